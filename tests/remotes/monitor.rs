@@ -133,6 +133,16 @@ impl Pair {
         self.hook("api", "Stop", json!({}));
         self.pass(5);
     }
+
+    /// As the client does by itself, about an hour after a turn.
+    fn idle_compaction(&mut self) {
+        self.pass(54 * 60);
+        self.hook("api", "PreCompact", json!({ "trigger": "auto" }));
+        self.pass(45);
+        assert_eq!(self.far.view().sessions[0].state, State::Compacting);
+        self.hook("api", "SubagentStop", json!({ "agent_id": "summary", "agent_type": "" }));
+        self.pass(5);
+    }
 }
 
 const NOTHING: [&str; 0] = [];
@@ -270,6 +280,68 @@ fn going_to_a_session_is_remembered_until_its_next_turn() {
     assert!(pair.only().needs_you);
     pair.here(&Input::Seen("box:api-id".into()));
     assert_eq!((pair.only().state, pair.only().needs_you), (State::Error, false));
+}
+
+#[test]
+fn a_compaction_while_the_link_is_down_is_no_second_finish() {
+    let mut pair = Pair::connected(&[FINISHED]);
+    pair.long_turn();
+    pair.here(&Input::Seen("box:api-id".into()));
+    assert_eq!(pair.told().len(), 1);
+    pair.cut();
+    pair.idle_compaction();
+    for reconnect in [Pair::connect, Pair::restart_near] {
+        reconnect(&mut pair);
+        assert_eq!((pair.only().state, pair.only().unseen, pair.told()), (State::WaitingInput, false, vec![]));
+    }
+}
+
+#[test]
+fn a_turn_that_follows_a_compaction_unheard_is_still_a_finish() {
+    let mut pair = Pair::connected(&[FINISHED]);
+    pair.long_turn();
+    pair.here(&Input::Seen("box:api-id".into()));
+    pair.hook("api", "PreCompact", json!({ "trigger": "manual" }));
+    pair.cut();
+    pair.hook("api", "PostCompact", json!({ "trigger": "manual" }));
+    pair.long_turn();
+    pair.connect();
+    assert_eq!((pair.only().unseen, pair.told().len()), (true, 2));
+}
+
+#[test]
+fn an_error_is_told_once_though_a_compaction_covers_it() {
+    for is_heard in [true, false] {
+        let mut pair = Pair::connected(&[LONG_WAIT]);
+        let fail = |pair: &mut Pair| {
+            pair.hook("api", "UserPromptSubmit", json!({ "prompt": format!("at {}", pair.now.0) }));
+            pair.hook("api", "StopFailure", json!({ "error": "server_error" }));
+            pair.pass(31);
+            assert_eq!((pair.only().needs_you, pair.told().len()), (true, 1));
+        };
+        fail(&mut pair);
+        if !is_heard {
+            pair.cut();
+        }
+        pair.idle_compaction();
+        pair.connect();
+        pair.pass(31);
+        assert_eq!((pair.only().state, pair.only().needs_you, pair.told()), (State::Error, false, vec![]));
+        fail(&mut pair);
+    }
+}
+
+#[test]
+fn a_machine_that_is_reached_late_tells_of_what_began_meanwhile() {
+    let mut pair = Pair::new(&[LONG_WAIT]);
+    pair.hook("old", "PermissionRequest", bash("ls"));
+    pair.pass(60);
+    pair.cut();
+    pair.pass(60);
+    pair.hook("api", "PermissionRequest", bash("ls"));
+    pair.pass(60);
+    pair.connect();
+    assert_eq!(pair.told(), ["0 box:api ->waiting_permission PermissionRequest/Bash"]);
 }
 
 #[test]

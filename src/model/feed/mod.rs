@@ -1,7 +1,7 @@
 //! Sessions whose state is decided elsewhere and reported whole: another machine's, or Claude Desktop's.
 //!
-//! A feed is resent at each connection, so it is never journalled. Its first snapshot fires no alert, since an
-//! earlier daemon may have fired it.
+//! A feed is resent at each connection, so it is never journalled. What its first snapshot shows from before this
+//! daemon's time fires no alert, since an earlier daemon may have fired it.
 
 mod mirror;
 pub mod report;
@@ -11,7 +11,7 @@ use super::{alert::Alert, monitor::Effect, settings::Settings, state::State, tim
 use crate::device::text::Text;
 use alloc::{boxed::Box, collections::BTreeMap, format, vec::Vec};
 use core::time::Duration;
-use mirror::{Due, Mirror};
+use mirror::{Due, Mirror, reached_at};
 use report::Report;
 
 /// Clocks that differ by less count as equal, so that a link's jitter does not move every time shown.
@@ -21,6 +21,9 @@ const CLOCK_TOLERANCE: Duration = Duration::from_secs(1);
 /// machine can't crowd out the others' and our own.
 const MOST_ALERTS: usize = 64;
 const ALERT_WINDOW: Duration = Duration::from_secs(10);
+
+/// In a view's problem, what stands between a lost machine's name and the reason.
+pub const OUT_OF_REACH: &str = " is out of reach: ";
 
 /// What has happened on the link to another machine.
 #[derive(Clone, Debug, PartialEq)]
@@ -87,7 +90,8 @@ impl Feed {
 
     pub fn take(&mut self, batch: &Batch, now: Millis, settings: &Settings) -> Vec<Effect> {
         let (first, triggers) = (self.heard_at.replace(now).is_none(), &settings.triggers);
-        self.lost = None;
+        // No daemon can have told of what happened while this one was waiting for the link.
+        let untold_from = self.lost.take().map_or(now, |(since, _)| since) + CLOCK_TOLERANCE;
         self.skew.follow(now, batch.now);
         let mut gone: Vec<_> = batch.gone.iter().filter_map(|id| self.sessions.remove(id)).collect();
         let mut unnamed = if batch.snapshot { core::mem::take(&mut self.sessions) } else { BTreeMap::new() };
@@ -100,7 +104,7 @@ impl Feed {
             }
             let local = |at: Millis| now - batch.now.since(at);
             let (mut mirror, due) = Mirror::after(before, report.clone(), triggers, now, local);
-            if first {
+            if first && local(reached_at(report)) <= untold_from {
                 mirror.take_due(triggers, now + CLOCK_TOLERANCE);
             } else {
                 self.tell(&mirror, due, now, &mut effects);
@@ -154,8 +158,9 @@ impl Feed {
     pub fn set_back(&mut self, by: Duration, settings: &Settings) {
         self.skew = Skew((Millis(self.skew.0) - by).0);
         let own = self.heard_at.iter_mut().chain(self.lost.iter_mut().map(|(since, _)| since));
-        let sessions = self.sessions.values_mut();
-        let sessions = sessions.flat_map(|mirror| mirror.finished_at.iter_mut().chain([&mut mirror.standing.since]));
+        let sessions = self.sessions.values_mut().flat_map(|mirror| {
+            mirror.finished_at.iter_mut().chain(&mut mirror.failed_at).chain([&mut mirror.standing.since])
+        });
         own.chain([&mut self.alerts.0]).chain(sessions).for_each(|instant| *instant = *instant - by);
         self.schedule(settings);
     }
@@ -166,7 +171,7 @@ impl Feed {
             let mut view = self.view(mirror);
             let seen_at = seen_at(&view.key);
             view.unseen &= seen_at < mirror.finished_at;
-            view.needs_you &= view.state != State::Error || seen_at < Some(mirror.standing.since);
+            view.needs_you &= view.state != State::Error || seen_at < mirror.failed_at;
             view
         })
     }
@@ -176,7 +181,7 @@ impl Feed {
     }
 
     pub fn problem(&self) -> Option<Text> {
-        Some(format!("{} is out of reach: {}", self.host.as_ref()?, self.lost.as_ref()?.1).into())
+        Some(format!("{}{OUT_OF_REACH}{}", self.host.as_ref()?, self.lost.as_ref()?.1).into())
     }
 
     fn view(&self, mirror: &Mirror) -> SessionView {
