@@ -148,6 +148,17 @@ fn names_follow_nicknames_and_worktrees() {
 }
 
 #[test]
+fn a_worktree_whose_branch_is_in_a_reftable_goes_by_its_folder() {
+    let home = Home::new();
+    home.write("fix/.git", "gitdir: ../api/.git/worktrees/fix\n");
+    home.write("api/.git/worktrees/fix/commondir", "../..\n");
+    home.write("api/.git/worktrees/fix/HEAD", "ref: refs/heads/.invalid\n");
+    let fix = home.client("fix");
+    fix.hook("Stop", json!({}));
+    home.expect(&["api (fix) waiting_input"]);
+}
+
+#[test]
 fn without_a_root_the_transcript_names_it_but_only_from_claudes_folder() {
     let home = Home::new();
     let lines = "{\"type\":\"mode\"}\n{\"cwd\":\"/srv/shop\"}\n";

@@ -24,7 +24,9 @@ pub fn locate(root: &Path) -> Option<Worktree> {
     let hidden = common.file_name()?.to_str()?.starts_with('.');
     let repository = if hidden { common.parent()?.to_str()? } else { common.to_str()?.trim_end_matches(".git") };
     let head = read(git_dir.join("HEAD")).unwrap_or_default();
-    let branch = head.strip_prefix("ref: refs/heads/").or_else(|| checkout.file_name()?.to_str())?;
+    // Where git keeps its refs in a reftable, this file only holds a placeholder.
+    let branch = head.strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid");
+    let branch = branch.or_else(|| checkout.file_name()?.to_str())?;
     Some(Worktree { repository: repository.into(), branch: Text::new(branch).cut(80) })
 }
 
