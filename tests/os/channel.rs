@@ -75,6 +75,20 @@ fn a_new_daemon_replaces_what_the_last_one_left() {
 }
 
 #[test]
+fn a_reply_is_still_read_if_the_timeout_is_changed_after_the_daemon_has_gone() {
+    let home = tempfile::tempdir().unwrap();
+    let mut connection = block_on(async {
+        let mut listener = Listener::bind(home.path()).unwrap();
+        let connection = connect(home.path(), PATIENCE).unwrap();
+        listener.accept().await.unwrap().write_all(b"r").await.unwrap();
+        connection
+    });
+    let mut reply = [0];
+    connection.set_timeout(None).and_then(|()| connection.read_exact(&mut reply)).unwrap();
+    assert_eq!(&reply, b"r");
+}
+
+#[test]
 fn a_hung_daemon_times_out_reads_writes_and_connects() {
     let home = tempfile::tempdir().unwrap();
     block_on(async {
@@ -111,5 +125,46 @@ fn neither_end_talks_to_another_user() {
         let mut ours = connect(home.path(), PATIENCE).unwrap();
         ours.write_all(b"o").unwrap();
         assert_eq!(listener.accept().await.unwrap().read_u8().await.unwrap(), b'o');
+    });
+}
+
+/// Wine has one user, so this reads the rules that Windows would hold another to.
+#[cfg(windows)]
+#[test]
+#[allow(unsafe_code)]
+fn the_pipe_belongs_to_its_user_and_admits_nobody_else() {
+    use std::{os::windows::io::AsRawHandle, ptr};
+    use windows_sys::Win32::Security::{
+        ACCESS_ALLOWED_ACE,
+        Authorization::{ConvertSidToStringSidA, GetSecurityInfo, SE_KERNEL_OBJECT},
+        DACL_SECURITY_INFORMATION, EqualSid, GetAce, OWNER_SECURITY_INFORMATION,
+    };
+    const ACCESS_ALLOWED: u8 = 0;
+
+    let home = tempfile::tempdir().unwrap();
+    block_on(async {
+        let mut listener = Listener::bind(home.path()).unwrap();
+        // The first instance of the pipe is made in one place, and later ones in another.
+        for _ in 0..2 {
+            let _caller = connect(home.path(), PATIENCE).unwrap();
+            let pipe = listener.accept().await.unwrap();
+            let (mut owner, mut rules, mut descriptor) = (ptr::null_mut(), ptr::null_mut(), ptr::null_mut());
+            let (mut rule, mut name) = (ptr::null_mut(), ptr::null_mut());
+            let (asked, none) = (OWNER_SECURITY_INFORMATION | DACL_SECURITY_INFORMATION, ptr::null_mut());
+            // SAFETY: The handle is open, each pointer is checked before use, and nothing is freed.
+            unsafe {
+                let (handle, kind) = (pipe.as_raw_handle(), SE_KERNEL_OBJECT);
+                let status =
+                    GetSecurityInfo(handle, kind, asked, &mut owner, none, &mut rules, none.cast(), &mut descriptor);
+                assert!(status == 0 && !rules.is_null(), "with no list, everyone is admitted");
+                assert_eq!(((*rules).AceCount, GetAce(rules, 0, &mut rule)), (1, 1));
+                let rule = rule.cast::<ACCESS_ALLOWED_ACE>();
+                assert_eq!((*rule).Header.AceType, ACCESS_ALLOWED);
+                assert_ne!(EqualSid(owner, (&raw mut (*rule).SidStart).cast()), 0);
+                assert_ne!(ConvertSidToStringSidA(owner, &mut name), 0);
+                let name = std::ffi::CStr::from_ptr(name.cast()).to_string_lossy();
+                assert!(name.starts_with("S-1-5-21-"), "{name} is a group, and no one account");
+            }
+        }
     });
 }

@@ -38,8 +38,11 @@ impl Connection {
     pub fn set_timeout(&mut self, timeout: Option<Duration>) -> io::Result<()> {
         // To the system, zero would mean no timeout.
         let timeout = timeout.map(|timeout| timeout.max(Duration::from_micros(1)));
-        self.0.set_read_timeout(timeout)?;
-        self.0.set_write_timeout(timeout)
+        match self.0.set_read_timeout(timeout).and_then(|()| self.0.set_write_timeout(timeout)) {
+            // macOS refuses every option once the other end has closed, after which nothing blocks.
+            Err(error) if cfg!(target_os = "macos") && error.raw_os_error() == Some(libc::EINVAL) => Ok(()),
+            set => set,
+        }
     }
 }
 

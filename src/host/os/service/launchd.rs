@@ -3,9 +3,18 @@
 use super::{Definition, run};
 use crate::host::paths::{self, Paths};
 use anyhow::Result;
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    thread,
+    time::{Duration, Instant},
+};
 
 pub const KIND: &str = "LaunchAgent";
+const LABEL: &str = "local.andon.daemon";
+
+/// launchd may take five seconds to let go of an agent that has been booted out.
+const UNLOADING: Duration = Duration::from_secs(15);
+const RETRY_INTERVAL: Duration = Duration::from_millis(250);
 
 /// An agent belongs to a desktop login, which a user who came over SSH may not have.
 pub fn is_available() -> bool {
@@ -13,7 +22,7 @@ pub fn is_available() -> bool {
 }
 
 pub fn file(_paths: &Paths) -> Result<PathBuf> {
-    Ok(paths::home()?.join("Library/LaunchAgents/local.andon.daemon.plist"))
+    Ok(paths::home()?.join(format!("Library/LaunchAgents/{LABEL}.plist")))
 }
 
 pub fn content(definition: &Definition) -> Result<Vec<u8>> {
@@ -21,9 +30,17 @@ pub fn content(definition: &Definition) -> Result<Vec<u8>> {
 }
 
 pub fn start(file: &Path) -> Result<()> {
+    let is_replacing = run("launchctl", &["print", &format!("{}/{LABEL}", domain())]).is_ok();
     // This fails, harmlessly, when there is no earlier agent to replace.
     stop(file).ok();
-    run("launchctl", &["bootstrap", &domain(), &file.to_string_lossy()])
+    let began = Instant::now();
+    loop {
+        // `bootout` returns before the agent has gone, and until then this fails with an "Input/output error".
+        match run("launchctl", &["bootstrap", &domain(), &file.to_string_lossy()]) {
+            Err(_) if is_replacing && began.elapsed() < UNLOADING => thread::sleep(RETRY_INTERVAL),
+            outcome => return outcome,
+        }
+    }
 }
 
 pub fn stop(file: &Path) -> Result<()> {
