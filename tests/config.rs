@@ -42,6 +42,18 @@ fn a_mistake_names_the_file_line_and_key() {
 }
 
 #[test]
+fn a_key_added_below_a_table_is_told_where_it_belongs() {
+    for table in ["[[remotes]]\nname = 'a'\nssh = 'a'", "[[hooks]]\non_event = 'Stop'\ncommand = 'x'", "[prices.opus]"]
+    {
+        for (key, words) in [("focus_command", "`focus_command` belongs at the top"), ("focus", "unknown key `focus`")]
+        {
+            let problem = &load(format!("{table}\n\n{key} = 'x'\n")).problems[0];
+            assert!(problem.contains(words), "{problem}");
+        }
+    }
+}
+
+#[test]
 fn nicknames_lose_stray_spaces_and_a_slip_among_them_is_named() {
     let load = |text: &str| {
         let home = Home::new();

@@ -40,6 +40,6 @@ impl Nicknames {
 }
 
 /// Roots compare as claude-monitor's do, so that its `projects.json` works unchanged.
-fn comparable(root: &str) -> String {
+pub fn comparable(root: &str) -> String {
     root.replace('\\', "/").trim_end_matches('/').to_lowercase()
 }

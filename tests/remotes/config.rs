@@ -24,7 +24,7 @@ fn a_bad_entry_is_reported_and_disables_only_itself() {
         ("name = 'b'\nssh = 'b -p 2'", "must be one host"),
         ("name = 'b'\ncommand = []", "`command` is empty"),
         ("name = 'b'\ncommand = 'wsl.exe andon stream'", "a list of words"),
-        ("name = 'b'\nhost = 'b'", "unknown field `host`"),
+        ("name = 'b'\nhost = 'b'", "unknown key `host`"),
     ] {
         let text = format!("[[remotes]]\nname = 'a'\nssh = 'a'\n[[remotes]]\n{entry}\n");
         let config = Config::parse(&text, Path::new(FILE)).unwrap();

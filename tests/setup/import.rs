@@ -56,3 +56,12 @@ fn what_cannot_be_merged_is_refused_and_nothing_is_lost() {
     }
     assert_says(&Machine::new().run(&["import"]).unwrap_err(), "name the file");
 }
+
+#[test]
+fn names_that_powershell_saved_as_utf16_are_imported() {
+    let machine = Machine::new();
+    let utf16 = "\u{feff}{\"D:\\\\web\": \"Café\"}\r\n".encode_utf16().flat_map(u16::to_le_bytes);
+    machine.write("projects.json", utf16.collect::<Vec<_>>());
+    machine.run(&["import", "projects.json"]).unwrap();
+    assert_eq!(Config::load(&machine.paths).nicknames.project("D:/web", None).as_str(), "Café");
+}

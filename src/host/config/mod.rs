@@ -29,7 +29,7 @@ use std::{
 };
 
 /// Far more than anyone writes by hand.
-const LARGEST_FILE: u64 = 1 << 20;
+pub const LARGEST_FILE: u64 = 1 << 20;
 
 #[derive(Clone, Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -146,14 +146,18 @@ impl Config {
             let at = entry.span().start;
             match UserHook::read(entry.into_inner()) {
                 Ok(hook) => config.hooks.push(hook),
-                Err(reason) => config.problems.push(problem(at, &format!("this hook is disabled: {reason}"))),
+                Err(reason) => {
+                    config.problems.push(problem(at, &format!("this hook is disabled: {}", plain_words(&reason))))
+                }
             }
         }
         for entry in std::mem::take(&mut config.remote_entries) {
             let at = entry.span().start;
             match Remote::read(entry.into_inner(), &config.remotes) {
                 Ok(remote) => config.remotes.push(remote),
-                Err(reason) => config.problems.push(problem(at, &format!("this remote is disabled: {reason}"))),
+                Err(reason) => {
+                    config.problems.push(problem(at, &format!("this remote is disabled: {}", plain_words(&reason))))
+                }
             }
         }
         Ok(config)
@@ -221,8 +225,13 @@ pub fn parse_duration(text: &str) -> Result<Duration, &'static str> {
 
 /// serde speaks of Rust's types.
 fn plain_words(message: &str) -> String {
+    // TOML gives a line that is added at the end of the file to the last table there.
+    if let Some(key) = unknown_key(message).filter(|key| is_top_level(key)) {
+        return format!("`{key}` belongs at the top of the file, above the first heading in brackets");
+    }
     let words = [
         ("unknown field", "unknown key"),
+        ("missing field", "missing key"),
         (
             "invalid type: map, expected a sequence",
             "this is a list, so each entry's heading has two brackets, as in [[hooks]]",
@@ -232,6 +241,16 @@ fn plain_words(message: &str) -> String {
         ("expected struct Price", "expected a table such as { input = 4 }"),
     ];
     words.iter().fold(message.into(), |message, (theirs, ours)| message.replace(theirs, ours))
+}
+
+fn unknown_key(message: &str) -> Option<&str> {
+    message.strip_prefix("unknown field `")?.split('`').next()
+}
+
+/// Asks serde, so that the keys are listed only once.
+fn is_top_level(key: &str) -> bool {
+    let read = toml::Table::from_iter([(key.into(), true.into())]).try_into::<Config>();
+    read.err().is_none_or(|error| unknown_key(error.message()).is_none())
 }
 
 fn expand_home(path: &Path) -> PathBuf {

@@ -4,7 +4,10 @@ use super::{
     document::Document,
     json::{Json, quote},
 };
-use crate::host::{os, paths::Paths};
+use crate::{
+    host::{config::LARGEST_FILE, os, paths::Paths, text_file},
+    model::names::comparable,
+};
 use anyhow::{Context, Result, bail};
 use std::{
     env,
@@ -30,12 +33,11 @@ pub fn usual_sources() -> Vec<PathBuf> {
 
 impl Import {
     pub fn plan(paths: &Paths, source: &Path) -> Result<Self> {
-        let source = Document::read(source)?;
-        source.content().with_context(|| format!("{} doesn't exist", source.path.display()))?;
-        match source.path.extension().and_then(|extension| extension.to_str()) {
-            Some("toml") => hooks(&source, Document::read(&paths.config_file())?),
-            Some("json") => project_names(&source, Document::read(&paths.projects_file())?),
-            _ => bail!("{} is neither a config.toml nor a projects.json", source.path.display()),
+        let text = text_file::read(source, LARGEST_FILE).with_context(|| cannot_import(source))?;
+        match source.extension().and_then(|extension| extension.to_str()) {
+            Some("toml") => hooks(source, &text, Document::read(&paths.config_file())?),
+            Some("json") => project_names(source, &text, Document::read(&paths.projects_file())?),
+            _ => bail!("{} is neither a config.toml nor a projects.json", source.display()),
         }
     }
 
@@ -50,8 +52,8 @@ impl Import {
     }
 }
 
-fn hooks(source: &Document, target: Document) -> Result<Import> {
-    let theirs: toml::Table = source.text().parse().with_context(|| cannot_import(source))?;
+fn hooks(source: &Path, text: &str, target: Document) -> Result<Import> {
+    let theirs: toml::Table = text.parse().with_context(|| cannot_import(source))?;
     let ours: toml::Table = target.text().parse().with_context(|| target.untouched())?;
     let present = hook_entries(&ours).with_context(|| target.untouched())?;
     let offered = hook_entries(&theirs).with_context(|| cannot_import(source))?;
@@ -72,7 +74,7 @@ fn hooks(source: &Document, target: Document) -> Result<Import> {
         "\n\n"
     };
     // The source's own text is tried first, because it has the user's comments.
-    let text = [source.text(), &rewritten]
+    let text = [text, &rewritten]
         .map(|entries| format!("{}{gap}{entries}", target.text()))
         .into_iter()
         .find(|text| text.parse().is_ok_and(|merged: toml::Table| merged == wanted))
@@ -87,8 +89,8 @@ fn hook_entries(config: &toml::Table) -> Result<&[toml::Value]> {
     Ok(tables.context("`hooks` should be a list of [[hooks]] tables")?)
 }
 
-fn project_names(source: &Document, target: Document) -> Result<Import> {
-    let theirs = Json::parse(source.text()).with_context(|| cannot_import(source))?;
+fn project_names(source: &Path, text: &str, target: Document) -> Result<Import> {
+    let theirs = Json::parse(text).with_context(|| cannot_import(source))?;
     let mut ours = Json::parse(target.text()).with_context(|| target.untouched())?;
     let mut named: Vec<String> = roots(&ours).map(|root| comparable(&root)).collect();
     let mut added = 0;
@@ -109,10 +111,6 @@ fn roots(names: &Json) -> impl Iterator<Item = String> {
     names.items(&names.root()).into_iter().filter_map(|member| member.key)
 }
 
-fn comparable(root: &str) -> String {
-    root.replace('\\', "/").trim_end_matches('/').to_lowercase()
-}
-
-fn cannot_import(source: &Document) -> String {
-    format!("can't import {}", source.path.display())
+fn cannot_import(source: &Path) -> String {
+    format!("can't import {}", source.display())
 }
