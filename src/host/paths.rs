@@ -22,10 +22,7 @@ impl Paths {
             Some(root) => (root.clone(), root.join("state")),
             None => (os::files::CONFIG_HOME.find()?.join("andon"), os::files::STATE_HOME.find()?.join("andon")),
         };
-        let claude_dir = match named_dir("CLAUDE_CONFIG_DIR")? {
-            Some(dir) => dir,
-            None => home()?.join(".claude"),
-        };
+        let claude_dir = named_dir("CLAUDE_CONFIG_DIR")?.map_or_else(usual_claude_dir, Ok)?;
         Ok(Self { config_dir, state_dir, claude_dir })
     }
 
@@ -73,6 +70,10 @@ pub fn home() -> io::Result<PathBuf> {
     env::home_dir()
         .filter(|home| home.is_absolute())
         .ok_or_else(|| io::Error::new(io::ErrorKind::NotFound, "there is no home directory; set HOME"))
+}
+
+pub fn usual_claude_dir() -> io::Result<PathBuf> {
+    Ok(home()?.join(".claude"))
 }
 
 /// The directory that a variable names, made absolute so that it means the same to the daemon.

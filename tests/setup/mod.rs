@@ -55,6 +55,12 @@ impl Machine {
         outcome(self.program(ANDON).args(arguments))
     }
 
+    /// With a second account, whose directory is `~/work`.
+    #[track_caller]
+    fn run_for_work(&self, arguments: &[&str]) -> String {
+        outcome(self.program(ANDON).args(arguments).env("CLAUDE_CONFIG_DIR", self.path().join("work"))).unwrap()
+    }
+
     #[track_caller]
     fn setup(&self) -> String {
         self.run(&["setup", "--no-service"]).unwrap()

@@ -1,7 +1,7 @@
 //! What `setup` and `uninstall` do to `settings.json`.
 
-use super::{Machine, SETTINGS, assert_says, outcome};
-use crate::home::{ANDON, run_hook};
+use super::{Machine, SETTINGS, assert_says};
+use crate::home::run_hook;
 use andon::model::hook::EVENTS;
 use serde_json::json;
 use std::{collections::BTreeSet, fs};
@@ -177,17 +177,21 @@ fn a_client_that_would_ignore_our_arguments_is_refused() {
 
 #[test]
 fn the_program_stays_until_the_last_account_is_uninstalled() {
-    let machine = Machine::new();
-    let work = |arguments: &[&str]| {
-        outcome(machine.program(ANDON).args(arguments).env("CLAUDE_CONFIG_DIR", machine.path().join("work"))).unwrap()
-    };
-    machine.setup();
-    work(&["setup", "--no-service"]);
-    let program = machine.hooked_program();
-    assert_says(&machine.uninstall(), "work still uses it");
-    assert!(program.exists());
-    work(&["uninstall"]);
-    assert!(!program.exists());
+    for (is_copy, slip) in [(false, ""), (true, ""), (false, ",")] {
+        let machine = Machine::new();
+        machine.setup();
+        if is_copy {
+            machine.write("work/settings.json", machine.read(SETTINGS));
+        }
+        machine.run_for_work(&["setup", "--no-service"]);
+        let (program, settings) = (machine.hooked_program(), machine.read("work/settings.json"));
+        machine.write("work/settings.json", format!("{settings}{slip}"));
+        assert_says(&machine.uninstall(), "work still uses it");
+        assert!(program.exists());
+        machine.write("work/settings.json", settings);
+        machine.run_for_work(&["uninstall"]);
+        assert!(!program.exists());
+    }
 }
 
 #[cfg(unix)]
@@ -224,6 +228,16 @@ mod unix {
         let link = machine.link(SETTINGS, machine.vacant("dotfiles/claude.json"));
         machine.setup();
         assert!(link.is_symlink() && machine.read("dotfiles/claude.json").contains("SessionStart"));
+    }
+
+    #[test]
+    fn a_file_that_setup_made_stays_once_it_has_been_moved_among_the_dotfiles() {
+        let machine = Machine::new();
+        machine.setup();
+        let kept = machine.write("dotfiles/claude.json", machine.read(SETTINGS));
+        machine.link(SETTINGS, kept);
+        machine.uninstall();
+        assert_eq!((machine.read(SETTINGS), machine.read("dotfiles/claude.json")), ("{}\n".into(), "{}\n".into()));
     }
 
     #[test]

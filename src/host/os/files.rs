@@ -93,10 +93,15 @@ pub fn replace_program(new: &Path, program: &Path) -> io::Result<()> {
     let renamed = fs::rename(new, program);
     if cfg!(windows) && renamed.is_err() {
         // Windows won't let a running program be overwritten, but does let it be moved.
-        fs::rename(program, program.with_extension("old"))?;
+        fs::rename(program, replaced_program(program))?;
         return fs::rename(new, program);
     }
     renamed
+}
+
+/// Where [`replace_program`] may leave the program that was running.
+pub fn replaced_program(program: &Path) -> PathBuf {
+    program.with_extension("old")
 }
 
 /// Which file this is, and when it last changed, each in the system's own unit. On Unix no program can set that time.

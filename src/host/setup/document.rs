@@ -50,7 +50,7 @@ impl Document {
     }
 
     pub fn remove(&self) -> Result<()> {
-        fs::remove_file(follow_links(&self.path)).with_context(|| format!("can't remove {}", self.path.display()))
+        fs::remove_file(&self.path).with_context(|| format!("can't remove {}", self.path.display()))
     }
 
     /// What [`replace`](Self::replace) would change, as a unified diff with likely secrets masked.

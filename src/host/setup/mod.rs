@@ -13,8 +13,11 @@ mod versions;
 
 use super::{
     client,
-    os::{self, service::Service},
-    paths::Paths,
+    os::{
+        self,
+        service::{Definition, Service},
+    },
+    paths::{self, Paths},
     wire::{About, Request},
 };
 use anyhow::{Context, Result, bail};
@@ -22,7 +25,11 @@ use backup::Backup;
 use document::Document;
 use program::Program;
 use settings::{Settings, StatusLine};
-use std::{fs, path::Path, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::Duration,
+};
 use versions::{Clients, OLDEST_SUPPORTED};
 
 /// How long a daemon has to answer, and then to exit.
@@ -58,14 +65,15 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
         let copied = did("Copied", "Would copy");
         report.push(format!("{copied} andon to {}, where the hooks can rely on it.", program.path.display()));
     }
+    let backup = Backup::of(paths);
+    // Even if nothing changes, as with settings copied from another account, the directory now relies on andon.
+    if !options.dry_run && (!before.has_our_entries() || backup.load().is_none()) {
+        backup.save(&file)?;
+    }
     if after.text() != before.text() {
-        let backup = Backup::of(paths);
         if options.dry_run {
             report.push(file.diff(after.text()));
         } else {
-            if !before.has_our_entries() || backup.load().is_none() {
-                backup.save(&file)?;
-            }
             file.replace(after.text())?;
         }
         report.push(format!("{} {}:", did("Changed", "Would change"), file.path.display()));
@@ -74,11 +82,14 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
             report.push(format!("  backup       {}", backup.file().display()));
         }
     }
-    let service = Service::locate(paths)?;
-    let wants_service = !options.no_service && (program.source.is_some() || !service.is_current(&program.path)?);
+    // A second account does not take the service over from the usual one.
+    let usual = paths::usual_claude_dir()?;
+    let account = paths::named_dir("CLAUDE_CONFIG_DIR")?.filter(|_| !others_set_up(&backup).contains(&usual));
+    let (service, definition) = (Service::locate(paths)?, Definition::of(&program.path, account)?);
+    let wants_service = !options.no_service && (program.source.is_some() || !service.is_current(&definition)?);
     let can_serve = wants_service && os::service::is_available();
     if can_serve {
-        report.push(install_service(&service, &program, options));
+        report.push(install_service(&service, &definition, options));
     }
 
     if report.is_empty() {
@@ -103,8 +114,7 @@ pub fn uninstall(paths: &Paths, report: &mut Report) -> Result<()> {
     }
     backup.release()?;
 
-    let is_set_up = |dir: &Path| read_settings(dir).is_ok_and(|(_, settings)| settings.has_our_entries());
-    match backup.other_claude_dirs().into_iter().find(|dir| is_set_up(dir)) {
+    match others_set_up(&backup).first() {
         Some(other) => report.push(format!("The rest of andon stays, because {} still uses it.", other.display())),
         None => remove_shared_parts(paths, report)?,
     }
@@ -131,6 +141,12 @@ fn read_settings(claude_dir: &Path) -> Result<(Document, Settings)> {
     Ok((file, settings))
 }
 
+/// The other Claude directories that still have our entries, or may have if they can't be read just now.
+fn others_set_up(backup: &Backup) -> Vec<PathBuf> {
+    let is_set_up = |dir: &PathBuf| read_settings(dir).map_or(true, |(_, settings)| settings.has_our_entries());
+    backup.other_claude_dirs().into_iter().filter(is_set_up).collect()
+}
+
 fn describe(before: &Settings, after: &Settings) -> impl Iterator<Item = String> {
     let hooks = format!("hooks        {} events, for running sessions too", after.hooks().len());
     let status_line = match before.status_line() {
@@ -146,12 +162,12 @@ fn describe(before: &Settings, after: &Settings) -> impl Iterator<Item = String>
 }
 
 /// A service that can't be installed is no failure, because the daemon also starts on demand.
-fn install_service(service: &Service, program: &Program, options: Options) -> String {
+fn install_service(service: &Service, definition: &Definition, options: Options) -> String {
     let (kind, file) = (os::service::KIND, service.file.display());
     if options.dry_run {
         return format!("Would install and start a {kind}: {file}");
     }
-    match service.install(&program.path) {
+    match service.install(definition) {
         Ok(()) => format!("Installed and started a {kind}, which runs the daemon from login on: {file}"),
         Err(error) => format!("Couldn't install a {kind}, so the daemon will start on demand: {error:#}"),
     }
@@ -176,11 +192,14 @@ fn remove_entries(file: &Document, settings: &Settings, backup: Option<Document>
     let mut cleaned = settings.clone();
     cleaned.uninstall();
     match backup.filter(|backup| settings.differs_only_by_our_entries(backup.text())) {
-        Some(backup) if backup.content().is_none() => {
+        // A link leads to a file that the user keeps elsewhere, which is theirs even if set-up wrote all of it.
+        Some(backup) if backup.content().is_none() && !file.path.is_symlink() => {
             file.remove().map(|()| format!("Removed {path}, which held only andon's entries."))
         }
-        Some(backup) => file.replace(backup.text()).map(|()| format!("Restored {path} to what it was before set-up.")),
-        None => file.replace(cleaned.text()).map(|()| format!("Removed andon's entries from {path}.")),
+        Some(backup) if backup.content().is_some() => {
+            file.replace(backup.text()).map(|()| format!("Restored {path} to what it was before set-up."))
+        }
+        _ => file.replace(cleaned.text()).map(|()| format!("Removed andon's entries from {path}.")),
     }
 }
 
@@ -195,6 +214,7 @@ fn remove_shared_parts(paths: &Paths, report: &mut Report) -> Result<()> {
         report.push("Stopped the daemon.".into());
     }
     let copy = program::copy_path(paths);
+    fs::remove_file(os::files::replaced_program(&copy)).ok();
     if copy.exists() {
         // Windows won't delete a program that is running, as this one may be.
         report.push(match fs::remove_file(&copy) {

@@ -1,6 +1,10 @@
 //! The text of a service for each system. All three are built everywhere, so that any system can check them.
 
-use crate::host::markup;
+use crate::host::{markup, paths};
+use std::{
+    env,
+    path::{Path, PathBuf},
+};
 
 /// What a service runs, and with which variables.
 pub struct Definition {
@@ -9,6 +13,21 @@ pub struct Definition {
 }
 
 impl Definition {
+    /// With the variables that give the service the same programs and files as this shell.
+    pub fn of(program: &Path, claude_dir: Option<PathBuf>) -> anyhow::Result<Self> {
+        let xdg = |name| (name, env::var_os(name).map(PathBuf::from).filter(|dir| dir.is_absolute()));
+        let paths = [
+            // A service's own PATH is too bare to find tmux, ssh or what the user's commands call.
+            ("PATH", Some(env::join_paths(paths::search_path())?.into())),
+            ("ANDON_HOME", paths::named_dir("ANDON_HOME")?),
+            ("CLAUDE_CONFIG_DIR", claude_dir),
+            xdg("XDG_CONFIG_HOME"),
+            xdg("XDG_STATE_HOME"),
+        ];
+        let variables = paths.into_iter().filter_map(|(name, path)| Some((name, path?.display().to_string())));
+        Ok(Self { program: program.display().to_string(), variables: variables.collect() })
+    }
+
     pub fn systemd_unit(&self) -> String {
         let environment: String = (self.variables.iter())
             .map(|(name, value)| format!("Environment={}\n", unit_string(&format!("{name}={value}"))))

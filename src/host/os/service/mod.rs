@@ -10,20 +10,12 @@ pub use definition::Definition;
 pub use system::{KIND, is_available};
 
 use super::{files, spawn};
-use crate::host::paths::{self, Paths};
+use crate::host::paths::Paths;
 use anyhow::{Context, Result};
-use std::{
-    env, fs,
-    path::{Path, PathBuf},
-    process::Command,
-    time::Duration,
-};
+use std::{fs, path::PathBuf, process::Command, time::Duration};
 
 /// Stopping a service includes waiting for the daemon to exit.
 const PATIENCE: Duration = Duration::from_secs(30);
-
-/// With these the service uses the same files as the shell that set it up.
-const DIRECTORY_VARIABLES: [&str; 4] = ["ANDON_HOME", "CLAUDE_CONFIG_DIR", "XDG_CONFIG_HOME", "XDG_STATE_HOME"];
 
 pub struct Service {
     pub file: PathBuf,
@@ -39,13 +31,13 @@ impl Service {
     }
 
     /// Whether it is installed just as [`install`](Self::install) would leave it.
-    pub fn is_current(&self, program: &Path) -> Result<bool> {
-        Ok(fs::read(&self.file).ok() == Some(content(program)?))
+    pub fn is_current(&self, definition: &Definition) -> Result<bool> {
+        Ok(fs::read(&self.file).ok() == Some(system::content(definition)?))
     }
 
     /// Installs the service and starts it afresh. If that fails, none of it stays.
-    pub fn install(&self, program: &Path) -> Result<()> {
-        let content = content(program)?;
+    pub fn install(&self, definition: &Definition) -> Result<()> {
+        let content = system::content(definition)?;
         let written =
             self.file.parent().map_or(Ok(()), fs::create_dir_all).and_then(|()| fs::write(&self.file, content));
         written.with_context(|| format!("can't write {}", self.file.display()))?;
@@ -60,16 +52,6 @@ impl Service {
         files::remove_if_present(&self.file).with_context(|| format!("can't remove {}", self.file.display()))?;
         Ok(())
     }
-}
-
-fn content(program: &Path) -> Result<Vec<u8>> {
-    // A service's own PATH is too bare to find tmux, ssh or what the user's commands call.
-    let mut variables = vec![("PATH", env::join_paths(paths::search_path())?.display().to_string())];
-    for name in DIRECTORY_VARIABLES {
-        let is_ignored = name.starts_with("XDG_") && env::var_os(name).is_some_and(|dir| Path::new(&dir).is_relative());
-        variables.extend(paths::named_dir(name)?.filter(|_| !is_ignored).map(|dir| (name, dir.display().to_string())));
-    }
-    system::content(&Definition { program: program.display().to_string(), variables })
 }
 
 fn run(program: &str, arguments: &[&str]) -> Result<()> {
