@@ -223,3 +223,47 @@ fn add_checks_the_link_and_list_explains_each_failure() {
     assert_eq!((&listed[0]["sessions"], &listed[1]["reached"]), (&json!(1), &json!(false)));
     assert!(near.ok(&["remote", "list"]).lines().nth(2).unwrap().contains("✗ andon was not found there"));
 }
+
+#[test]
+fn doctor_tells_a_machine_that_is_off_from_one_that_needs_mending() {
+    let (near, far) = (Home::new(), Home::new());
+    let _unlink = Unlink(&near);
+    let stream = format!("exec {} '{ANDON}' stream", far::inside(&far));
+    let lines = [
+        ("up", stream.clone()),
+        ("off", "echo no route to host >&2".into()),
+        ("bare", "echo andon: not found >&2".into()),
+        ("keyed", format!("[ -n \"$AGENT\" ] && {stream}; echo no agent >&2; : stream")),
+    ];
+    near.configure(&lines.map(|(name, line)| far::scripted(name, &line)).concat());
+    near.list();
+    wait_for(|| problems(&near), |problems| problems.lines().count() == 3);
+    far::script(&near, "stand-ins/claude", "echo 2.1.358");
+    // The daemon is already running, without this variable.
+    let report = String::from_utf8(near.andon(&["doctor"]).env("AGENT", "1").output().unwrap().stdout).unwrap();
+    let findings: Vec<_> = report.lines().filter(|line| line.contains(" remote ") || line.contains("reach")).collect();
+    let expected = [
+        "ok     remote       up: andon",
+        "note   remote       off is out of reach: no route to host",
+        "fault  remote       bare is out of reach: andon was not found",
+        "note   remote       this shell reaches it, but for the daemon keyed is out of reach: no agent",
+    ];
+    assert!(
+        findings.len() == 4 && findings.iter().zip(expected).all(|(line, start)| line.starts_with(start)),
+        "{report}"
+    );
+}
+
+#[test]
+fn delete_says_which_machine_a_session_is_on() {
+    let (near, far) = (Home::new(), Home::new());
+    let (_unlink, api) = (Unlink(&near), far.client("api"));
+    api.hook("Stop", json!({}));
+    near.configure(&far::entry("box", &far, "3s"));
+    expect(&near, &["box:api waiting_input"]);
+    let refusal = || near.fails(&["delete", "--session-id", "api-id"]);
+    assert!(refusal().contains("box:api is on box; run `andon delete` there"), "{}", refusal());
+    far.write("unplugged", "");
+    signal(&far, "KILL", stream_process(&far).pid);
+    wait_for(refusal, |refusal| refusal.contains("`andon remote remove`"));
+}

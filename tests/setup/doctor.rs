@@ -1,6 +1,7 @@
 use super::{Machine, SETTINGS, assert_says};
-use andon::host::journal;
-use std::fs;
+use andon::host::{journal, os::channel::Listener};
+use serde_json::json;
+use std::{fs, thread, time::Duration};
 
 fn healthy() -> Machine {
     let machine = Machine::new();
@@ -76,4 +77,31 @@ fn a_daemon_that_cannot_start_is_a_fault() {
     let machine = Machine::new();
     machine.write(&machine.paths.state_dir, "a file");
     assert_says(&machine.run(&["doctor"]).unwrap_err(), "fault  daemon");
+}
+
+#[test]
+fn a_path_that_the_shell_expands_is_no_fault() {
+    let machine = healthy();
+    let mut settings = machine.settings();
+    settings["statusLine"]["command"] = "~/.local/state/andon/bin/andon statusline".into();
+    settings["hooks"]["Stop"][0]["hooks"][0] = json!({ "type": "command", "command": "$HOME/bin/andon hook" });
+    machine.write(SETTINGS, settings.to_string());
+    machine.run(&["doctor"]).unwrap();
+}
+
+#[test]
+fn a_hung_daemon_is_waited_for_only_once() {
+    let machine = healthy();
+    let runtime = andon::host::runtime().unwrap();
+    let mut listener = runtime.block_on(async { Listener::bind(&machine.paths.state_dir).unwrap() });
+    let (report, calls) = thread::scope(|scope| {
+        let (doctor, mut unanswered) = (scope.spawn(|| machine.run(&["doctor"]).unwrap_err()), Vec::new());
+        while !doctor.is_finished() {
+            let call = async { tokio::time::timeout(Duration::from_millis(20), listener.accept()).await };
+            unanswered.extend(runtime.block_on(call));
+        }
+        (doctor.join().unwrap(), unanswered.len())
+    });
+    assert_says(&report, "it doesn't answer");
+    assert_eq!(calls, 1);
 }

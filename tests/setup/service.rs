@@ -1,6 +1,7 @@
 //! The service's life, against a stand-in for `systemctl`.
 
-use super::{Machine, assert_says};
+use super::{Machine, assert_says, outcome};
+use crate::home::ANDON;
 
 const UNIT: &str = ".config/systemd/user/andon.service";
 
@@ -43,4 +44,23 @@ fn without_a_working_service_manager_the_hooks_are_still_installed() {
         assert_says(&machine.run(&["setup"]).unwrap(), "will start on demand");
         assert!(machine.hooked_program().exists() && !machine.path().join(UNIT).exists());
     }
+}
+
+#[test]
+fn a_second_account_does_not_take_the_service_over() {
+    let machine = machine_with_systemd();
+    machine.run_for_work(&["setup"]);
+    assert_says(&machine.read(UNIT), "/work\"");
+    outcome(machine.program(ANDON).arg("setup").env_remove("CLAUDE_CONFIG_DIR")).unwrap();
+    assert_says(&machine.run_for_work(&["setup"]), "Nothing changed");
+    assert!(!machine.read(UNIT).contains("CLAUDE_CONFIG_DIR"));
+}
+
+#[test]
+fn doctor_notices_a_service_that_is_not_running() {
+    let machine = machine_with_systemd();
+    machine.run(&["setup"]).unwrap();
+    assert_says(&machine.run(&["doctor"]).unwrap(), "andon.service is not running");
+    let _daemon = machine.start_daemon(&[]);
+    assert_says(&machine.run(&["doctor"]).unwrap(), "andon.service\n");
 }

@@ -11,7 +11,7 @@ use crate::{
         view::View,
     },
 };
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{anyhow, bail};
 use clap::builder::NonEmptyStringValueParser;
 
 #[derive(clap::Args)]
@@ -87,6 +87,17 @@ pub fn update(paths: &Paths, args: UpdateArgs) -> anyhow::Result<()> {
 
 pub fn delete(paths: &Paths, args: DeleteArgs) -> anyhow::Result<()> {
     let ended: Vec<String> = client::ask(paths, &Request::Edit(Input::Delete(args.session_id.clone())))?;
-    ensure!(ended.contains(&args.session_id), "session not found");
-    Ok(())
+    if ended.contains(&args.session_id) {
+        return Ok(());
+    }
+    let view = client::view(paths, false);
+    let shown = view.sessions.iter().find(|session| [&session.id, &session.key].contains(&&args.session_id));
+    match shown.map(|session| (session.title(), &session.host, session.lost)) {
+        Some((title, Some(host), false)) => bail!("{title} is on {host}; run `andon delete` there"),
+        Some((title, Some(host), true)) => {
+            bail!("{title} is on {host}, which is out of reach; `andon remote remove` clears a machine's sessions")
+        }
+        Some((title, None, _)) => bail!("{title} follows its notifications, and goes by itself after `desktop_linger`"),
+        None => bail!("session not found"),
+    }
 }

@@ -9,7 +9,10 @@ use crate::{
         outputs::json,
         paths::Paths,
         setup::document::Document,
-        sources::remotes::{Failure, Link, command::Sharing},
+        sources::remotes::{
+            Failure,
+            check::{self, Reached},
+        },
         wire::{About, Request},
     },
 };
@@ -48,12 +51,6 @@ pub struct AddArgs {
     command: Vec<String>,
 }
 
-/// What a working link showed.
-struct Reached {
-    release: String,
-    sessions: usize,
-}
-
 pub fn run(paths: &Paths, command: Command) -> anyhow::Result<()> {
     match command {
         Command::Add(args) => add(paths, args),
@@ -75,10 +72,10 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
     let file = Document::read(&paths.config_file())?;
     let text = remote_edit::with(file.text(), &file.path, &remote).with_context(|| file.untouched())?;
     if !args.no_check {
-        let reached = host::runtime()?.block_on(check(remote.route.clone())).map_err(|failure| {
+        let reached = host::runtime()?.block_on(check::one(&remote)).map_err(|failure| {
             anyhow!("can't reach {}: {failure}\nNothing was added; --no-check adds it as it is.", remote.name)
         })?;
-        print::out(&format!("Reached {}: {}\n", remote.name, reached.summary()))?;
+        print::out(&format!("Reached {}: {reached}\n", remote.name))?;
     }
     file.replace(&text)?;
     // It is the daemon that follows the link. If it can't start, the next command says why.
@@ -89,28 +86,12 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
 fn list(paths: &Paths, format: Format) -> anyhow::Result<()> {
     let config = Config::load(paths);
     config.problems.iter().for_each(|problem| print::aside(format_args!("andon: {problem}")));
-    let runtime = host::runtime()?;
-    let checks: Vec<_> = config.remotes.iter().map(|remote| runtime.spawn(check(remote.route.clone()))).collect();
-    let checks = checks.into_iter().map(|check| runtime.block_on(check)).collect::<Result<Vec<_>, _>>()?;
-    let rows: Vec<_> = config.remotes.iter().zip(checks).collect();
+    let rows: Vec<_> = config.remotes.iter().zip(check::all(&config.remotes, None)?).collect();
     Ok(print::out(&match format {
         Format::Json => json::pretty(&rows.iter().map(|(remote, check)| object(remote, check)).collect::<Vec<_>>()),
         Format::Text if rows.is_empty() => "No other machines; `andon remote add HOST` adds one\n".into(),
         Format::Text => table(&rows),
     })?)
-}
-
-/// Connects, and takes the snapshot.
-async fn check(route: Route) -> Result<Reached, Failure> {
-    let mut link = Link::open(&route, Sharing::Allowed).await?;
-    let sessions = link.next().await?.sessions.len();
-    Ok(Reached { release: link.release().unwrap_or_default().into(), sessions })
-}
-
-impl Reached {
-    fn summary(&self) -> String {
-        format!("andon {}, {} session{}", self.release, self.sessions, if self.sessions == 1 { "" } else { "s" })
-    }
 }
 
 fn object(remote: &Remote, check: &Result<Reached, Failure>) -> serde_json::Value {
@@ -136,7 +117,7 @@ fn table(rows: &[(&Remote, Result<Reached, Failure>)]) -> String {
             Route::Ssh(host) => format!("ssh {host}"),
             Route::Command(words) => words.join(" "),
         };
-        let link = check.as_ref().map_or_else(|failure| format!("✗ {failure}"), |ok| format!("✓ {}", ok.summary()));
+        let link = check.as_ref().map_or_else(|failure| format!("✗ {failure}"), |ok| format!("✓ {ok}"));
         [remote.name.clone(), Text::from(route).cut(LONGEST_ROUTE), link.into()]
     };
     let rows: Vec<_> = [["NAME", "THROUGH", "LINK"].map(Text::new)].into_iter().chain(rows.iter().map(cells)).collect();

@@ -9,22 +9,29 @@ use crate::{
     device::text::Text,
     host::{
         client,
-        config::Config,
+        config::{Config, Remote},
         journal, log,
         os::{self, service::Service},
         outputs::boards::{
-            Action, direct,
+            Action, Outcome, direct,
             report::{Condition, Report},
         },
         paths::Paths,
+        sources::remotes::{
+            Failure,
+            check::{self, Reached},
+        },
         wire::{About, Build, Request},
     },
-    model::view::View,
+    model::{feed::OUT_OF_REACH, view::View},
 };
 use std::{collections::BTreeSet, process::Command, time::Duration};
 
 /// andon answers `--version` at once, unless a virus scanner reads it first.
 const PATIENCE: Duration = Duration::from_secs(10);
+
+/// Enough to log in to a distant host. One that is switched off may not answer at all.
+const LINK_PATIENCE: Duration = Duration::from_secs(4);
 
 const RUN_SETUP: &str = "Run `andon setup`.";
 
@@ -57,7 +64,7 @@ fn fault(fact: impl Into<Text>, remedy: impl Into<Text>) -> Finding {
 }
 
 /// Each finding, with the name of the part that it is about.
-pub fn examine(paths: &Paths) -> Vec<(&'static str, Finding)> {
+pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     let clients = Clients::find(paths);
     let mut findings = vec![("client", check_client(&clients))];
     match read_settings(&paths.claude_dir) {
@@ -67,27 +74,57 @@ pub fn examine(paths: &Paths) -> Vec<(&'static str, Finding)> {
         }
         Err(error) => findings.push(("hooks", fault(format!("{error:#}"), "Mend the file, then run `andon setup`."))),
     }
-    findings.push(("daemon", check_daemon(paths)));
-    findings.push(("service", check_service(paths)));
+    let about = client::ask::<About>(paths, &Request::About);
+    findings.push(("daemon", check_daemon(&about, paths)));
+    findings.push(("service", check_service(paths, about.as_ref().ok())));
 
-    let problems = Config::load(paths).problems;
-    if problems.is_empty() {
+    let config = Config::load(paths);
+    if config.problems.is_empty() {
         let file = paths.config_file();
         findings.push(("config", ok(format!("{}{}", file.display(), if file.exists() { "" } else { " (none yet)" }))));
     }
     let remedy = "Correct it. It takes effect when you save.";
-    findings.extend(problems.iter().map(|problem| ("config", fault(problem.clone(), remedy))));
+    findings.extend(config.problems.iter().map(|problem| ("config", fault(problem.clone(), remedy))));
     findings.push(("journal", check_journal(paths)));
-    let boards = direct::ask_running(paths, None, Action::Look).unwrap_or_default();
+
+    let links = check::all(&config.remotes, Some(LINK_PATIENCE))?;
+    // A daemon that has not answered once would only keep us waiting again.
+    let (boards, mut problems) = if about.is_ok() { ask_daemon(paths) } else { Default::default() };
     findings.extend(boards.iter().map(|board| ("board", check_board(&board.report))));
+    for (remote, link) in config.remotes.iter().zip(links) {
+        let lost = format!("{}{OUT_OF_REACH}", remote.name);
+        let lost = problems.extract_if(.., |problem| problem.starts_with(&lost)).next();
+        findings.push(("remote", check_remote(remote, link, lost)));
+    }
 
     // Whatever else the daemon has met, such as a full disk.
-    let view = client::ask_running::<View>(paths, &Request::View { events: false }, super::DAEMON_PATIENCE);
     let aside = journal::set_aside_path(paths).display().to_string();
-    let is_new = |problem: &Text| !problems.contains(problem) && !problem.contains(&aside);
-    let others = view.map(|view| view.problems).unwrap_or_default().into_iter().filter(is_new);
+    let others = problems.into_iter().filter(|problem| !config.problems.contains(problem) && !problem.contains(&aside));
     findings.extend(others.map(|problem| ("daemon", fault(problem, format!("See {}.", log::path(paths).display())))));
-    findings
+    Ok(findings)
+}
+
+/// Its boards and its problems.
+fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, Vec<Text>) {
+    let boards = direct::ask_running(paths, None, Action::Look).unwrap_or_default();
+    let view = client::ask_running::<View>(paths, &Request::View { events: false }, super::DAEMON_PATIENCE);
+    (boards, view.unwrap_or_default().problems)
+}
+
+/// `link` was tried from here just now, and `lost` is what the daemon says of its own.
+fn check_remote(remote: &Remote, link: Result<Reached, Failure>, lost: Option<Text>) -> Finding {
+    match (link, lost) {
+        (Ok(reached), None) => ok(format!("{}: {reached}", remote.name)),
+        (Ok(_), Some(lost)) => note(
+            format!("this shell reaches it, but for the daemon {lost}"),
+            "It tries again. If this lasts, the daemon lacks a variable such as SSH_AUTH_SOCK; \
+             name your agent with IdentityAgent in ~/.ssh/config.",
+        ),
+        (Err(failure), _) => {
+            let fact = format!("{}{OUT_OF_REACH}{failure}", remote.name);
+            if failure.may_be_off() { note(fact, "The daemon connects once it is back.") } else { fault(fact, "") }
+        }
+    }
 }
 
 fn check_board(board: &Report) -> Finding {
@@ -119,7 +156,8 @@ fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding
     let (hooks, wanted) = (settings.hooks(), clients.events());
     let is_hooked = |event: &str| hooks.iter().any(|hook| hook.event == event);
     let missing: Vec<&str> = wanted.iter().copied().filter(|event| !is_hooked(event)).collect();
-    let programs: BTreeSet<&str> = hooks.iter().map(|hook| hook.program.as_str()).collect();
+    let literal = hooks.iter().filter(|hook| hook.is_standard || !is_expanded(&hook.program));
+    let programs: BTreeSet<&str> = literal.map(|hook| hook.program.as_str()).collect();
 
     if settings.disables_all_hooks() {
         fault("all hooks are switched off", format!("Remove `disableAllHooks` from {file}."))
@@ -138,6 +176,11 @@ fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding
     }
 }
 
+/// People who share their settings between machines write such paths, which only the client's shell can follow.
+fn is_expanded(program: &str) -> bool {
+    program.starts_with(['~', '$'])
+}
+
 /// What is wrong with a program that the settings name, if anything.
 fn check_program(program: &str) -> Option<Finding> {
     match os::spawn::output_within(Command::new(program).arg("--version"), PATIENCE) {
@@ -151,7 +194,9 @@ fn check_program(program: &str) -> Option<Finding> {
 
 fn check_status_line(settings: &Settings) -> Finding {
     match settings.status_line() {
-        StatusLine::Ours { program, wrapped } => check_program(&program)
+        StatusLine::Ours { program, wrapped } => (!is_expanded(&program))
+            .then(|| check_program(&program))
+            .flatten()
             .unwrap_or_else(|| ok(if wrapped.is_some() { "yours, run through andon" } else { "andon's" })),
         StatusLine::Custom => ok("your own, which `andon setup` leaves alone"),
         StatusLine::Missing | StatusLine::Foreign { .. } => {
@@ -160,8 +205,8 @@ fn check_status_line(settings: &Settings) -> Finding {
     }
 }
 
-fn check_daemon(paths: &Paths) -> Finding {
-    match client::ask::<About>(paths, &Request::About) {
+fn check_daemon(about: &Result<About, client::Failure>, paths: &Paths) -> Finding {
+    match about {
         Ok(about) => {
             let started = if about.foreground { "in the foreground or as the service" } else { "on demand" };
             ok(format!("andon {}, pid {}, started {started}", about.build, about.pid))
@@ -175,10 +220,15 @@ fn check_daemon(paths: &Paths) -> Finding {
     }
 }
 
-fn check_service(paths: &Paths) -> Finding {
-    match Service::locate(paths) {
-        Ok(service) if service.is_installed() => ok(format!("{} {}", os::service::KIND, service.file.display())),
-        _ => ok("none; the daemon starts on demand"),
+fn check_service(paths: &Paths, daemon: Option<&About>) -> Finding {
+    let Some(service) = Service::locate(paths).ok().filter(Service::is_installed) else {
+        return ok("none; the daemon starts on demand");
+    };
+    let fact = format!("{} {}", os::service::KIND, service.file.display());
+    if daemon.is_some_and(|daemon| !daemon.foreground) {
+        note(format!("{fact} is not running"), "It starts at your next login, unless you have disabled it.")
+    } else {
+        ok(fact)
     }
 }
 

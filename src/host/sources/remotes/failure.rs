@@ -63,6 +63,11 @@ impl Failure {
             })
         }
     }
+
+    /// Whether a machine that is only switched off, or off the network, would fail in this way.
+    pub fn may_be_off(&self) -> bool {
+        matches!(self, Self::Silent(_) | Self::Ended(_))
+    }
 }
 
 impl fmt::Display for Failure {

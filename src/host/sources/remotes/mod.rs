@@ -1,11 +1,12 @@
 //! Keeps a link to each machine that the config lists, and passes on what it says.
 
+pub mod check;
 pub mod command;
 mod failure;
 mod link;
 
 pub use failure::Failure;
-pub use link::{HAIL, Link};
+pub use link::HAIL;
 
 use crate::{
     host::{
@@ -15,11 +16,12 @@ use crate::{
         log,
     },
     model::{
-        feed::{News, Skew},
+        feed::{News, OUT_OF_REACH, Skew},
         input::Input,
     },
 };
 use command::Sharing;
+use link::Link;
 use std::{collections::BTreeMap, time::Duration};
 use tokio::{task::JoinHandle, time::Instant};
 
@@ -72,7 +74,7 @@ async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
             },
         };
         if last_failure.as_ref() != Some(&failure) {
-            log::line(format_args!("remote {} is out of reach: {failure}", remote.name));
+            log::line(format_args!("remote {}{OUT_OF_REACH}{failure}", remote.name));
             tell(&daemon, &remote, News::Lost(failure.to_string().into())).await?;
         }
         if up_since.is_some_and(|since| since.elapsed() >= STEADY) {
