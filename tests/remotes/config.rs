@@ -17,7 +17,7 @@ fn a_bad_entry_is_reported_and_disables_only_itself() {
     for (entry, reason) in [
         ("name = 'b'", "exactly one of `ssh` and `command`"),
         ("name = 'b'\nssh = 'b'\ncommand = ['b']", "exactly one of"),
-        ("ssh = 'b'", "missing field `name`"),
+        ("ssh = 'b'", "missing key `name`"),
         ("name = 'a'\nssh = 'b'", "already one called `a`"),
         ("name = 'b:c'\nssh = 'b'", "no colon"),
         ("name = 'b'\nssh = '-oProxyCommand=true'", "must be one host"),
