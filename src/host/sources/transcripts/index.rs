@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
 use std::{collections::HashMap, fs, path::Path, time::Duration};
 
 /// Raise this when [`Transcript`] or the rules for reading a line change. It is part of each checksum.
-const VERSION: u64 = 1;
+const VERSION: u64 = 2;
 
 /// Another scan holds the lock for a few milliseconds. Past this, going without the index is quicker.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -83,5 +83,5 @@ fn with_database(index: &Path, work: impl FnOnce(&mut Connection) -> Result<()>)
 }
 
 fn checksum(path: &[u8], contents: &[u8]) -> i64 {
-    (hash(path) ^ hash(contents) ^ VERSION).cast_signed()
+    (hash(path) ^ u64::from(crc32fast::hash(contents)) ^ VERSION).cast_signed()
 }

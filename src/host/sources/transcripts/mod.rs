@@ -8,6 +8,7 @@ mod index;
 mod json;
 mod lines;
 mod projects;
+mod responses;
 mod roots;
 mod tally;
 mod transcript;

@@ -3,14 +3,12 @@
 use super::{
     entry::{Call, Entry, Want},
     lines::{Line, Splitter},
+    responses::{Response, Responses},
     walk::Stamp,
 };
 use crate::{
     host::text_file::BYTE_ORDER_MARK,
-    model::{
-        time::Millis,
-        usage::{Service, Tokens},
-    },
+    model::{time::Millis, usage::Service},
 };
 use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
@@ -29,25 +27,6 @@ const SAMPLE_BYTES: u64 = 1024;
 /// any others.
 const RECENT_RESPONSES: usize = 4;
 
-/// One call to a model.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Response {
-    /// A hash of the message id. Among a million responses, two collide once in 30 million scans.
-    #[serde(with = "postcard::fixint::le")]
-    pub id: u64,
-    pub time: Millis,
-    /// An index into its transcript's `services`.
-    pub service: u32,
-    pub tokens: Tokens,
-}
-
-impl Response {
-    /// Of a response's lines, the greatest has the final counts: only the output grows while it streams.
-    pub fn progress(&self) -> (u64, u64, Tokens) {
-        (self.tokens.output, self.tokens.prompt(), self.tokens)
-    }
-}
-
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Transcript {
     pub stamp: Stamp,
@@ -57,18 +36,18 @@ pub struct Transcript {
     /// The first working directory that the file names.
     pub cwd: Option<String>,
     pub services: Vec<Service>,
-    responses: Vec<Response>,
+    responses: Responses,
     pub broken_lines: u64,
     /// What a last line without a newline holds. It is kept apart, since that line is read again.
-    last_line: Vec<Response>,
+    last_line: Responses,
     /// Whether the file ends part of the way through a line.
     pub unfinished: bool,
 }
 
 impl Transcript {
     /// A response can appear more than once, here and in other transcripts.
-    pub fn responses(&self) -> impl Iterator<Item = &Response> {
-        self.responses.iter().chain(&self.last_line)
+    pub fn responses(&self) -> [&Responses; 2] {
+        [&self.responses, &self.last_line]
     }
 
     /// How much [`Self::update`] expects to read.
@@ -86,7 +65,7 @@ impl Transcript {
         }
         let start = file.seek(SeekFrom::Start(self.offset))?;
         let unread = stamp.length.saturating_sub(start);
-        let mut responses = std::mem::take(&mut self.responses);
+        let mut responses = self.responses.iter().collect();
         let outcome = splitter.split((&file).take(unread), start, |line| match line {
             Line::Whole(line, next) => {
                 self.broken_lines += u64::from(self.read_line(line, &mut responses).is_none());
@@ -95,11 +74,10 @@ impl Transcript {
             Line::Last(line) => {
                 let mut found = Vec::new();
                 self.unfinished = self.read_line(line, &mut found).is_none();
-                self.last_line = found;
+                self.last_line = Responses::pack(&found);
             }
         });
-        responses.shrink_to_fit();
-        self.responses = responses;
+        self.responses = Responses::pack(&responses);
         outcome?;
         self.sample = sample(&mut file, self.offset)?;
         self.stamp = stamp;
