@@ -119,6 +119,15 @@ fn a_first_report_counts_if_higher_or_of_a_newer_window_and_windows_expire() {
 }
 
 #[test]
+fn an_absurd_reset_time_holds_back_neither_later_readings_nor_their_alerts() {
+    let mut plan = Plan::default();
+    plan.report("a", 1, json!({"five_hour": window(95.0, 900 * DAY)}));
+    plan.report("b", 1, json!({"five_hour": window(20.0, HOUR)}));
+    assert_eq!(plan.percents(), [20.0]);
+    assert!(plan.report("b", 2, json!({"five_hour": window(91.0, HOUR)}))[0].crosses(90.0));
+}
+
+#[test]
 fn accounts_are_kept_apart_and_the_latest_read_is_current() {
     let mut plan = Plan::default();
     plan.report("a", 1, json!({"five_hour": window(40.0, HOUR)}));

@@ -63,7 +63,7 @@ impl Account {
     /// Whether a status line's limit is to be believed, though its session has had no new response.
     fn would_advance(&self, limit: &Limit, now: Millis) -> bool {
         limit.resets_at.is_none_or(|resets_at| resets_at > now)
-            && self.reading(&limit.key, now).is_none_or(|known| limit.supersedes(&known.limit))
+            && self.reading(&limit.key, now).is_none_or(|known| known.yields_to(limit))
     }
 
     /// `fresh` says that the session has had a response since its last report, so that these figures are the
@@ -99,9 +99,7 @@ impl Account {
             let reading = Reading { limit: limit.clone(), source: Source::Account, at, secondhand: false };
             // A status line that came later stands, unless it only repeated something from before the cache.
             let outdated = |known: &Reading| {
-                known.at <= at
-                    || known.source == Source::Account
-                    || (known.secondhand && limit.supersedes(&known.limit))
+                known.at <= at || known.source == Source::Account || (known.secondhand && known.yields_to(limit))
             };
             if self.reading(&limit.key, now).is_none_or(outdated) {
                 rises.extend(self.believe(reading, now));
@@ -132,7 +130,7 @@ impl Account {
     fn raise_peak(&mut self, reading: &Reading, now: Millis) -> Option<Rise> {
         let limit = &reading.limit;
         let same_window = |peak: &&Reading| match limit.compare_window(&peak.limit) {
-            Some(order) => order != Ordering::Greater,
+            Some(order) => order == Ordering::Equal || (order == Ordering::Less && peak.is_plausible()),
             // With no reset time to go by, only a fall shows that a new window has begun.
             None => limit.percent >= peak.limit.percent,
         };

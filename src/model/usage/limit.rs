@@ -96,7 +96,7 @@ impl Limit {
     }
 
     /// Whether this must be later than `other`, whenever it was read: use only grows within a window.
-    pub(super) fn supersedes(&self, other: &Self) -> bool {
+    fn supersedes(&self, other: &Self) -> bool {
         match self.compare_window(other) {
             Some(Ordering::Less) => false,
             Some(Ordering::Greater) => true,
@@ -108,6 +108,20 @@ impl Limit {
 }
 
 impl Reading {
+    /// A reset that lies whole windows ahead is a mistake, and must not make every true reading look old.
+    pub(super) fn is_plausible(&self) -> bool {
+        self.limit
+            .resets_at
+            .zip(self.limit.window())
+            .is_none_or(|(resets_at, window)| resets_at <= self.at + 2 * window)
+    }
+
+    /// Whether `other` is the better word, whenever it was read.
+    pub(super) fn yields_to(&self, other: &Limit) -> bool {
+        other.supersedes(&self.limit)
+            || (!self.is_plausible() && other.compare_window(&self.limit) == Some(Ordering::Less))
+    }
+
     /// Without a reset time, a reading is good for one window at the most.
     pub fn expires_at(&self) -> Millis {
         self.limit.resets_at.unwrap_or(self.at + self.limit.window().unwrap_or(WEEK))
