@@ -16,7 +16,7 @@ pub fn fold(paths: &Paths) -> Monitor {
     let inbox = Inbox::of(paths);
     let waiting: Vec<_> = inbox.waiting().into_iter().filter_map(|stamp| Some((stamp, inbox.read(stamp)?))).collect();
     let restore =
-        |mut journal: Journal| Ok((journal.restore(&config.settings())?, journal.latest_stamps(waiting.len() * 2)?));
+        |mut journal: Journal| Ok((journal.restore(&config.settings())?, journal.latest_stamps(waiting.len())?));
     let (mut monitor, journalled) = Journal::read(paths).and_then(restore).unwrap_or_default();
     monitor.configure(config.settings());
     for (stamp, input) in waiting.iter().filter(|(stamp, _)| !journalled.contains(stamp)) {

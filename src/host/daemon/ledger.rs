@@ -66,8 +66,7 @@ impl Ledger {
     pub fn open(paths: Arc<Paths>, settings: &Settings) -> anyhow::Result<Self> {
         let (journal, monitor) = Journal::open(&paths, settings)?;
         let inbox = Inbox::of(&paths);
-        // Only an event that is in the inbox, or about to be, can be in the journal as well.
-        let stamps_in_order = VecDeque::from(journal.latest_stamps(2 * inbox.waiting().len() + 256)?);
+        let stamps_in_order = VecDeque::from(journal.latest_stamps(inbox.waiting().len())?);
         let ledger = Self {
             alerted: Alerted::open(&paths),
             paths,

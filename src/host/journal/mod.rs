@@ -143,8 +143,9 @@ impl Journal {
         Ok(last_id)
     }
 
-    /// The stamps of the latest `count` events, oldest first.
-    pub fn latest_stamps(&self, count: usize) -> anyhow::Result<Vec<Stamp>> {
+    /// The stamps, oldest first, of the events that could also be among so many `waiting` in the inbox, or be about to.
+    pub fn latest_stamps(&self, waiting: usize) -> anyhow::Result<Vec<Stamp>> {
+        let count = 2 * waiting + 256;
         let mut query =
             self.connection.prepare("SELECT stamp FROM events WHERE stamp NOTNULL ORDER BY id DESC LIMIT ?")?;
         let stamps = query.query_map([i64::try_from(count)?], |row| row.get(0).map(Stamp))?;
