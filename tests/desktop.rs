@@ -84,7 +84,7 @@ fn a_request_needs_you_for_half_an_hour_and_the_session_goes_ten_minutes_later()
     assert_eq!(desk.after(60), "waiting_permission");
     desk.show("Weekly report", "Done");
     let session = desk.monitor.view().sessions.remove(0);
-    assert_eq!((session.key.as_str(), session.label.as_str(), session.host), (SESSION, "Claude Desktop", None));
+    assert_eq!((session.key.as_str(), session.label.as_str(), &session.host), (SESSION, "Claude Desktop", &None));
     assert_eq!((session.detail.as_str(), session.events.len()), ("Cowork: Claude NEEDS YOUR decision", 2));
     assert_eq!([desk.after(29 * 60 - 1), desk.after(1)], ["waiting_permission", "waiting_input"]);
     assert_eq!([desk.after(10 * 60 - 1), desk.after(1)], ["waiting_input", ""]);

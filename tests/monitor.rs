@@ -11,6 +11,8 @@ use andon::{
         hook::{Event, Route},
         input::Input,
         monitor::{Effect, Monitor},
+        names::Worktree,
+        pane::Pane,
         settings::Settings,
         state::State,
         status_line::StatusLine,
@@ -136,6 +138,29 @@ proptest! {
                 restored.configure(Settings::default());
             }
             prop_assert_eq!(live.view(), restored.view(), "line {}", line.number);
+        }
+    }
+
+    #[test]
+    fn a_view_never_lags_behind_what_it_was_kept_from(
+        (text, _) in history(&["api", "web", "db"]),
+        twists in prop::collection::vec(0..12_u8, 60),
+    ) {
+        let mut monitor = monitor_with(&every_trigger());
+        for (mut line, twist) in lines(&text).into_iter().zip(twists) {
+            let (root, branch) = ("/src/twin".to_owned(), twist.to_string().into());
+            match (&mut line.input, twist) {
+                (Input::Hook(_, origin), 0..4) => origin.root = Some(root),
+                (Input::File(_, file), 0..2) => file.name = Some("twin".into()),
+                (Input::File(_, file), 2..4) => (file.background, file.job) = (true, Some("job".into())),
+                (Input::File(_, file), 4..6) => (file.parked_for, file.pane) = (Some("job".into()), Pane::from_variables(|_| Some(line.number.to_string()))),
+                (input, 9) => (*input, line.at) = (Input::ClockSetBack, line.at - Duration::from_secs(5)),
+                (input, 10) => *input = Input::Located { root, worktree: Some(Worktree { repository: "/src/api".into(), branch }) },
+                _ => {}
+            }
+            monitor.handle(line.at, &line.input);
+            let afresh: Monitor = serde_json::from_str(&serde_json::to_string(&monitor).unwrap()).unwrap();
+            prop_assert_eq!(monitor.view(), afresh.view(), "line {}", line.number);
         }
     }
 

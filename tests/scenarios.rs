@@ -55,7 +55,7 @@ fn shows(view: &View, expected: &str) -> bool {
         let marked = words[state + 1..].iter().all(|word| marks(session).iter().any(|mark| mark == word));
         words[..state].join(" ") == session.label.as_str() && words[state] == session.state.name() && marked
     };
-    view.sessions.len() == expected.len() && view.sessions.iter().zip(&expected).all(is)
+    view.sessions.len() == expected.len() && view.iter().zip(&expected).all(is)
 }
 
 fn marks(session: &SessionView) -> [String; 5] {

@@ -11,7 +11,7 @@ use andon::model::{
     view::{SessionView, View},
 };
 use andon_fuzz::{START, assert_shown, check_view, dice, meet_deadlines, monitor, pieces};
-use std::{collections::BTreeMap, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     andon_fuzz::mutate(data, size, most, seed)
@@ -52,9 +52,10 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 
 /// Had these been our own sessions, another machine would have got them whole.
 fn check_round_trip(view: View) {
-    let mut sessions: Vec<_> = view.sessions.into_iter().map(|session| SessionView { host: None, ..session }).collect();
+    let mut sessions: Vec<_> =
+        view.iter().map(|session| Arc::new(SessionView { host: None, ..session.clone() })).collect();
     sessions.sort_by(|one, other| one.id.cmp(&other.id));
-    let reports = sessions.iter().map(Report::of).collect();
+    let reports = sessions.iter().map(|session| Report::of(session)).collect();
     let (_, bytes) = Encoder::start(Duration::from_secs(1), &View { sessions, ..View::default() }, START);
     assert_eq!(
         Decoder::default().take(&bytes),

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct View {
     /// Most urgent first.
-    pub sessions: Vec<SessionView>,
+    pub sessions: Vec<Arc<SessionView>>,
     /// This machine's plan usage.
     pub usage: Arc<UsageView>,
     /// What the user should mend, such as a mistake in the config. The daemon fills this in.
@@ -65,6 +65,9 @@ pub struct SessionView {
     pub fields: Fields,
 }
 
+/// No percent is NaN. This lets two `Arc`s of one session compare equal without reading it.
+impl Eq for SessionView {}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct EventView {
     /// Counts from 1 in each session.
@@ -87,6 +90,15 @@ impl SessionView {
             .saturating_add(self.working_since.map_or(Duration::ZERO, |since| now.since(since)))
     }
 
+    /// Whether [`number_labels`] would give the two the same label.
+    pub fn is_numbered_like(&self, other: &Self) -> bool {
+        (self.plain_label(), self.created_at) == (other.plain_label(), other.created_at)
+    }
+
+    fn plain_label(&self) -> &Text {
+        self.name.as_ref().unwrap_or(&self.project)
+    }
+
     /// Lower is more urgent.
     fn rank(&self) -> u8 {
         match self.state {
@@ -103,16 +115,30 @@ impl SessionView {
     }
 }
 
-impl View {
-    /// Numbers equal labels by age, and puts the sessions in order.
-    pub fn of(mut sessions: Vec<SessionView>) -> Self {
-        let mut order: Vec<_> = (0..sessions.len()).collect();
-        let name = |index: usize| (&sessions[index].label, &sessions[index].host);
-        order.sort_unstable_by_key(|&index| (name(index), sessions[index].created_at, &sessions[index].key));
-        let twins = order.chunk_by(|&one, &other| name(one) == name(other)).filter(|twins| twins.len() > 1);
-        for (index, number) in twins.flat_map(|twins| twins.iter().copied().zip(1..)).collect::<Vec<(_, usize)>>() {
-            sessions[index].label = format!("{} #{number}", sessions[index].label).into();
+/// Numbers the equal labels of each machine by age.
+pub fn number_labels<'a>(sessions: impl Iterator<Item = &'a mut Arc<SessionView>>) {
+    fn name(session: &SessionView) -> (&Text, &Option<Text>) {
+        (session.plain_label(), &session.host)
+    }
+    let mut sessions: Vec<_> = sessions.collect();
+    sessions.sort_unstable_by(|one, other| {
+        (name(one), one.created_at, &one.key).cmp(&(name(other), other.created_at, &other.key))
+    });
+    for twins in sessions.chunk_by_mut(|one, other| name(one) == name(other)) {
+        let alone = twins.len() == 1;
+        for (session, number) in twins.iter_mut().zip(1_usize..) {
+            let plain = session.plain_label();
+            let label = if alone { plain.clone() } else { format!("{plain} #{number}").into() };
+            if session.label != label {
+                Arc::make_mut(session).label = label;
+            }
         }
+    }
+}
+
+impl View {
+    /// Puts the sessions in order.
+    pub fn of(mut sessions: Vec<Arc<SessionView>>) -> Self {
         // The longest wait comes first; but of the sessions already seen, the latest to finish.
         sessions.sort_by_cached_key(|session| {
             let done = session.state == State::WaitingInput && !session.unseen;
@@ -121,23 +147,27 @@ impl View {
         Self { sessions, ..Self::default() }
     }
 
+    pub fn iter(&self) -> impl Iterator<Item = &SessionView> + Clone {
+        self.sessions.iter().map(Arc::as_ref)
+    }
+
     /// The session that sets the overall state. Lost sessions have no say.
     pub fn most_urgent(&self) -> Option<&SessionView> {
-        self.sessions.first().filter(|session| !session.lost)
+        self.iter().next().filter(|session| !session.lost)
     }
 
     pub fn needing_you(&self) -> impl Iterator<Item = &SessionView> {
-        self.sessions.iter().filter(|session| session.needs_you && !session.lost)
+        self.iter().filter(|session| session.needs_you && !session.lost)
     }
 
     /// Where `andon next` goes: the session that has needed you longest, else the oldest unseen.
     pub fn next(&self) -> Option<&SessionView> {
-        let unseen = || self.sessions.iter().find(|session| session.unseen && !session.lost);
+        let unseen = || self.iter().find(|session| session.unseen && !session.lost);
         self.needing_you().min_by_key(|session| session.state_since).or_else(unseen)
     }
 
     /// The sessions in runs that a summary counts together, each with its words: `need you`, `running`, `done`...
-    pub fn groups(&self) -> impl Iterator<Item = (&'static str, &[SessionView])> {
+    pub fn groups(&self) -> impl Iterator<Item = (&'static str, &[Arc<SessionView>])> {
         let words = |session: &SessionView| match session.state {
             _ if session.lost => "lost",
             _ if session.needs_you => "need you",
@@ -149,7 +179,7 @@ impl View {
     }
 
     pub fn session(&self, key: &str) -> Option<&SessionView> {
-        self.sessions.iter().find(|session| session.key == key)
+        self.iter().find(|session| session.key == key)
     }
 
     /// The sessions that `wanted` could mean: by key or label, else by project, else by the start of the id.
@@ -161,14 +191,14 @@ impl View {
             &|session| session.name.iter().chain([&session.project]).any(|name| name.to_lowercase() == lower),
             &|session| !wanted.is_empty() && session.id.starts_with(wanted),
         ];
-        let mut found = ways.iter().map(|way| self.sessions.iter().filter(|session| way(session)).collect::<Vec<_>>());
+        let mut found = ways.iter().map(|way| self.iter().filter(|session| way(session)).collect::<Vec<_>>());
         found.find(|sessions| !sessions.is_empty()).unwrap_or_default()
     }
 
     /// Leaves out what only an inspector shows, which is most of the bytes.
     #[must_use]
     pub fn without_events(mut self) -> Self {
-        for session in &mut self.sessions {
+        for session in self.sessions.iter_mut().map(Arc::make_mut) {
             (session.events, session.fields) = Default::default();
         }
         self
@@ -212,7 +242,7 @@ impl View {
 #[serde(default)]
 pub struct Change {
     /// The sessions that are new or different.
-    pub sessions: Vec<SessionView>,
+    pub sessions: Vec<Arc<SessionView>>,
     /// Every session's key, in order, if that has changed. A session not named has gone.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub order: Option<Vec<String>>,

@@ -51,14 +51,14 @@ impl Bench {
             chunk,
             now,
             wake_at: now.steady,
-            template: monitor.view().sessions.remove(0),
+            template: Arc::unwrap_or_clone(monitor.view().sessions.remove(0)),
             sessions: BTreeMap::new(),
             events: 0,
         }
     }
 
     fn view(&self) -> View {
-        View::of(self.sessions.values().cloned().collect())
+        View::of(self.sessions.values().cloned().map(Arc::new).collect())
     }
 
     /// An event for session `number`, which ends it if there is no state.
@@ -131,7 +131,7 @@ impl Bench {
             let has_tile = |session: &&SessionView| {
                 tiles.contains(&format!("{} {}", session.label, picture::word(session.state).word()))
             };
-            assert_eq!(view.sessions.iter().filter(has_tile).count(), view.sessions.len().min(6), "{tiles:?}");
+            assert_eq!(view.iter().filter(has_tile).count(), view.sessions.len().min(6), "{tiles:?}");
             assert_eq!(view.needing_you().filter(has_tile).count(), view.needing_you().count().min(6), "{tiles:?}");
         }
     }

@@ -124,7 +124,7 @@ impl Pair {
 
     fn only(&self) -> SessionView {
         let [session] = self.near.view().sessions.try_into().unwrap();
-        session
+        std::sync::Arc::unwrap_or_clone(session)
     }
 
     fn long_turn(&mut self) {

@@ -57,7 +57,7 @@ fn steps() -> impl Strategy<Value = Vec<(u8, usize)>> {
 }
 
 fn reports(view: &View) -> Vec<Report> {
-    view.sessions.iter().map(Report::of).collect()
+    view.iter().map(Report::of).collect()
 }
 
 proptest! {
@@ -170,7 +170,7 @@ fn nothing_in_a_session_can_act_as_local_or_as_more_than_text() {
     });
     let session = shown(decode(&snapshot(&[session], NOW.0)), NOW).sessions.remove(0);
     assert_eq!((session.key.as_str(), session.cwd.as_str()), ("box:x [2J", "/tmp/ a"));
-    assert_eq!((session.pid, session.account, session.pane, session.needs_you), (None, None, None, false));
+    assert_eq!((session.pid, &session.account, &session.pane, session.needs_you), (None, &None, &None, false));
     assert_eq!((session.label.chars().count(), session.fields.len()), (160, 32));
     assert_eq!((session.subagents, session.context_percent), (999, Some(100.0)));
 }

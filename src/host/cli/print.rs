@@ -53,6 +53,6 @@ pub fn one_named<'a>(view: &'a View, name: &str) -> anyhow::Result<&'a SessionVi
         found if found.len() == 1 => Ok(found[0]),
         found if !found.is_empty() => bail!("`{name}` could be any of: {}", titles(found)),
         _ if view.sessions.is_empty() => bail!("no session is called `{name}`; none is active"),
-        _ => bail!("no session is called `{name}`; there are: {}", titles(view.sessions.iter().collect())),
+        _ => bail!("no session is called `{name}`; there are: {}", titles(view.iter().collect())),
     }
 }

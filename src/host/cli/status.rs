@@ -14,6 +14,7 @@ use crate::{
     },
 };
 use clap::ValueEnum;
+use std::sync::Arc;
 
 /// The longest name on the line, in terminal cells.
 const NAME_WIDTH: usize = 20;
@@ -74,7 +75,7 @@ fn line(view: &View, format: Format) -> String {
             let class = state.map_or("none", State::name);
             json::compact(&serde_json::json!({
                 "text": joined(&|text, _| markup::escape(text)),
-                "tooltip": view.sessions.iter().map(row).collect::<Vec<_>>().join("\n"),
+                "tooltip": view.iter().map(row).collect::<Vec<_>>().join("\n"),
                 "alt": class,
                 "class": class,
             }))
@@ -97,7 +98,7 @@ fn line(view: &View, format: Format) -> String {
 
 /// Such as `◆ api +1`, `● 2 running`, `✓ 1 done`: who needs you by name, and the rest by number.
 fn parts(view: &View) -> Vec<(String, u8)> {
-    let part = |(words, sessions): (&str, &[SessionView])| {
+    let part = |(words, sessions): (&str, &[Arc<SessionView>])| {
         let (first, count) = (&sessions[0], sessions.len());
         let (mark, colour) = table::mark(first);
         let text = match (first.needs_you && !first.lost, table::fit(&first.title(), NAME_WIDTH)) {

@@ -83,7 +83,7 @@ pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, Refusal> 
         device_tool: told.tool,
         usage,
         desktop: desktop(&view, config.desktop_database().is_some()),
-        sessions: view.sessions.iter().map(session).collect(),
+        sessions: view.iter().map(session).collect(),
         projects: shown(daemon.paths.projects_file()),
         log: shown(log::path(&daemon.paths)),
         boards: reports.iter().map(Report::json).collect(),

@@ -19,6 +19,7 @@ use alloc::{
     boxed::Box,
     collections::{BTreeMap, BTreeSet},
     string::String,
+    sync::Arc,
     vec::Vec,
 };
 use core::{mem, time::Duration};
@@ -61,7 +62,7 @@ pub struct Greeting {
 
 #[derive(Default)]
 pub struct Encoder {
-    told: BTreeMap<String, SessionView>,
+    told: BTreeMap<String, Arc<SessionView>>,
     sent: u64,
 }
 

@@ -8,10 +8,10 @@ use crate::{
         feed::{Batch, Feed, News},
         state::State,
         time::Millis,
-        view::SessionView,
+        view::{SessionView, number_labels},
     },
 };
-use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 use core::time::Duration;
 use serde::{Deserialize, Serialize};
 
@@ -33,6 +33,13 @@ pub struct Feeds {
 impl Feeds {
     pub fn views(&self) -> impl Iterator<Item = SessionView> {
         self.by_host.values().flat_map(|feed| feed.views(|key| self.seen.get(key).copied()))
+    }
+
+    /// With their labels numbered.
+    pub fn shown(&self) -> Vec<Arc<SessionView>> {
+        let mut shown: Vec<_> = self.views().map(Arc::new).collect();
+        number_labels(shown.iter_mut());
+        shown
     }
 
     pub fn problems(&self) -> impl Iterator<Item = Text> {
@@ -113,12 +120,13 @@ impl Monitor {
         }
     }
 
-    /// Only the whole view knows the number in a label.
+    /// Only all the sessions together give the number in a label.
     fn pass_on(&mut self, mut effects: Vec<Effect>) {
-        let mut view = None;
+        let mut all = None;
         for effect in &mut effects {
             if let Effect::Alert(alert) = effect
-                && let Some(shown) = view.get_or_insert_with(|| self.view()).session(&alert.session.key)
+                && let Some(shown) =
+                    all.get_or_insert_with(|| self.feeds.shown()).iter().find(|shown| shown.key == alert.session.key)
             {
                 alert.session.label = shown.label.clone();
             }

@@ -6,6 +6,7 @@ use crate::model::{
     alert::Cause,
     hook::{Event, Hook, Origin},
     input::{Input, Update},
+    names::Worktree,
     pane::Pane,
     process::Process,
     session::{Session, replace_if_known},
@@ -47,10 +48,7 @@ impl Monitor {
                 session.updated_at = now;
                 session.activity.on_sign(sign, now);
             }),
-            Input::Located { root, worktree: Some(worktree) } => {
-                drop(self.worktrees.insert(root.clone(), worktree.clone()))
-            }
-            Input::Located { root, worktree: None } => drop(self.worktrees.remove(root)),
+            Input::Located { root, worktree } => self.take_location(root, worktree.as_ref()),
             Input::PanesClosed(panes) => self.take_closed_panes(panes),
             Input::Remote { host, news } => self.take_remote(host, news),
             Input::Desktop(look) => self.take_desktop(look.as_ref()),
@@ -79,6 +77,7 @@ impl Monitor {
         let added = session.history.add(hook, origin.route, now);
         let (before, owner, former) = (session.standing.state, session.process, session.former_process);
         if let Some(event) = &added {
+            self.roster.changed(id);
             self.recent.truncate(MOST_RECENT - 1);
             self.recent.push_front(RecentEvent {
                 session: id.into(),
@@ -133,6 +132,14 @@ impl Monitor {
                 }
             }
         }
+    }
+
+    fn take_location(&mut self, root: &str, worktree: Option<&Worktree>) {
+        match worktree {
+            Some(worktree) => self.worktrees.insert(root.into(), worktree.clone()),
+            None => self.worktrees.remove(root),
+        };
+        self.roster.all_changed();
     }
 
     fn hear_of(&mut self, account: &String) {

@@ -5,6 +5,7 @@ mod feeds;
 mod inputs;
 mod plan;
 mod questions;
+mod roster;
 
 pub use questions::{Lookout, RecentEvent};
 
@@ -19,7 +20,7 @@ use super::{
     state::State,
     time::Millis,
     usage::{Rise, Usage, UsageView},
-    view::{SessionView, View},
+    view::View,
 };
 use alloc::{
     boxed::Box,
@@ -87,6 +88,8 @@ pub struct Monitor {
     #[serde(skip)]
     deadlines: BTreeSet<(Millis, String)>,
     #[serde(skip)]
+    roster: roster::Roster,
+    #[serde(skip)]
     effects: Vec<Effect>,
 }
 
@@ -101,6 +104,7 @@ impl Monitor {
     /// Sets or replaces the settings. A monitor read from a checkpoint needs this before any input.
     pub fn configure(&mut self, settings: Settings) {
         self.settings = settings;
+        self.roster.all_changed();
         for session in self.sessions.values_mut() {
             // A new trigger does not fire for what happened before it was written.
             session.standing.take_due(&self.settings.triggers, self.now);
@@ -139,20 +143,8 @@ impl Monitor {
     }
 
     pub fn view(&self) -> View {
-        let shown = self.sessions.iter().filter(|(_, session)| session.standing.state.is_some());
-        let sessions = shown.map(|(id, session)| self.session_view(id, session)).chain(self.feeds.views()).collect();
+        let sessions = self.shown().values().cloned().chain(self.feeds.shown()).collect();
         View { usage: self.usage_view.clone(), problems: self.feeds.problems().collect(), ..View::of(sessions) }
-    }
-
-    fn session_view(&self, id: &str, session: &Session) -> SessionView {
-        let mut view = session.view(id, self.project_name(session.root.as_deref().unwrap_or_default()));
-        if session.background {
-            // It is on show in the pane of the client that sent it to the background, if any did.
-            let job = session.process.and_then(|process| self.file(process)?.job.as_ref());
-            let parked = self.files().find(|(_, file)| job.is_some() && file.parked_for.as_ref() == job);
-            view.pane = parked.and_then(|(_, file)| self.sessions.get(&file.session)?.pane.clone());
-        }
-        view
     }
 
     fn index_deadlines(&mut self) {
@@ -164,6 +156,7 @@ impl Monitor {
         self.now = self.now - by;
         self.sessions.values_mut().for_each(|session| session.set_back(by));
         self.set_feeds_back(by);
+        self.roster.all_changed();
         self.ended.clear();
         self.index_deadlines();
     }
@@ -188,6 +181,7 @@ impl Monitor {
         self.deadlines.remove(&entry);
         let before = session.standing.state;
         edit(session);
+        self.roster.changed(id);
         let completed = session.advance(self.now, at, &self.settings);
         let state = session.standing.state;
         let mut due = session.standing.take_due(&self.settings.triggers, self.now);
@@ -221,6 +215,7 @@ impl Monitor {
             self.deadlines.remove(&(deadline, id.into()));
         }
         self.ended.push_back(Ended { session: id.into(), process: session.process, at: self.now });
+        self.roster.ended(id);
         // However a session goes, claude-watchdog's user hooks hear of it as SessionEnd.
         session.standing.cause = Cause { event: "SessionEnd".into(), tool: Default::default() };
         if session.standing.change(None, at) {
@@ -246,9 +241,8 @@ impl Monitor {
 
     fn alert(&mut self, id: &str, due: Vec<(usize, Millis)>) {
         let Some(session) = self.sessions.get(id).filter(|_| !due.is_empty()) else { return };
-        // Only the whole view knows the number in a label.
-        let numbered = self.view().sessions.into_iter().find(|shown| shown.key == id);
-        let view = numbered.unwrap_or_else(|| self.session_view(id, session));
+        let numbered = self.shown().get(id).cloned();
+        let view = numbered.map_or_else(|| self.session_view(id, session), Arc::unwrap_or_clone);
         let standing = &session.standing;
         self.effects.extend(due.into_iter().map(|(trigger, at)| {
             let (state, previous, cause) = (standing.state, standing.previous, standing.cause.clone());

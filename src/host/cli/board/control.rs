@@ -117,7 +117,7 @@ pub fn view(paths: &Paths, args: &ViewArgs) -> anyhow::Result<()> {
         Page::Detail => {
             let view = client::view(paths, false);
             let named = args.session.as_ref().map(|name| print::one_named(&view, name)).transpose()?;
-            let session = named.or(view.sessions.first());
+            let session = named.or(view.iter().next());
             (protocol::View::Detail(session.map(|session| picture::tile_id(&session.key))), "detail")
         }
     };

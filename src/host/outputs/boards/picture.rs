@@ -112,8 +112,8 @@ pub fn states(view: &View) -> impl Iterator<Item = protocol::State> {
 pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> bool) -> Vec<&'a SessionView> {
     let capacity = version.capacity().min(MOST_TILES);
     // The view is in order of urgency, so nothing that matters less than the last of these can be chosen.
-    let least = view.sessions.iter().take(capacity).map(importance).min();
-    let contenders = view.sessions.iter().take_while(|session| least.is_some_and(|least| importance(session) >= least));
+    let least = view.iter().take(capacity).map(importance).min();
+    let contenders = view.iter().take_while(|session| least.is_some_and(|least| importance(session) >= least));
     let mut chosen: Vec<_> = contenders.enumerate().collect();
     if chosen.len() > capacity {
         chosen.sort_by_cached_key(|(_, session)| Reverse((importance(session), has_tile(&session.key))));
@@ -168,7 +168,7 @@ pub fn event(session: &SessionView, event: &EventView) -> Event {
 }
 
 fn reachable(view: &View) -> impl Iterator<Item = &SessionView> {
-    view.sessions.iter().filter(|session| !session.lost)
+    view.iter().filter(|session| !session.lost)
 }
 
 pub fn count(number: usize) -> u32 {

@@ -62,7 +62,7 @@ impl Screen {
     }
 
     pub(super) fn selected(&self) -> Option<&SessionView> {
-        self.view.sessions.get(self.selected_index())
+        self.view.iter().nth(self.selected_index())
     }
 
     /// Whether anything on screen changes with time alone.

@@ -34,7 +34,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
     // One row goes to the count of those that don't fit.
     let room = usize::from(area.height).saturating_sub(usize::from(total > area.height.into())).max(1);
     screen.scroll = screen.scroll.clamp((selected + 1).saturating_sub(room), selected).min(total.saturating_sub(room));
-    let shown = &screen.view.sessions[screen.scroll..total.min(screen.scroll + room)];
+    let shown: Vec<_> = screen.view.iter().skip(screen.scroll).take(room).collect();
 
     let width = usize::from(area.width);
     let state = |session: &SessionView| match table::state_words(session, now) {
@@ -42,7 +42,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
         _ if session.lost => "lost".into(),
         _ => session.state.name().trim_start_matches("waiting_").into(),
     };
-    let widest = |cell: &dyn Fn(&SessionView) -> usize| shown.iter().map(cell).max().unwrap_or(0);
+    let widest = |cell: &dyn Fn(&SessionView) -> usize| shown.iter().copied().map(cell).max().unwrap_or(0);
     let name_width = widest(&|session| session.title().width()).min(width / 4);
     let state_width = widest(&|session| state(session).width());
     let extras_width = if width >= WIDE { widest(&|session| Line::from(extras(session)).width()) } else { 0 };
@@ -71,7 +71,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
         }
         line
     };
-    let mut lines: Vec<_> = shown.iter().enumerate().map(row).collect();
+    let mut lines: Vec<_> = shown.iter().copied().enumerate().map(row).collect();
     let hidden = [(screen.scroll, "above"), (total - screen.scroll - shown.len(), "below")];
     let hidden = hidden.iter().filter(|(count, _)| *count > 0).map(|(count, side)| format!("{count} more {side}"));
     lines.push(format!("    {}", hidden.collect::<Vec<_>>().join(", ")).dim().into());

@@ -1,0 +1,85 @@
+//! The local sessions as they are shown. They are kept from one view to the next, so that a view costs little more
+//! than what has changed, and its readers can tell an unchanged session by its address.
+
+use super::Monitor;
+use crate::model::{
+    session::Session,
+    view::{SessionView, number_labels},
+};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    string::String,
+    sync::Arc,
+};
+use core::cell::{RefCell, RefMut};
+
+/// Empty until the first view is made, so that a replay pays nothing for it.
+#[derive(Clone, Debug, Default)]
+pub struct Roster(RefCell<Option<Kept>>);
+
+#[derive(Clone, Debug)]
+struct Kept {
+    views: BTreeMap<String, Arc<SessionView>>,
+    stale: BTreeSet<String>,
+    /// A session has come, gone or changed its name.
+    misnumbered: bool,
+}
+
+impl Roster {
+    pub fn changed(&mut self, id: &str) {
+        if let Some(kept) = self.0.get_mut().as_mut().filter(|kept| !kept.stale.contains(id)) {
+            kept.stale.insert(id.into());
+        }
+    }
+
+    pub fn ended(&mut self, id: &str) {
+        if let Some(kept) = self.0.get_mut() {
+            kept.stale.remove(id);
+            kept.misnumbered |= kept.views.remove(id).is_some();
+        }
+    }
+
+    pub fn all_changed(&mut self) {
+        *self.0.get_mut() = None;
+    }
+}
+
+impl Monitor {
+    /// The local sessions that are shown, by id, with their labels numbered.
+    pub(super) fn shown(&self) -> RefMut<'_, BTreeMap<String, Arc<SessionView>>> {
+        RefMut::map(self.roster.0.borrow_mut(), |kept| {
+            let stale = || self.sessions.keys().cloned().collect();
+            let kept = kept.get_or_insert_with(|| Kept { views: BTreeMap::new(), stale: stale(), misnumbered: false });
+            kept.stale.retain(|id| {
+                let session = self.sessions.get(id).filter(|session| session.standing.state.is_some());
+                match (session.map(|session| self.session_view(id, session)), kept.views.get_mut(id)) {
+                    (Some(new), Some(old)) if new.is_numbered_like(old) => {
+                        *old = Arc::new(SessionView { label: old.label.clone(), ..new });
+                    }
+                    (Some(new), _) => {
+                        kept.views.insert(id.clone(), Arc::new(new));
+                        kept.misnumbered = true;
+                    }
+                    (None, _) => kept.misnumbered |= kept.views.remove(id).is_some(),
+                }
+                // Its pane is another session's, and so may change with any input.
+                session.is_some_and(|session| session.background)
+            });
+            if core::mem::take(&mut kept.misnumbered) {
+                number_labels(kept.views.values_mut());
+            }
+            &mut kept.views
+        })
+    }
+
+    pub(super) fn session_view(&self, id: &str, session: &Session) -> SessionView {
+        let mut view = session.view(id, self.project_name(session.root.as_deref().unwrap_or_default()));
+        if session.background {
+            // It is on show in the pane of the client that sent it to the background, if any did.
+            let job = session.process.and_then(|process| self.file(process)?.job.as_ref());
+            let parked = self.files().find(|(_, file)| job.is_some() && file.parked_for.as_ref() == job);
+            view.pane = parked.and_then(|(_, file)| self.sessions.get(&file.session)?.pane.clone());
+        }
+        view
+    }
+}
