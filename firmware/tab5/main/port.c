@@ -31,6 +31,9 @@ _Static_assert(configTICK_RATE_HZ == 1000, "port_rest counts ticks as millisecon
 #define I2C_TIMEOUT_MS 20
 // The expander sometimes resets before it has acknowledged the command to do so.
 #define EXPANDER_TRIES 5
+// The board package slows the lanes to this for the ST7121 only when it also starts LVGL. M5Stack runs the ST7123 at
+// the same rate, and the ILI9881C's pixels need half of it.
+#define LANE_MEGABITS 965
 // 10 dB below the loudest.
 #define VOLUME 80
 
@@ -125,7 +128,7 @@ static bool start_expander(void) {
 
 static bool start_panel(uint16_t *frames[2]) {
     // With the clock source left at 0, ESP-IDF picks the one that suits the chip's revision.
-    const bsp_display_config_t config = {.dsi_bus.lane_bit_rate_mbps = BSP_LCD_MIPI_DSI_LANE_BITRATE_MBPS};
+    const bsp_display_config_t config = {.dsi_bus.lane_bit_rate_mbps = LANE_MEGABITS};
     const esp_lcd_dpi_panel_event_callbacks_t callbacks = {.on_frame_buf_complete = count_refresh};
     bsp_lcd_handles_t handles = {0};
     void *first, *second;
