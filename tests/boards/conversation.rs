@@ -1,8 +1,9 @@
 //! One connection on a made-up clock, against claude-monitor's firmware at its slowest.
 
 use super::firmware::{Firmware, Model};
-use crate::seeded;
+use crate::{device::desk::Desk, seeded};
 use andon::{
+    device::board::Kind,
     host::outputs::boards::{conversation::Conversation, mirror::Now, picture, report::Condition},
     model::{
         hook::{Defaults, Hook, Origin},
@@ -191,4 +192,63 @@ fn an_answer_that_is_held_back_until_the_next_is_no_fault() {
     bench.chunk = 64;
     bench.wait(10_000);
     assert_eq!((bench.conversation.condition(), bench.firmware.count("session_clear")), (&Condition::Connected, 1));
+}
+
+#[test]
+fn a_lost_line_is_made_good_at_the_next_heartbeat() {
+    for model in [Model::Cube, Model::Tab5] {
+        let mut bench = Bench::new(model, 64);
+        let changes =
+            [(0, Some(State::Running)), (1, Some(State::Error)), (1, Some(State::Paused)), (1, None), (0, None)];
+        for (number, state) in changes {
+            bench.wait(1000);
+            bench.set(number, state, 0);
+            bench.buffer.clear();
+            bench.wait(31_000);
+            bench.assert_true_to_the_view();
+        }
+    }
+}
+
+#[test]
+fn a_board_is_pinged_as_soon_as_the_computer_wakes() {
+    let mut bench = Bench::new(Model::Cube, 64);
+    bench.wait(1000);
+    bench.firmware.lines.clear();
+    bench.now.wall = bench.now.wall + Duration::from_hours(8);
+    bench.wait(2100);
+    assert_eq!(bench.firmware.lines, ["status", "ping"]);
+}
+
+#[test]
+fn a_press_that_was_meant_for_an_earlier_host_goes_nowhere() {
+    let mut bench = Bench::new(Model::Cube, 64);
+    assert!(bench.conversation.hear(b"GO\n", bench.now.steady).is_none());
+    bench.wait(1000);
+    assert!(bench.conversation.hear(b"GO\n", bench.now.steady).is_some());
+}
+
+#[test]
+fn andons_own_tab5_is_sent_everything_again_only_if_it_has_missed_a_line() {
+    let (mut bench, mut tab5) = (Bench::new(Model::Tab5, 64), Desk::new(Kind::Tab5));
+    let mut resyncs_within = |bench: &mut Bench, seconds: u64| {
+        let mut sent = Vec::new();
+        for _ in 0..seconds * 10 {
+            let tick = Duration::from_millis(100);
+            bench.now = Now { wall: bench.now.wall + tick, steady: bench.now.steady + tick };
+            bench.write();
+            let bytes: Vec<u8> = bench.buffer.drain(..).collect();
+            bench.conversation.hear(tab5.jump_ms(100).feed(&bytes).output().as_bytes(), bench.now.steady);
+            sent.extend(bytes);
+        }
+        String::from_utf8(sent).unwrap().matches("session_clear").count()
+    };
+    assert_eq!(resyncs_within(&mut bench, 31), 1);
+    for number in 0..40 {
+        bench.set(number, Some(State::ALL[number % 8]), 0);
+        assert_eq!(resyncs_within(&mut bench, 11), 0, "with {number} others");
+    }
+    bench.set(0, None, 0);
+    bench.buffer.clear();
+    assert_eq!(resyncs_within(&mut bench, 91), 1);
 }

@@ -2,7 +2,17 @@
 
 use std::collections::BTreeMap;
 
-const STATES: [&str; 8] = ["processing", "waiting_user", "question", "error", "paused", "compacting", "idle", "off"];
+/// Most urgent first.
+const STATES: [(&str, char); 8] = [
+    ("error", 'e'),
+    ("waiting_user", 'w'),
+    ("question", 'q'),
+    ("paused", 'h'),
+    ("compacting", 'c'),
+    ("processing", 'p'),
+    ("idle", 'i'),
+    ("off", '-'),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Model {
@@ -131,7 +141,7 @@ impl Firmware {
                 let slot = slot_of(&name).or(self.slots.iter().position(Option::is_none))?;
                 self.slots[slot] = Some((name, fields));
             }
-            _ if !STATES.contains(&word) => return None,
+            _ if STATES.iter().all(|state| state.0 != word) => return None,
             _ if word == self.state => {}
             _ => {
                 self.state = word.into();
@@ -144,12 +154,17 @@ impl Firmware {
     }
 
     fn status(&self) -> String {
-        let (subagents, view) = if self.model == Model::Cube {
-            (self.subagents, String::new())
+        let rank = |state: &&str| STATES.iter().position(|(word, _)| word == state);
+        let mut tiles: Vec<&str> = self.slots.iter().flatten().map(|(_, fields)| fields["state"].as_str()).collect();
+        tiles.extend(tiles.is_empty().then_some(self.state.as_str()));
+        let state = tiles.iter().copied().min_by_key(rank).unwrap();
+        let (subagents, codes, view) = if self.model == Model::Cube {
+            (self.subagents, if self.codes.is_empty() { "-".into() } else { self.codes.clone() }, String::new())
         } else {
-            (0, format!(" view={}", self.view))
+            (0, tiles.iter().map(|state| STATES[rank(state).unwrap()].1).collect(), format!(" view={}", self.view))
         };
         let link = if self.armed { "ok" } else { "unarmed" };
-        format!("STATUS state={} subagents={subagents} {} link={link}{view}\r\n", self.state, self.calibration)
+        let calibration = &self.calibration;
+        format!("STATUS state={state} subagents={subagents} {calibration} sessions={codes} link={link}{view}\r\n")
     }
 }

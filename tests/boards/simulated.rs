@@ -10,6 +10,7 @@ use crate::{
 };
 use andon::device::draw::{Colour, colour::*};
 use serde_json::json;
+use std::process::Stdio;
 
 /// The state colour that covers most of each of `parts` upright strips of the screen, if it covers an icon's worth.
 fn colours(home: &Home, board: &Simulated, parts: usize) -> Vec<Option<Colour>> {
@@ -130,4 +131,19 @@ fn the_buttons_go_to_a_session() {
     tab5.gesture("tap 280 660");
     wait_for(|| home.read("went"), |went| went == "api\nweb\n");
     assert!(home.fails(&["board", "view", "usage"]).contains("has no plan usage to show"));
+}
+
+#[test]
+fn screenshots_that_are_asked_for_together_each_come_whole() {
+    let home = Home::new();
+    let tab5 = Simulated::start(&home, "tab5");
+    configure(&home, &[tab5.port()], "");
+    tab5.expect(&home, "state=off");
+    let files = ["a.png", "b.png", "c.png"];
+    let start = |file| home.andon(&["board", "screenshot", file]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn();
+    for asker in files.map(start) {
+        assert_eq!(String::from_utf8(asker.unwrap().wait_with_output().unwrap().stderr).unwrap(), "");
+    }
+    let [a, b, c] = files.map(|file| read_png(&home.path().join(file)));
+    assert!(a == b && b == c);
 }

@@ -1,7 +1,7 @@
 //! The boards: their protocol, behaviour and pictures, on a clock that the tests move.
 
 mod cube;
-mod desk;
+pub mod desk;
 mod drawing;
 mod figures;
 pub mod hostile;

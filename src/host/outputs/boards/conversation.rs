@@ -2,7 +2,7 @@
 
 use super::{
     Delivery,
-    mirror::{Mirror, Now},
+    mirror::{Glance, Mirror, Now},
     outbox::{Full, Outbox, Priority},
     report::{Condition, Told},
 };
@@ -33,6 +33,9 @@ const LONGEST_ANSWER: usize = 8 << 20;
 /// How often a board that has not said what it is, or has fallen silent, is asked again.
 const ASK_AGAIN: Duration = Duration::from_secs(10);
 
+/// The steady clock stops while the computer sleeps, so the wall clock is read this often to learn that it has.
+const DOZE: Duration = Duration::from_secs(2);
+
 /// How long a state that the user set by hand stands, if no session changes first.
 const HOLD: Duration = Duration::from_mins(1);
 
@@ -44,6 +47,8 @@ pub struct Conversation {
     mirror: Mirror,
     deframer: Deframer,
     view: Arc<View>,
+    /// Freeing a view of a thousand sessions takes as long as all the rest, so it waits until the lines have left.
+    outdated: Option<Arc<View>>,
     config: Arc<Config>,
     condition: Condition,
     banner: Option<Text>,
@@ -76,7 +81,8 @@ enum Expects {
 
 enum Asker {
     Greeting,
-    Heartbeat,
+    /// With what the board had been told when the question was put.
+    Heartbeat(Glance),
     /// One answer can be garbled, or held back in the USB driver until the next pushes it out.
     SecondTry,
     User(oneshot::Sender<Delivery>),
@@ -92,6 +98,7 @@ impl Conversation {
             mirror: Mirror::default(),
             deframer: Deframer::new(REPLY_LINE_LIMIT),
             view,
+            outdated: None,
             config,
             condition: Condition::Connecting,
             banner: None,
@@ -122,7 +129,7 @@ impl Conversation {
 
     pub fn show(&mut self, view: Arc<View>, now: Instant) {
         self.held_until = self.held_until.filter(|_| view.sessions == self.view.sessions);
-        (self.view, self.update_at) = (view, Some(now));
+        (self.outdated, self.update_at) = (Some(std::mem::replace(&mut self.view, view)), Some(now));
     }
 
     pub fn configure(&mut self, config: Arc<Config>, now: Instant) {
@@ -159,7 +166,8 @@ impl Conversation {
                 }
                 Reply::Screenshot { .. } | Reply::Row { .. } => self.hear_row(&line, now),
                 Reply::End => _ = self.answer(Expects::Screenshot, line),
-                Reply::Go(tile) => go = Some(Go(tile)),
+                // A press that nobody was there to hear waits in the board's port for the next host.
+                Reply::Go(tile) => go = self.banner.is_some().then_some(Go(tile)),
             }
         }
         go
@@ -170,18 +178,19 @@ impl Conversation {
         self.give_up_waiting(now.steady);
         // While the port is behind, more lines would only grow stale.
         let due = self.outbox.unwritten().is_empty().then(|| self.speak(now).unwrap_or_else(|Full(until)| until));
+        self.outdated.take_if(|_| self.outbox.unwritten().is_empty());
         let deadlines = self.unanswered.iter().filter_map(|question| question.deadline);
-        deadlines.chain(due).fold(now.steady + self.config.heartbeat, Instant::min)
+        deadlines.chain(due).fold(now.steady + DOZE, Instant::min)
     }
 
     fn speak(&mut self, now: Now) -> Result<Instant, Full> {
-        let taking_screenshot = self.unanswered.iter().any(|question| question.expects == Expects::Screenshot);
-        if taking_screenshot && !self.mirror.version().has(Feature::Overall) {
+        if self.is_taking_screenshot() && !self.mirror.version().has(Feature::Overall) {
             // claude-monitor's firmware reads nothing until it has finished.
             return Err(Full(now.steady + ROW_TIME));
         }
-        if self.beat_at.is_some_and(|at| at <= now.steady) {
-            self.beat(Asker::Heartbeat, now.steady);
+        let has_slept = self.pinged_at.is_some_and(|at| now.wall.since(at) > self.config.heartbeat + DOZE);
+        if self.beat_at.is_some_and(|at| at <= now.steady || has_slept && self.unasked.is_empty()) {
+            self.beat(Asker::Heartbeat(Glance::default()), now.steady);
         }
         if self.put_questions(now)? {
             return Ok(now.steady);
@@ -202,7 +211,7 @@ impl Conversation {
     /// Asks before it pings, so that the answer tells whether the board has been pinged since it started.
     fn beat(&mut self, asker: Asker, now: Instant) {
         let is_known = self.banner.is_some() && self.condition == Condition::Connected;
-        if !is_known && matches!(asker, Asker::Heartbeat) {
+        if !is_known && matches!(asker, Asker::Heartbeat(_)) {
             self.ask("version", Asker::Greeting);
         }
         // Only one that answers can be trusted to have had the last ping.
@@ -223,11 +232,20 @@ impl Conversation {
         self.unasked.push_back(Question { line, expects, asker, deadline: None, answer: String::new() });
     }
 
+    fn is_taking_screenshot(&self) -> bool {
+        self.unanswered.iter().any(|question| question.expects == Expects::Screenshot)
+    }
+
     /// Returns whether it stopped at a screenshot, which nothing may follow yet.
     fn put_questions(&mut self, now: Now) -> Result<bool, Full> {
-        while let Some(question) = self.unasked.front() {
-            self.outbox.offer_line(&question.line, Priority::First, now.steady)?;
-            let Some(question) = self.unasked.pop_front() else { break };
+        // A board takes one screenshot at a time, and would give up the first for a second.
+        let is_busy = self.is_taking_screenshot();
+        while let Some(next) = self.unasked.iter().position(|next| !is_busy || next.expects != Expects::Screenshot) {
+            self.outbox.offer_line(&self.unasked[next].line, Priority::First, now.steady)?;
+            let Some(mut question) = self.unasked.remove(next) else { break };
+            if let Asker::Heartbeat(glance) = &mut question.asker {
+                *glance = self.mirror.glance();
+            }
             match Command::decode(question.line.trim_end()) {
                 Ok(Command::Ping) => self.pinged_at = Some(now.wall),
                 Ok(
@@ -260,7 +278,7 @@ impl Conversation {
                     drop(done.send(Delivery::Answered(question.answer)))
                 }
                 Asker::User(done) if written => drop(done.send(Delivery::Done)),
-                Asker::Greeting | Asker::Heartbeat if question.expects == Expects::Status => {
+                Asker::Greeting | Asker::Heartbeat(_) if question.expects == Expects::Status => {
                     self.mirror.learn_subagents(0);
                     self.update_at = Some(now);
                     if self.condition == Condition::Connected {
@@ -292,8 +310,8 @@ impl Conversation {
 
     fn hear_status(&mut self, status: &Pairs, line: String, now: Instant) {
         match self.answer(Expects::Status, line) {
-            // It has restarted, and its banner was lost.
-            Some(Some(Asker::Heartbeat)) if status.get("link") == Some("unarmed") => {
+            // It has restarted and its banner was lost, or it has missed a line.
+            Some(Some(Asker::Heartbeat(told))) if status.get("link") == Some("unarmed") || !told.fits(status) => {
                 self.restart(self.mirror.version().clone(), now);
             }
             // An earlier answer may be from before the state that was sent last.

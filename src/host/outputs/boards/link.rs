@@ -113,7 +113,7 @@ impl Link {
             match order.action {
                 Action::Release(span) => {
                     let span = span.min(super::LONGEST_RELEASE);
-                    (until, released) = (Instant::now() + span, true);
+                    (until, released, self.searched_at) = (Instant::now() + span, true, None);
                     self.set_condition(Condition::Released(clock::now() + span));
                     order.done.send(Delivery::Done).ok();
                 }

@@ -8,7 +8,7 @@ use super::{
     report::Told,
 };
 use crate::{
-    device::protocol::{Command, Feature, MAX_CODES, Session, State, Usage, Version},
+    device::protocol::{Command, Feature, MAX_CODES, Pairs, Session, State, Usage, Version},
     model::{
         time::Millis,
         usage::UsageView,
@@ -69,6 +69,28 @@ struct SentUsage {
     /// The record as of a fixed moment, which changes only when its content does.
     content: Option<Usage>,
     at: Millis,
+}
+
+/// As much of a mirror as a board's `STATUS` can confirm. The protocol has no other acknowledgement.
+#[derive(Default)]
+pub struct Glance {
+    state: Option<State>,
+    tiles: Vec<State>,
+    more: usize,
+}
+
+impl Glance {
+    /// A key that the board leaves out tells nothing against it.
+    pub fn fits(&self, status: &Pairs) -> bool {
+        if self.tiles.is_empty() {
+            return self.state.zip(status.get("state")).is_none_or(|(told, shown)| told.word() == shown);
+        }
+        let Some(shown) = status.get("sessions") else { return true };
+        let was_told =
+            |code: char| shown.matches(code).count() <= self.tiles.iter().filter(|state| state.code() == code).count();
+        let unshown: usize = status.number("more").unwrap_or(0);
+        shown.chars().all(was_told) && shown.len().saturating_add(unshown) == self.tiles.len() + self.more
+    }
 }
 
 /// One pass over a board, which stops at the first line that does not fit.
@@ -143,6 +165,13 @@ impl Mirror {
     /// The counter of claude-monitor's firmware outlasts a connection, so it is left alone until it has been read.
     pub fn learn_subagents(&mut self, count: u32) {
         self.subagents.get_or_insert(count.min(10 * MOST_SUBAGENTS));
+    }
+
+    pub fn glance(&self) -> Glance {
+        // Until its tiles have been cleared, a Tab5 may report those of an earlier host.
+        let state = self.state.filter(|_| self.tiles.is_some() || !self.version.has(Feature::Sessions));
+        let tiles = self.tiles.iter().flat_map(BTreeMap::values).filter_map(|tile| tile.light.activity.state);
+        Glance { state, tiles: tiles.collect(), more: self.more as usize }
     }
 
     pub fn told(&self, pinged_at: Option<Millis>) -> Told {
