@@ -120,7 +120,8 @@ fn a_word_through_the_daemon_stands_until_a_session_changes() {
     let api = home.client("api");
     api.hook("UserPromptSubmit", json!({}));
     cube.expect_state("processing");
-    home.ok(&["send", "question"]);
+    // The daemon has another working directory.
+    home.ok(&["send", "question", "--port", "cube"]);
     let pings = cube.firmware().count("ping");
     cube.expect(|firmware| firmware.count("ping") > pings + 2, true);
     assert_eq!(cube.firmware().state, "question");

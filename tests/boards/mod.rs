@@ -2,6 +2,7 @@
 
 mod commands;
 mod conversation;
+mod demo;
 mod faults;
 #[allow(dead_code)]
 pub mod firmware;

@@ -54,6 +54,8 @@ fn the_daemon_lets_go_of_the_port_and_then_drives_the_new_firmware() {
     home.ok(&["board", "add", &board.port]);
     home.client("api").hook("UserPromptSubmit", serde_json::json!({}));
     home.write("firmware.bin", TAB5.image());
+    mentions(&home.fails(&["board", "flash", "firmware.bin", "-b", "atoms3r"]), &["no board is called `atoms3r`"]);
+    home.stop_daemon();
     let said = home.ok(&["board", "flash", "firmware.bin", "--board", "tab5"]);
     assert!(said.ends_with(", in place of claude-monitor v1.4.0.\n"), "{said}");
     wait_until(|| board.chip().heard.contains("\nping\n"));

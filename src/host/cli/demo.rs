@@ -1,25 +1,24 @@
 //! `andon demo`.
 
-use super::{open, print, watch};
-use crate::host::{
-    self, client,
-    demo::Demo,
-    os,
-    outputs::{
-        boards::{self, Action, Outcome},
-        terminal_view::Screen,
+use super::{board, open, print, watch};
+use crate::{
+    device::protocol::{Command, State},
+    host::{
+        self,
+        demo::Demo,
+        os,
+        outputs::{
+            boards::{
+                direct::{self, Loan},
+                report::Condition,
+            },
+            terminal_view::Screen,
+        },
+        paths::Paths,
     },
-    paths::Paths,
-    wire::Request,
 };
 use anyhow::ensure;
-use std::{
-    io::{self, IsTerminal},
-    time::Duration,
-};
-
-/// If the demo is killed before it can give the boards back, the daemon takes them back after this long.
-const LOAN: Duration = Duration::from_hours(1);
+use std::io::{self, IsTerminal};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -30,35 +29,39 @@ pub struct Args {
     #[arg(long)]
     board: bool,
     /// Show it on the board at this serial port too; may be repeated
-    #[arg(long = "port", value_name = "DEVICE")]
+    #[arg(long = "port", value_name = "DEVICE", value_parser = os::serial::full_name)]
     ports: Vec<String>,
 }
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    let tell_boards =
-        |action| client::ask::<Vec<Outcome>>(paths, &Request::Boards(boards::Request { board: None, action }));
-    if !args.board {
-        return show(args.browser, &args.ports);
+    let mut ports = args.ports.clone();
+    if args.board {
+        let boards = board::look(paths)?.into_iter().map(|outcome| outcome.report);
+        ports.extend(boards.filter(|board| board.condition == Condition::Connected).filter_map(|board| board.port));
+        ensure!(
+            !ports.is_empty(),
+            "no board is connected; `andon board list` shows them, and `andon board add` pairs one"
+        );
     }
-    tell_boards(Action::Look)?;
-    let lent = tell_boards(Action::Release(LOAN))?.into_iter().filter_map(|outcome| outcome.report.port);
-    let ports: Vec<_> = lent.chain(args.ports.iter().cloned()).collect();
-    let shown = show_on_boards(args.browser, &ports);
-    tell_boards(Action::Reconnect)?;
+    let _loans: Vec<_> = ports.iter().map(|port| Loan::of(paths, port)).collect();
+    let demo = Demo::start(&ports)?;
+    for board in board::look(&demo.paths)? {
+        ensure!(board.report.condition == Condition::Connected, board::trouble(&board));
+    }
+    let shown = show(&demo, args.browser, !ports.is_empty());
+    drop(demo);
+    // A board that no daemon takes back would go on showing made-up sessions.
+    for port in &ports {
+        direct::send(port, &[Command::State(State::Off), Command::SessionClear, Command::Usage(None)]).ok();
+    }
     shown
 }
 
-fn show_on_boards(browser: bool, ports: &[String]) -> anyhow::Result<()> {
-    ensure!(!ports.is_empty(), "no board is connected; `andon board add` pairs one");
-    show(browser, ports)
-}
-
-fn show(browser: bool, ports: &[String]) -> anyhow::Result<()> {
-    let demo = Demo::start(ports)?;
+fn show(demo: &Demo, browser: bool, on_boards: bool) -> anyhow::Result<()> {
     if browser {
         print::out(&format!("{}\n", open::dashboard(&demo.paths)?))?;
     }
-    if !io::stdout().is_terminal() && (browser || !ports.is_empty()) {
+    if !io::stdout().is_terminal() && (browser || on_boards) {
         host::runtime()?.block_on(os::spawn::termination_or_hangup());
         return Ok(());
     }

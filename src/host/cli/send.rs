@@ -6,6 +6,7 @@ use crate::{
     device::protocol::{Command, State},
     host::{
         config::Config,
+        os,
         outputs::boards::{self, Action, Delivery, address::Address, direct, picture},
         paths::Paths,
     },
@@ -18,7 +19,7 @@ pub struct Args {
     #[arg(value_parser = word)]
     word: Command,
     /// Only the board on this port, which is opened directly if no daemon is using it
-    #[arg(long, value_name = "DEVICE")]
+    #[arg(long, value_name = "DEVICE", value_parser = os::serial::full_name)]
     port: Option<String>,
 }
 
@@ -43,7 +44,8 @@ fn send_directly(paths: &Paths, args: &Args) -> Vec<String> {
         return vec![board::NO_BOARD.into()];
     }
     let send = |address: &Address| {
-        direct::send(&address.locate().with_context(|| format!("board {address} is unplugged"))?, &args.word)
+        let port = address.locate().with_context(|| format!("board {address} is unplugged"))?;
+        direct::send(&port, std::slice::from_ref(&args.word))
     };
     addresses.iter().filter_map(|address| send(address).err()).map(|error| format!("{error:#}")).collect()
 }

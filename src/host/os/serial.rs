@@ -27,6 +27,15 @@ pub fn is_same_port(one: &str, other: &str) -> bool {
     one == other || Path::new(one).canonicalize().is_ok_and(|one| Path::new(other).canonicalize().ok() == Some(one))
 }
 
+/// A device's name as it reads from any directory, since the daemon does not share ours. Other names stay as they are.
+pub fn full_name(name: &str) -> std::io::Result<String> {
+    #[cfg(unix)]
+    if Path::new(name).metadata().is_ok_and(|file| std::os::unix::fs::FileTypeExt::is_char_device(&file.file_type())) {
+        return Ok(std::path::absolute(name)?.display().to_string());
+    }
+    Ok(name.into())
+}
+
 /// Whether a shell or some other program runs in this pseudo-terminal. The name of a simulator that has stopped goes to
 /// the next window that the user opens.
 pub fn is_in_use_as_terminal(port: &Path) -> bool {

@@ -1,8 +1,8 @@
 //! `andon board flash`.
 
-use super::{Which, list};
+use super::{Which, list, trouble};
 use crate::{
-    device::protocol::Version,
+    device::{board::Kind, protocol::Version},
     host::{
         cli::print,
         flash::{
@@ -11,7 +11,7 @@ use crate::{
             loader::{DOWNLOAD_MODE, Loader},
         },
         outputs::boards::{
-            Action,
+            Action, Outcome,
             address::Address,
             direct::{self, Loan},
             pairing,
@@ -21,9 +21,10 @@ use crate::{
     },
 };
 use anyhow::{Context, bail};
+use clap::ValueEnum;
 use std::{
     io::{self, IsTerminal, Write},
-    path::{self, PathBuf},
+    path::PathBuf,
     thread,
     time::{Duration, Instant},
 };
@@ -44,7 +45,7 @@ pub struct Args {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let image = args.image.as_deref().map(Image::read).transpose()?;
-    let port = find_port(paths, args.which.board.as_deref())?;
+    let port = find_port(paths, &args.which)?;
     let address = Address::of(&port);
     let _loan = Loan::of(paths, &port);
     let running = match direct::identify(&port, ANSWER) {
@@ -72,17 +73,17 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 }
 
 /// With several boards plugged in, it never guesses.
-fn find_port(paths: &Paths, name: Option<&str>) -> anyhow::Result<String> {
+fn find_port(paths: &Paths, which: &Which) -> anyhow::Result<String> {
+    let name = which.board.as_deref();
     let is_meant = |plugged: &port::Plugged| name.is_none_or(|name| plugged.address().answers_to(name));
     let mut ports: Vec<_> = port::plugged_in().into_iter().filter(is_meant).map(|plugged| plugged.port).collect();
-    if ports.is_empty() && name.is_some() {
-        let known = direct::ask_running(paths, name, Action::Look).unwrap_or_default();
-        ports.extend(known.iter().filter_map(|outcome| outcome.report.address.locate()));
+    // Only a board that has answered the daemon is known by its kind.
+    if name.is_some_and(|name| Kind::from_str(name, true).is_ok()) {
+        let locate = |board: &Outcome| board.report.address.locate().with_context(|| trouble(board));
+        ports = which.ask(paths, Action::Look)?.iter().map(locate).collect::<Result<_, _>>()?;
     }
     match (&ports[..], name) {
         ([port], _) => Ok(port.clone()),
-        // The daemon does not share our working directory.
-        ([], Some(port)) if cfg!(unix) => Ok(path::absolute(port)?.display().to_string()),
         ([], Some(port)) => Ok(port.into()),
         ([], None) => bail!("no board is plugged in; use a USB cable that carries data, or {DOWNLOAD_MODE}"),
         (several, _) => bail!("choose a board with --port: {}", several.join(", ")),

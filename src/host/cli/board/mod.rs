@@ -7,7 +7,7 @@ mod list;
 mod pair;
 
 use crate::host::{
-    client,
+    client, os,
     outputs::boards::{Action, Delivery, Outcome, direct},
     paths::Paths,
     simulator,
@@ -52,7 +52,7 @@ enum Command {
 #[derive(clap::Args, Default)]
 struct Which {
     /// Only this board: its port, its serial number, or atoms3r or tab5
-    #[arg(long, short, visible_alias = "port")]
+    #[arg(long, short, visible_alias = "port", value_parser = os::serial::full_name)]
     board: Option<String>,
 }
 
@@ -74,7 +74,7 @@ pub fn run(paths: &Paths, args: Args) -> anyhow::Result<()> {
 }
 
 /// Every board, from a daemon that is started if need be.
-fn look(paths: &Paths) -> anyhow::Result<Vec<Outcome>> {
+pub(super) fn look(paths: &Paths) -> anyhow::Result<Vec<Outcome>> {
     Ok(client::with_daemon(paths, || direct::ask_running(paths, None, Action::Look))?)
 }
 

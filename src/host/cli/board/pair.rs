@@ -5,6 +5,7 @@ use crate::{
     device::protocol::Version,
     host::{
         cli::print,
+        os,
         outputs::boards::{
             Action, Outcome,
             address::Address,
@@ -15,7 +16,7 @@ use crate::{
     },
 };
 use anyhow::{Context, bail};
-use std::{path, time::Duration};
+use std::time::Duration;
 
 /// A Tab5 that has just been plugged in takes 2.5 s to start.
 const PATIENCE: Duration = Duration::from_secs(4);
@@ -23,20 +24,20 @@ const PATIENCE: Duration = Duration::from_secs(4);
 #[derive(clap::Args)]
 pub struct AddArgs {
     /// The board's port. Needed only if several are plugged in, or for a simulator
+    #[arg(value_parser = os::serial::full_name)]
     port: Option<String>,
 }
 
 #[derive(clap::Args)]
 pub struct RemoveArgs {
     /// Its port, its serial number, or atoms3r or tab5. Needed only if several are paired
+    #[arg(value_parser = os::serial::full_name)]
     board: Option<String>,
 }
 
 pub fn add(paths: &Paths, args: &AddArgs) -> anyhow::Result<()> {
     let mut paired = pairing::read(paths)?;
     let port = match &args.port {
-        // The daemon does not share our working directory.
-        Some(port) if cfg!(unix) => path::absolute(port)?.display().to_string(),
         Some(port) => port.clone(),
         None => match only_new_port(&paired)? {
             Some(port) => port,

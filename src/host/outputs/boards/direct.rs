@@ -24,7 +24,7 @@ const ASK_INTERVAL: Duration = Duration::from_millis(750);
 /// Hooks that run together take turns at the port, for this long at most.
 const SEND_PATIENCE: Duration = Duration::from_millis(500);
 
-/// Longer than flashing takes, yet the board comes back by itself if the borrower is killed.
+/// The board comes back by itself after this if the borrower is killed. One that is still at work has the port locked.
 const LOAN: Duration = Duration::from_mins(10);
 
 /// Asks the daemon that is running, and starts none.
@@ -79,10 +79,10 @@ pub fn identify(port: &str, patience: Duration) -> anyhow::Result<Option<Version
     with_port(port, async |port| timeout(patience, ask(port)).await.ok().transpose())
 }
 
-pub fn send(port: &str, command: &Command) -> anyhow::Result<()> {
-    let line = command.encode(SHORTEST_LINE_LIMIT);
+pub fn send(port: &str, commands: &[Command]) -> anyhow::Result<()> {
+    let lines: String = commands.iter().map(|command| command.encode(SHORTEST_LINE_LIMIT)).collect();
     with_port(port, async |port| {
-        Ok(timeout(SEND_PATIENCE, port.0.write_all(line.as_bytes())).await.context("the board is not reading")??)
+        Ok(timeout(SEND_PATIENCE, port.0.write_all(lines.as_bytes())).await.context("the board is not reading")??)
     })
 }
 
