@@ -3,6 +3,7 @@
 use super::{
     board::{Board, Calibration, Kind, Part},
     clock::{Clock, next_frame},
+    contact::Contact,
     cube::Cube,
     display::Display,
     draw::Screen,
@@ -23,8 +24,6 @@ const READS_A_STEP: usize = 32;
 const ROWS_A_STEP: usize = 8;
 /// How soon to try again when the host has not taken everything.
 const RETRY: Duration = Duration::from_millis(2);
-/// A contact counts as a new press only after it has been open this long.
-pub const DEBOUNCE: Duration = Duration::from_millis(40);
 
 /// A board, running. Firmware calls [`Device::step`] for ever:
 ///
@@ -47,8 +46,7 @@ pub struct Device<B> {
     /// When the face must next be advanced and drawn. Any input makes that now.
     due: Option<Duration>,
     next_gravity: Duration,
-    /// `None` while pressed.
-    released_at: Option<Duration>,
+    contact: Contact,
     backlight: Option<u8>,
     storage_failed: bool,
 }
@@ -85,7 +83,7 @@ impl<B: Board> Device<B> {
             screenshot: None,
             due: Some(now),
             next_gravity: now,
-            released_at: Some(Duration::ZERO),
+            contact: Contact::Open,
             backlight: None,
             storage_failed: saved != Ok(usable),
         };
@@ -114,8 +112,8 @@ impl<B: Board> Device<B> {
             self.board.set_backlight(level);
         }
         let more_to_do = flooded || self.screenshot.is_some() && self.outbox.is_empty();
-        let wakes =
-            [self.due, gravity_due, more_to_do.then_some(now), (!self.outbox.is_empty()).then_some(now + RETRY)];
+        let retry = (!self.outbox.is_empty()).then_some(now + RETRY);
+        let wakes = [self.due, gravity_due, self.contact.due(), more_to_do.then_some(now), retry];
         wakes.into_iter().flatten().min().map(|wake| wake.saturating_sub(self.board.now()))
     }
 
@@ -154,9 +152,7 @@ impl<B: Board> Device<B> {
         let (now, screen) = (self.context.now, self.screen());
         let on_panel = |&(x, y): &(i32, i32)| (0..screen.panel.0).contains(&x) && (0..screen.panel.1).contains(&y);
         let touch = self.board.touch().filter(on_panel).map(|at| screen.pixel_to_upright(at));
-        if touch.is_none() && !self.board.button() {
-            self.released_at.get_or_insert(now);
-        } else if self.released_at.take().is_some_and(|released_at| now >= released_at + DEBOUNCE) {
+        if self.contact.sample(touch.is_some() || self.board.button(), now) {
             self.advance(false);
             if let Some(reply) = self.face.press(touch, &mut self.context) {
                 self.send(&reply);

@@ -7,6 +7,7 @@ pub mod board;
 #[cfg(feature = "chips")]
 pub mod chips;
 mod clock;
+mod contact;
 mod cube;
 mod display;
 pub mod draw;
@@ -26,4 +27,5 @@ pub mod text;
 mod tilt;
 pub mod virtual_board;
 
-pub use main_loop::{DEBOUNCE, Device};
+pub use contact::DEBOUNCE;
+pub use main_loop::Device;

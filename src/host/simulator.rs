@@ -67,6 +67,7 @@ pub fn run(args: &Args) -> Result<()> {
             Ok(Input::Press(at)) => {
                 // Gestures can arrive faster than any finger, and would be taken for a bouncing contact.
                 thread::sleep(DEBOUNCE);
+                step(&mut device, started);
                 device.board.touch = at.map(|at| device.screen().pixel_to_panel(at));
                 device.board.button = at.is_none();
                 step(&mut device, started);
