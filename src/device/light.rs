@@ -3,7 +3,7 @@
 use super::{
     clock::{Clock, Stopwatch},
     icon::{Icon, PULSE_FRAMES, Shade},
-    protocol::{Activity, Clocks, Command, State},
+    protocol::{Activity, Clocks, Command, Importance, State},
 };
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -56,20 +56,19 @@ impl Light {
 
     /// Whether there is nothing to watch: no work, no wait and no limit to sit out.
     pub fn is_at_rest(&self) -> bool {
-        self.lost || !(self.needs_you() || self.state.is_working() || self.state == State::Paused)
+        self.importance() < Importance::Busy
+    }
+
+    pub fn importance(&self) -> Importance {
+        Importance::of(self.state, self.needs_you(), self.unseen, self.lost)
     }
 
     /// Orders lights for a place on the screen, the most deserving highest.
-    pub fn urgency(&self) -> (bool, bool, bool, u8) {
-        (
-            self.needs_you(),
-            !self.is_at_rest(),
-            self.unseen && !self.lost,
-            if self.lost { 0 } else { self.state.priority() },
-        )
+    pub fn urgency(&self) -> (Importance, u8) {
+        (self.importance(), self.state.priority())
     }
 
-    /// Obeys the commands that concern all sessions together. Returns whether the state changed.
+    /// Obeys the commands that concern all sessions together. Returns what [`Light::update`] does.
     pub fn obey(&mut self, command: Command, now: Duration) -> bool {
         match command {
             Command::State(state) if state != self.state => {
@@ -86,9 +85,9 @@ impl Light {
         false
     }
 
-    /// Returns whether the state changed.
+    /// Returns whether the state changed, or there is something to watch again, as when a machine comes within reach.
     pub fn update(&mut self, activity: Activity, now: Duration) -> bool {
-        let needed_you = self.needs_you();
+        let (needed_you, was_at_rest) = (self.needs_you(), self.is_at_rest());
         let entered = activity.state.filter(|&state| state != self.state);
         if let Some(state) = entered {
             self.enter(state, now);
@@ -106,7 +105,7 @@ impl Light {
         if self.in_state.read(now) > ALERT_EXPIRY {
             self.alert_at = None;
         }
-        entered.is_some()
+        entered.is_some() || was_at_rest && !self.is_at_rest()
     }
 
     fn enter(&mut self, state: State, now: Duration) {
@@ -139,20 +138,20 @@ impl Light {
         self.alert_at.take_if(|at| clock.reached(*at)).is_some()
     }
 
-    /// Without a host nothing is known to be happening, so nothing moves.
+    /// Without a host, or a session's machine, the last state may be untrue by now, so it is grey and still.
     pub fn icon(&self, clock: &Clock, host_lost: bool) -> Icon {
         let mut icon = Icon { subagents: self.subagents > 0, host_lost, ..Icon::new(self.state) };
-        icon.sessions.clone_from(&self.sessions);
-        if self.lost {
+        if self.lost || host_lost {
             return Icon { shade: Shade::Grey, ..icon };
         }
+        icon.sessions.clone_from(&self.sessions);
         let pulse_ends = self.entered + Duration::from_secs((PULSE_FRAMES / 30).into());
         let moves =
             self.state.is_working() || self.state == State::Paused || self.needs_you() && clock.now < pulse_ends;
-        if moves && !host_lost {
+        if moves {
             icon.frame = clock.frames_since(self.entered);
         }
-        icon.work = (self.state.is_working() && !host_lost).then(|| clock.seconds(self.work));
+        icon.work = self.state.is_working().then(|| clock.seconds(self.work));
         icon.tool = self.tool;
         icon.unseen = self.unseen && self.state == State::Idle;
         if self.state == State::Error && !self.needs_you() {

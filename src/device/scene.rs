@@ -1,13 +1,15 @@
 //! A screen as a list of things to paint. Comparing two lists finds what must be redrawn, so no page keeps track.
 
 use super::{
-    draw::{Canvas, Colour, Figure, Path, Placement, Point, Rect, Screen, colour::BLACK, font},
+    draw::{Canvas, Colour, Figure, Placement, Point, Rect, Screen, colour::BLACK, font},
     icon::{self, Icon},
 };
 use alloc::{string::String, vec::Vec};
 
 /// More separate changes than this are repainted as one, which bounds the work of merging them.
 const MAX_DAMAGE: usize = 32;
+/// Painting under a panel narrower than this, such as a bar, costs less than going round it.
+const LEAST_SOLID: i32 = 100;
 
 #[derive(Debug, PartialEq)]
 pub struct Scene {
@@ -117,31 +119,49 @@ impl Scene {
 
     /// Sets every pixel of `area`.
     pub fn paint(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        // A turning gear lies on a card: nothing under the card need be painted, nor the card's corners.
-        let ground = self.items.iter().enumerate().rev().find_map(|(index, item)| match item.content {
-            Content::Panel { radius, colour } if item.bounds.inset(radius, 0).encloses(area) => {
-                Some((index + 1, colour))
-            }
-            _ => None,
-        });
-        let (first, colour) = ground.unwrap_or((0, BLACK));
-        canvas.clip(area);
-        canvas.rect(area, colour);
-        for item in &self.items[first..] {
-            let visible = item.bounds.overlap(area);
-            if !visible.is_empty() {
-                canvas.clip(visible);
-                item.paint(canvas);
-            }
+        // Nothing is painted that a card will cover, since each pixel is a write to slow memory.
+        let solids = self.items.iter().enumerate().filter_map(|(layer, item)| Some((layer + 1, item.solid()?)));
+        let solids: Vec<(usize, Rect)> = solids.filter(|solid| !solid.1.overlap(area).is_empty()).collect();
+        let ground = Item { bounds: area, content: Content::Panel { radius: 0, colour: BLACK } };
+        for (layer, item) in [&ground].into_iter().chain(&self.items).enumerate() {
+            let above = &solids[solids.partition_point(|solid| solid.0 <= layer)..];
+            item.paint_around(canvas, item.bounds.overlap(area), above);
         }
     }
 }
 
 impl Item {
+    /// The part that hides whatever is under it, if that is worth going round.
+    fn solid(&self) -> Option<Rect> {
+        let Content::Panel { radius, .. } = self.content else { return None };
+        // A corner's arc cuts 0.29 of its radius off each side of the square.
+        let inset = radius / 3 + 1;
+        (self.bounds.width.min(self.bounds.height) >= LEAST_SOLID).then(|| self.bounds.inset(inset, inset))
+    }
+
+    /// Paints what lies in `area` and under none of `solids`.
+    fn paint_around(&self, canvas: &mut Canvas<'_>, mut area: Rect, solids: &[(usize, Rect)]) {
+        if area.is_empty() {
+            return;
+        }
+        let Some(first) = solids.iter().position(|solid| !solid.1.overlap(area).is_empty()) else {
+            canvas.clip(area);
+            return self.paint(canvas);
+        };
+        let hidden = solids[first].1.overlap(area);
+        for part in [
+            area.take_top(hidden.y - area.y),
+            area.take_bottom(area.bottom() - hidden.bottom()),
+            area.take_left(hidden.x - area.x),
+            area.take_right(area.right() - hidden.right()),
+        ] {
+            self.paint_around(canvas, part, &solids[first + 1..]);
+        }
+    }
+
     fn paint(&self, canvas: &mut Canvas<'_>) {
         match &self.content {
-            Content::Panel { radius: 0, colour } => canvas.rect(self.bounds, *colour),
-            Content::Panel { radius, colour } => canvas.path(&Path::rounded_rect(self.bounds, *radius), *colour),
+            Content::Panel { radius, colour } => canvas.rounded_rect(self.bounds, *radius, *colour),
             Content::Text { start, pen, text } => canvas.text(text, pen.0, *start, pen.1),
             Content::Icon { icon, degrees } => {
                 let axis = Point::towards(*degrees) * (self.bounds.width as f32 / icon::SIDE);

@@ -179,3 +179,15 @@ fn the_light_stays_true_while_a_screenshot_of_an_earlier_moment_is_sent() {
     cube.board().to_host_limit = usize::MAX;
     assert!(assemble(&cube.wait_ms(100).output()) == before);
 }
+
+#[test]
+fn neither_board_shows_a_state_colour_once_the_host_is_lost() {
+    let is_colourful = |pixel: &[u8]| pixel.iter().max().unwrap() - pixel.iter().min().unwrap() > 40;
+    let tiles: String = (0..14).map(|index| format!("session s{index}\tstate=waiting_user\n")).collect();
+    for (kind, view) in [(Kind::Atoms3r, "grid"), (Kind::Tab5, "grid"), (Kind::Tab5, "detail s0")] {
+        let mut board = Desk::new(kind);
+        board.send(&format!("ping\nwaiting_user\nsessions wp\n{tiles}view {view}"));
+        assert!(board.jump_ms(MINUTE - 1).screenshot().rgb.chunks(3).any(is_colourful));
+        assert!(!board.jump_ms(1).screenshot().rgb.chunks(3).any(is_colourful), "{kind:?} {view}");
+    }
+}

@@ -2,6 +2,7 @@
 
 use super::desk::Desk;
 use andon::device::board::Kind;
+use std::time::Duration;
 
 const MINUTE: u64 = 60_000;
 const SILENCE: [u16; 0] = [];
@@ -152,4 +153,34 @@ fn it_turns_only_when_held_well_round_for_half_a_second() {
     assert_eq!(tab5.tap(360, 1000).tap(360, 600).output(), "GO s1\n");
     tab5.send("calibrate rot=2").expect("rot=2 offset=1").send("calibrate sign=-1").expect("rot=2 offset=3");
     tab5.tilt([-1.0, 0.0, 0.0], 600).expect("rot=1 sector=2").send("calibrate offset=90").expect("rot=1 offset=3");
+}
+
+#[test]
+fn a_finger_that_goes_unreported_just_before_a_slow_frame_taps_once() {
+    let mut tab5 = with_sessions(1);
+    for (touch, until_next_sample) in [(Some((300, 300)), 10), (None, 80), (Some((300, 300)), 10), (None, 10)] {
+        tab5.board().touch = touch;
+        tab5.step().board().now += Duration::from_millis(until_next_sample);
+    }
+    tab5.expect("view=detail");
+}
+
+#[test]
+fn a_machine_that_comes_back_within_reach_ends_the_screensaver() {
+    for state in ["waiting_user", "processing"] {
+        let mut tab5 = tab5();
+        tab5.send(&format!("session far\tstate={state}\tlost=1\tfor=0")).jump_ms(11 * MINUTE).expect("view=saver");
+        tab5.send(&format!("session far\tstate={state}\tfor=660")).expect("view=grid screen=on");
+    }
+}
+
+#[test]
+fn a_tile_gives_way_to_any_session_that_matters_more() {
+    let mut tab5 = tab5();
+    (0..12).for_each(|index| _ = tab5.send(&format!("session s{index}\tstate=paused\tlost=1")));
+    let rising = [("idle", 'i'), ("error\tneeds=0", 'e'), ("processing", 'p'), ("question", 'q')];
+    for (state, code) in rising {
+        (0..12).for_each(|index| _ = tab5.send(&format!("session {code}{index}\tstate={state}")));
+        tab5.expect(&format!("sessions={}", code.to_string().repeat(12)));
+    }
 }

@@ -13,6 +13,8 @@ const TAB5_FRAME_BYTES: usize = 2 * 720 * 1280 * 2;
 
 struct Limits {
     instructions_a_frame: u64,
+    /// How many frames' time a new page may take, with no glyph drawn yet.
+    frames_a_page: u64,
     heap: usize,
     stack: usize,
 }
@@ -23,9 +25,11 @@ fn limits(kind: Kind) -> Limits {
     // The other half is for the drivers, and on the cube for Xtensa's larger frames.
     let stack = main_task.unwrap().parse::<usize>().unwrap() / 2;
     match kind {
-        Kind::Atoms3r => Limits { instructions_a_frame: 1_000_000, heap: CUBE_HEAP_BYTES, stack },
+        Kind::Atoms3r => Limits { instructions_a_frame: 1_000_000, frames_a_page: 1, heap: CUBE_HEAP_BYTES, stack },
         // The tablet has 28 MB besides its frames. A tighter limit shows that no input makes the need grow.
-        Kind::Tab5 => Limits { instructions_a_frame: 6_000_000, heap: TAB5_FRAME_BYTES + (1 << 20), stack },
+        Kind::Tab5 => {
+            Limits { instructions_a_frame: 6_000_000, frames_a_page: 2, heap: TAB5_FRAME_BYTES + (1 << 20), stack }
+        }
     }
 }
 
@@ -148,9 +152,8 @@ fn every_screen_is_the_same_and_within_its_budget() {
             let costs = tape.play_under_qemu(&name);
             let [up, frame] = [up, frames].map(|steps| costs.most(steps));
             table += &format!("{name:<36}{:>7.2}{:>7.2}{}\n", up as f64 / 1e6, frame as f64 / 1e6, costs.memory());
-            if if screen.kind == Kind::Atoms3r { up.max(frame) } else { frame }
-                > limits(screen.kind).instructions_a_frame
-            {
+            let Limits { instructions_a_frame, frames_a_page, .. } = limits(screen.kind);
+            if frame > instructions_a_frame || up > frames_a_page * instructions_a_frame {
                 too_slow.push(name);
             }
         }

@@ -7,8 +7,9 @@ use super::{
     glyphs::Glyphs,
     ink::Ink,
     outline::trace,
+    point,
     raster::{Raster, Target},
-    round,
+    round::{self, Round},
 };
 
 /// Working memory and cached glyphs, kept from frame to frame.
@@ -36,15 +37,31 @@ impl<'a> Canvas<'a> {
         self.target.clip = self.screen.to_panel(area);
     }
 
-    pub fn rect(&mut self, rect: Rect, colour: Colour) {
-        let (area, ink) = (self.screen.to_panel(rect).overlap(self.target.clip), Ink::new(colour));
+    /// Three plain rectangles and four quarter discs, which cost far less than following an outline down every row.
+    pub fn rounded_rect(&mut self, rect: Rect, radius: i32, colour: Colour) {
+        let (clip, mut middle) = (self.target.clip, self.screen.to_panel(rect));
+        let centres = middle.inset(radius, radius);
+        for (mut edge, y) in [(middle.take_top(radius), centres.y), (middle.take_bottom(radius), centres.bottom())] {
+            for (corner, x) in [(edge.take_left(radius), centres.x), (edge.take_right(radius), centres.right())] {
+                self.target.clip = corner.overlap(clip);
+                if !self.target.clip.is_empty() {
+                    let disc =
+                        Round { centre: point(x as f32, y as f32), inner: 0.0, outer: radius as f32, sweep: None };
+                    round::paint(&mut self.target, &disc, colour, Placement::at(point(0.0, 0.0)));
+                }
+            }
+            self.target.clip = clip;
+            self.cover(edge, colour);
+        }
+        self.cover(middle, colour);
+    }
+
+    /// `area` is in the panel's own pixels.
+    fn cover(&mut self, area: Rect, colour: Colour) {
+        let (area, ink) = (area.overlap(self.target.clip), Ink::new(colour));
         if !area.is_empty() {
             (area.y..area.bottom()).for_each(|y| ink.cover(self.target.row(y, area.x, area.right())));
         }
-    }
-
-    pub fn path(&mut self, path: &Path, colour: Colour) {
-        self.outline(path, None, colour, self.screen.placement());
     }
 
     pub fn figure(&mut self, figure: &Figure, placement: Placement) {

@@ -133,10 +133,6 @@ impl Rect {
         (self.x..self.right()).contains(&x) && (self.y..self.bottom()).contains(&y)
     }
 
-    pub fn encloses(self, other: Self) -> bool {
-        self.overlap(other) == other
-    }
-
     #[must_use]
     pub fn overlap(self, other: Self) -> Self {
         let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));

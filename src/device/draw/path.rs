@@ -1,6 +1,6 @@
 //! Outlines made of lines and curves.
 
-use super::{Placement, Point, Rect, point};
+use super::{Placement, Point, point};
 use alloc::vec::Vec;
 use core::fmt;
 
@@ -40,12 +40,6 @@ impl Path {
             arriving = leaving;
         }
         Self(segments)
-    }
-
-    pub fn rounded_rect(rect: Rect, radius: i32) -> Self {
-        let (start, width, height) = (rect.corner(), rect.width as f32, rect.height as f32);
-        let corners = [point(0.0, 0.0), point(width, 0.0), point(width, height), point(0.0, height)];
-        Self::rounded(&corners.map(|corner| start + corner), radius as f32)
     }
 
     /// An open arc, clockwise from `start` through `sweep` degrees.

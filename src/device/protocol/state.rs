@@ -75,3 +75,29 @@ impl State {
         matches!(self, Self::Error | Self::WaitingUser | Self::Question)
     }
 }
+
+/// Decides which sessions the host sends and which the board shows. It is coarse, so that tiles hold their places: one
+/// gives way only to a session of greater importance.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Importance {
+    Lost,
+    Seen,
+    /// A finished turn that you have not been to, or an error that no longer needs you.
+    News,
+    /// At work, or sitting out a limit.
+    Busy,
+    NeedsYou,
+}
+
+impl Importance {
+    pub const fn of(state: State, needs_you: bool, unseen: bool, lost: bool) -> Self {
+        match state {
+            _ if lost => Self::Lost,
+            _ if needs_you => Self::NeedsYou,
+            State::Processing | State::Compacting | State::Paused => Self::Busy,
+            State::Error => Self::News,
+            _ if unseen => Self::News,
+            _ => Self::Seen,
+        }
+    }
+}

@@ -1,6 +1,10 @@
 //! Draws one session's page: its tile at full size, the Go button, and the inspector of its hook events.
 
-use super::{grid::GUTTER, layout::Scale, tile, tiles::Tile};
+use super::{
+    layout::{GUTTER, Scale},
+    tile,
+    tiles::Tile,
+};
 use crate::device::{
     clock::Clock,
     draw::{Rect, Screen, colour::*, font},
@@ -33,7 +37,7 @@ pub fn draw(scene: &mut Scene, tile: &Tile, link: &Link, clock: &Clock) {
     let (mut card, inspector) = panes(scene.screen);
     let icon = if scene.screen.is_landscape() { 422 } else { 358 };
     let scale = Scale { icon, title: 44, status: 30, detail: 26, radius: 28 };
-    let backdrop = tile::card(scene, card, scale.radius, Some(&tile.light));
+    let backdrop = tile::card(scene, card, scale.radius, Some(&tile.light), link);
     if link.can_go() {
         let button = card.take_bottom(BUTTON_STRIP).take_top(76).inset(24, 0);
         scene.panel(button, 38, TEXT);

@@ -1,7 +1,7 @@
 //! Draws the grid, and the notice that calls you back to it from another page.
 
 use super::{
-    layout::{self, Cell, Scale},
+    layout::{self, Cell, GUTTER, Scale},
     tile,
     tiles::{Tile, Tiles},
     usage::{self, Reading},
@@ -15,18 +15,15 @@ use crate::device::{
 };
 use alloc::{format, vec::Vec};
 
-/// Half the space between two cards.
-pub const GUTTER: i32 = 6;
-
 pub fn draw(scene: &mut Scene, tiles: &Tiles, usage: Option<&Reading>, link: &Link, clock: &Clock) {
     for (cell, content) in layout::cells(tiles, usage.is_some(), scene.screen) {
         let (card, scale) = (cell.inset(GUTTER, GUTTER), Scale::of(cell));
         match (content, usage) {
             (Cell::Tile(tile), _) => {
-                let backdrop = tile::card(scene, card, scale.radius, Some(&tile.light));
+                let backdrop = tile::card(scene, card, scale.radius, Some(&tile.light), link);
                 tile::draw(scene, card, scale, backdrop, tile, link, clock);
             }
-            (Cell::More, _) => more(scene, card, scale, tiles),
+            (Cell::More, _) => more(scene, card, scale, tiles, link),
             (Cell::Usage, Some(reading)) => usage::tile(scene, card, scale, reading, clock),
             _ => {}
         }
@@ -34,11 +31,11 @@ pub fn draw(scene: &mut Scene, tiles: &Tiles, usage: Option<&Reading>, link: &Li
 }
 
 /// The sessions without a tile: their number, and a dot for each. It glows only if over twelve need you at once.
-fn more(scene: &mut Scene, card: Rect, scale: Scale, tiles: &Tiles) {
+fn more(scene: &mut Scene, card: Rect, scale: Scale, tiles: &Tiles, link: &Link) {
     const DOTS_A_ROW: i32 = 10;
     const PITCH: i32 = 19;
     let most_urgent = tiles.hidden().map(|tile| &tile.light).max_by_key(|light| light.urgency());
-    tile::card(scene, card, scale.radius, most_urgent);
+    tile::card(scene, card, scale.radius, most_urgent, link);
     let dots = tiles.hidden().count() as i32;
     let (numeral, rows) = (scale.title * 3, (dots + DOTS_A_ROW - 1) / DOTS_A_ROW);
     let mut stack = card.centred(card.width - scale.radius, numeral + scale.title_height() + rows * PITCH);
@@ -48,7 +45,11 @@ fn more(scene: &mut Scene, card: Rect, scale: Scale, tiles: &Tiles) {
     let block = stack.centred(dots.min(DOTS_A_ROW) * PITCH, stack.height);
     for (index, Tile { light, .. }) in (0..).zip(tiles.hidden()) {
         let place = Rect::new(block.x + index % DOTS_A_ROW * PITCH, block.y + index / DOTS_A_ROW * PITCH, PITCH, PITCH);
-        scene.panel(place.centred(12, 12), 6, if light.lost { FAINT } else { icon::colour(light.state) });
+        scene.panel(
+            place.centred(12, 12),
+            6,
+            if light.lost || link.is_lost() { FAINT } else { icon::colour(light.state) },
+        );
     }
 }
 

@@ -4,6 +4,11 @@ use super::tiles::{Tile, Tiles};
 use crate::device::draw::{Rect, Screen};
 use alloc::vec::Vec;
 
+/// Half the space between two cards.
+pub const GUTTER: i32 = 6;
+/// The least that is left clear above a card's title and below its last line.
+const MARGIN: i32 = 12;
+
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
     Tile(&'a Tile),
@@ -55,7 +60,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The icon is the size it has in claude-monitor.
+    /// The icon is the size it has in claude-monitor, unless that would push the text against the card's edge.
     pub fn of(cell: Rect) -> Self {
         let band = match cell.height {
             600.. => 56,
@@ -63,11 +68,23 @@ impl Scale {
             _ => 32,
         };
         let icon = (cell.height - 2 * band).min(cell.width - 32) * 4 / 5 / 2 * 2;
-        match icon {
+        let scale = match icon {
             340.. => Self { icon, title: 48, status: 32, detail: 28, radius: 28 },
             180.. => Self { icon, title: 30, status: 22, detail: 21, radius: 20 },
             _ => Self { icon, title: 23, status: 17, detail: 16, radius: 16 },
-        }
+        };
+        let text = scale.title_height() + scale.status_height() + scale.detail_height();
+        Self { icon: icon.min((cell.height - 2 * (GUTTER + MARGIN) - text) / 2 * 2), ..scale }
+    }
+
+    /// The middle of `area` that a tile's parts fill, the gap on each side of its icon, and its lines of detail.
+    /// Room for those is kept whether or not there are any, so that the icon never jumps.
+    pub fn stack(self, area: Rect) -> (Rect, i32, i32) {
+        let fixed = self.title_height() + self.icon + self.status_height();
+        let lines = ((area.height - fixed - self.radius) / self.detail_height()).clamp(1, 2);
+        let height = fixed + lines * self.detail_height();
+        let gap = ((area.height - height - MARGIN) / 4).clamp(0, self.radius);
+        (area.centred(area.width, height + 2 * gap), gap, lines)
     }
 
     pub const fn title_height(self) -> i32 {

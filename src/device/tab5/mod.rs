@@ -216,15 +216,16 @@ impl Face for Tab5 {
         let screen = self.screen(context);
         let mut scene = Scene::new(screen);
         let open = if let Page::Detail(id) = &self.page { self.tiles.get(id) } else { None };
+        let live = self.tiles.all().filter(|_| !context.link.is_lost());
         if let Some(began) = self.saver {
             let unseen = self.tiles.all().filter(|tile| tile.light.unseen).count();
             usage::saver::draw(&mut scene, self.usage.as_ref(), unseen, began, clock);
         } else if let Some(tile) = open {
             detail::draw(&mut scene, tile, &context.link, clock);
-            grid::call_back(&mut scene, detail::panes(screen).1, self.tiles.all().filter(|other| other.id != tile.id));
+            grid::call_back(&mut scene, detail::panes(screen).1, live.filter(|other| other.id != tile.id));
         } else if let (Page::Usage, Some(reading)) = (&self.page, &self.usage) {
             usage::page::draw(&mut scene, reading, clock);
-            grid::call_back(&mut scene, screen.bounds(), self.tiles.all());
+            grid::call_back(&mut scene, screen.bounds(), live);
         } else {
             grid::draw(&mut scene, &self.tiles, self.usage.as_ref(), &context.link, clock);
         }
@@ -233,7 +234,7 @@ impl Face for Tab5 {
 
     fn readout(&self, context: &Context) -> Readout {
         let lights = || self.tiles.all().map(|tile| &tile.light);
-        let top = lights().max_by_key(|light| (light.needs_you(), !light.is_at_rest(), light.state.priority()));
+        let top = lights().max_by_key(|light| light.urgency());
         let state = top.map(|light| light.state).unwrap_or_default();
         Readout {
             state,

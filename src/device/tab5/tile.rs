@@ -16,7 +16,8 @@ use alloc::{format, string::String};
 const BORDER: i32 = 4;
 
 /// Draws a card that glows if `light` wants attention, and returns its colour.
-pub fn card(scene: &mut Scene, card: Rect, radius: i32, light: Option<&Light>) -> Colour {
+pub fn card(scene: &mut Scene, card: Rect, radius: i32, light: Option<&Light>, link: &Link) -> Colour {
+    let light = light.filter(|_| !link.is_lost());
     if let Some(light) = light.filter(|light| light.needs_you()) {
         let (edge, colour) = (icon::colour(light.state), BLACK.towards(icon::colour(light.state), 28));
         scene.panel(card, radius, edge);
@@ -31,7 +32,7 @@ pub fn card(scene: &mut Scene, card: Rect, radius: i32, light: Option<&Light>) -
 
 /// Stacks the session's parts in the middle of `area`.
 pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile: &Tile, link: &Link, clock: &Clock) {
-    let light = &tile.light;
+    let (light, is_stale) = (&tile.light, tile.light.lost || link.is_lost());
     let area = area.inset(scale.radius * 3 / 4, 0);
     if light.state == State::Off && tile.is_placeholder() {
         let mut stack = area.centred(area.width, scale.title_height() + scale.status_height());
@@ -40,21 +41,16 @@ pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile:
         scene.text(stack, Align::Centre, Pen(scale.detail, FAINT), hint);
         return;
     }
-    // Room for the detail is kept whether or not there is any, so that the icon never jumps.
-    let fixed = scale.title_height() + scale.icon + scale.status_height();
-    let lines = ((area.height - fixed - scale.radius) / scale.detail_height()).clamp(1, 2);
-    let gap = ((area.height - fixed - lines * scale.detail_height()) / 5).clamp(0, scale.radius);
-    let mut stack = area.centred(area.width, fixed + 2 * gap + lines * scale.detail_height());
+    let (mut stack, gap, lines) = scale.stack(area);
 
     let host = if tile.host.is_empty() { String::new() } else { format!("  @{}", tile.host) };
-    let title =
-        [(Pen(scale.title, if light.lost { DIM } else { WHITE }), &*tile.label), (Pen(scale.detail, DIM), &host)];
+    let title = [(Pen(scale.title, if is_stale { DIM } else { WHITE }), &*tile.label), (Pen(scale.detail, DIM), &host)];
     scene.spans(stack.take_top(scale.title_height()), Align::Centre, &title);
     let square = stack.take_top(scale.icon + 2 * gap).centred(scale.icon, scale.icon);
     scene.icon(square, Icon { backdrop, ..light.icon(clock, link.is_lost()) }, 0.0);
 
     let (word, colour) = if link.is_lost() { ("host lost", DIM) } else { standing(light) };
-    let timed = !(link.is_lost() || light.lost || tile.is_placeholder() && light.state == State::Idle);
+    let timed = !(is_stale || tile.is_placeholder() && light.state == State::Idle);
     let time = if timed { format!("  {}", stopwatch(clock.seconds(light.in_state))) } else { String::new() };
     let status = [(Pen(scale.status, colour), word), (Pen(scale.status, SOFT), &time)];
     scene.spans(stack.take_top(scale.status_height()), Align::Centre, &status);
@@ -66,14 +62,14 @@ pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile:
         1 => "1 subagent".into(),
         count => format!("{count} subagents"),
     };
-    let pen = Pen(scale.detail, if light.needs_you() { WHITE } else { DIM });
+    let pen = Pen(scale.detail, if light.needs_you() && !is_stale { WHITE } else { DIM });
     for line in font::wrap(&detail, scale.detail, stack.width, lines as usize) {
         scene.text(stack.take_top(scale.detail_height()), Align::Centre, pen, line);
     }
 }
 
 /// The state in a word or two, and a colour for it that can be read on a dark card.
-pub fn standing(light: &Light) -> (&'static str, Colour) {
+fn standing(light: &Light) -> (&'static str, Colour) {
     let colour = icon::colour(light.state);
     match light.state {
         _ if light.lost => ("out of reach", DIM),

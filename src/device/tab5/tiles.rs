@@ -75,10 +75,9 @@ impl Tile {
         matches!(self.standing, Standing::Cleared { .. })
     }
 
-    /// Whether it may take the slot of `other`. Small differences don't count, so that tiles hold their places.
+    /// Whether it may take the slot of `other`.
     fn displaces(&self, other: &Self) -> bool {
-        let (this, that) = (&self.light, &other.light);
-        this.needs_you() && !that.needs_you() || !this.is_at_rest() && that.is_at_rest() && !that.unseen
+        self.light.importance() > other.light.importance()
     }
 }
 
@@ -124,7 +123,7 @@ impl Tiles {
         self.more.saturating_add(self.hidden().count() as u32)
     }
 
-    /// Returns whether a tile came, went or changed its state.
+    /// Returns whether a tile came, went or changed enough to wake the screen.
     pub fn obey(&mut self, command: Command, now: Duration) -> bool {
         match command {
             Command::Session(session) => self.announce(session, now),

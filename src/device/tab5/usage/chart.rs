@@ -50,8 +50,12 @@ impl Week {
     pub fn draw(&self, scene: &mut Scene, mut area: Rect) {
         let mut header = area.take_top(38);
         scene.text(header, Align::Left, Pen(24, TEXT), "This week");
-        for (name, ink, dashes) in [("even pace", FAINT, 2), ("used", self.colour, 1)] {
-            header.width -= scene.text(header, Align::Right, Pen(17, DIM), name) + 4;
+        let forecast = self.projected.map(|end| (end, if end > 100.0 { colour(Severity::Warning) } else { SOFT }));
+        // The forecast is named up here, because every place beside its line is crossed by another in some week.
+        let named = forecast.map(|(end, ink)| (alloc::format!("on pace for {}", format::percent(end)), ink, ink, 2));
+        let fixed = [("even pace".into(), DIM, FAINT, 2), ("used".into(), DIM, self.colour, 1)];
+        for (name, name_ink, ink, dashes) in named.into_iter().chain(fixed) {
+            header.width -= scene.text(header, Align::Right, Pen(17, name_ink), &name) + 4;
             let mut sample = header.take_right(26).centred(26, 3);
             (0..dashes).for_each(|_| scene.panel(sample.take_left(26 / dashes).inset(2, 0), 1, ink));
             header.width -= 16;
@@ -91,26 +95,14 @@ impl Week {
 
         let mut lines = Figure::default();
         lines.stroke(dashed(plot.place(Point::default()), plot.place(point(1.0, 100.0))), 2.0, FAINT);
-        let forecast = self.projected.map(|end| {
+        if let Some((end, ink)) = forecast {
             let reach = if end > plot.top { (plot.top - now.y) / (end - now.y) } else { 1.0 };
             let tip = plot.place(now + (point(1.0, end) - now) * reach);
-            let ink = if end > 100.0 { colour(Severity::Warning) } else { SOFT };
             lines.stroke(dashed(dot, tip), 2.0, ink);
-            (tip, Pen(18, ink), alloc::format!("~{}", format::percent(end)))
-        });
+        }
         lines.stroke(Path::through(curve), 3.0, self.colour);
         lines.disc(dot, 8.5, CARD).disc(dot, 6.0, self.colour);
         scene.figure(area.inset(-10, -10), lines);
-        if let Some((tip, pen, text)) = forecast {
-            // Beside the line's end, on the side that neither dashed line crosses.
-            let (x, y) = (tip.x as i32, tip.y as i32);
-            let (right, top) = match y {
-                _ if self.projected > Some(100.0) => ((x - 40).max(area.x + 80), (y - 12).max(area.y)),
-                _ if y < area.bottom() - 48 => (x - 4, y + 18),
-                _ => (x - 4, y - 28),
-            };
-            scene.text(Rect::new(right - 90, top, 90, 24), Align::Right, pen, &text);
-        }
     }
 
     fn mark_days(&self, scene: &mut Scene, plot: Plot, labels: Rect) {

@@ -78,9 +78,9 @@ fn bar_colour(limit: &Limit) -> Colour {
 pub fn tile(scene: &mut Scene, card: Rect, scale: Scale, reading: &Reading, clock: &Clock) {
     let current = reading.at(clock);
     scene.panel(card, scale.radius, CARD);
-    let mut stack = card.inset(scale.radius + 4, 0);
-    stack = stack.centred(stack.width, (card.height - scale.radius / 2).min(scale.icon * 3 / 2 + 80));
+    let (mut stack, gap, _) = scale.stack(card.inset(scale.radius + 4, 0));
     scene.text(stack.take_top(scale.title_height()), Align::Centre, Pen(scale.title, WHITE), TITLE);
+    stack.take_top(gap);
     let footer = stack.take_bottom(scale.status_height());
     scene.text(footer, Align::Centre, Pen(scale.detail.min(scale.status * 4 / 5).max(16), DIM), &current.updated());
     rows::draw(scene, stack, current, rows::Notes::Resets);

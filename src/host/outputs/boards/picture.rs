@@ -2,7 +2,7 @@
 
 use crate::{
     device::{
-        protocol::{self, Activity, Clocks, Event, Feature, Session, Version},
+        protocol::{self, Activity, Clocks, Event, Feature, Importance, Session, Version},
         text::Text,
     },
     model::{
@@ -123,15 +123,8 @@ pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> 
     chosen.into_iter().map(|(_, session)| session).collect()
 }
 
-/// Coarser than the view's order, so that tiles hold their places.
-fn importance(session: &SessionView) -> u8 {
-    match session.state {
-        _ if session.lost => 0,
-        _ if session.needs_you => 4,
-        State::WaitingInput if !session.unseen => 1,
-        State::WaitingInput | State::Error => 2,
-        _ => 3,
-    }
+fn importance(session: &SessionView) -> Importance {
+    Importance::of(word(session.state), session.needs_you, session.unseen, session.lost)
 }
 
 /// What a board calls a session: its key, unless a line could not carry that unchanged.
