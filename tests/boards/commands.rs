@@ -64,6 +64,9 @@ fn each_command_finds_its_board() {
     assert!(said.ends_with(": rot=2 sign=-1 offset=-4.5\n"), "{said}");
     assert_eq!([cube.firmware().count("calibrate"), tab5.firmware().count("calibrate")], [1, 0]);
 
+    let output = home.andon(&["board", "calibrate", "-b", "tab5", "--sign", "1", "--offset", "5"]).output().unwrap();
+    assert!(output.stdout.ends_with(b" sign=1\n") && output.stderr.ends_with(b"ignores --offset\n"));
+
     home.ok(&["board", "view", "saver"]);
     assert_eq!(tab5.firmware().view, "saver");
     assert!(home.fails(&["board", "view", "grid", "-b", "atoms3r"]).contains("has no pages"));

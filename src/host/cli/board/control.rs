@@ -104,7 +104,12 @@ pub fn calibrate(paths: &Paths, args: &CalibrateArgs) -> anyhow::Result<()> {
     let line = if args.reset { "calibrate reset".into() } else { boards::calibration(values).map_err(Error::msg)? };
     let outcome = &args.which.one(paths, |_| true)?.ask(paths, Action::Say(line.into()))?[0];
     let status = status_of(outcome).with_context(|| trouble(outcome))?;
-    let values = ["rot", "sign", "offset"].map(|key| format!("{key}={}", status.get(key).unwrap_or("?")));
+    // What a Tab5 reports as its offset is a rotation, and not the setting of that name.
+    let keys = if has_pages(outcome) { &["rot", "sign"][..] } else { &["rot", "sign", "offset"] };
+    if has_pages(outcome) && args.offset.is_some() {
+        print::aside(format_args!("andon: a Tab5 turns only by quarters, so it ignores --offset"));
+    }
+    let values: Vec<_> = keys.iter().map(|key| format!("{key}={}", status.get(key).unwrap_or("?"))).collect();
     Ok(print::out(&format!("{}: {}\n", outcome.report, values.join(" ")))?)
 }
 

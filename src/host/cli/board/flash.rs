@@ -85,7 +85,9 @@ fn find_port(paths: &Paths, which: &Which) -> anyhow::Result<String> {
     match (&ports[..], name) {
         ([port], _) => Ok(port.clone()),
         ([], Some(port)) => Ok(port.into()),
-        ([], None) => bail!("no board is plugged in; use a USB cable that carries data, or {DOWNLOAD_MODE}"),
+        ([], None) => {
+            bail!("no board is plugged in; if one is, check that its cable carries data, then {DOWNLOAD_MODE}")
+        }
         (several, _) => bail!("choose a board with --port: {}", several.join(", ")),
     }
 }

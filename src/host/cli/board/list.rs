@@ -28,13 +28,13 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         let boards: Vec<_> = reports.iter().map(Report::json).collect();
         return Ok(print::out(&json::pretty(&boards))?);
     }
-    let mut text = if reports.is_empty() { "No boards\n".into() } else { table(&reports) };
+    let mut text = if reports.is_empty() { String::new() } else { table(&reports) };
     let is_known =
         |port: &str| reports.iter().flat_map(|report| &report.port).any(|known| os::serial::is_same_port(known, port));
     for stranger in port::plugged_in().iter().filter(|plugged| !is_known(&plugged.port)) {
         text += &format!("{0} may be a board; `andon board add {0}` pairs it.\n", stranger.port);
     }
-    Ok(print::out(&text)?)
+    Ok(print::out(if text.is_empty() { "No boards; plug one in and run `andon board add`\n" } else { &text })?)
 }
 
 /// Such as `andon v0.1.0`.
