@@ -67,3 +67,12 @@ fn without_andon_it_says_once_how_to_install_it() {
     }
     assert_says(&monitor_list(&machine), "cargo install");
 }
+
+/// dash exits with 2 for a script that it can't open, and to the client that means "block the tool".
+#[test]
+fn a_session_that_outlives_the_plugins_files_is_not_hindered() {
+    let machine = Machine::new();
+    for event in EVENTS {
+        run_hook(hook(&machine, event).env("CLAUDE_PLUGIN_ROOT", machine.path().join("removed")), b"{}");
+    }
+}
