@@ -23,6 +23,7 @@ fn with_no_sessions_the_output_is_claude_watchdogs() {
     let home = Home::new();
     assert_eq!(home.ok(&["list"]), "No active sessions\n");
     assert_eq!(home.ok(&["list", "-f", "json", "--no-reconcile"]), "[]\n");
+    assert_eq!(home.ok(&["watch", "--interval", "5", "--no-header", "--no-reconcile"]), "No active sessions\n");
     assert_eq!(home.ok(&["reconcile"]), "No stale sessions found\n");
     assert_eq!(home.ok(&["reconcile", "--format", "json"]), "{\n  \"deleted\": []\n}\n");
 }
@@ -160,6 +161,31 @@ fn status_follows_each_change_even_across_a_restart_of_the_daemon() {
     daemon.kill();
     update(&home, "api", &["--state", "error"]);
     assert_eq!(lines.next().unwrap(), "✗ api");
+}
+
+#[cfg(unix)]
+#[test]
+fn status_takes_its_line_back_while_the_daemon_is_suspended() {
+    use rustix::process::{Pid, Signal, kill_process};
+    let home = Home::new();
+    let daemon = home.start_daemon(&[]);
+    update(&home, "api", &["--state", "running"]);
+    let mut status = Running(home.andon(&["status", "--follow"]).stdout(Stdio::piped()).spawn().unwrap());
+    let mut lines = BufReader::new(status.0.stdout.take().unwrap()).lines().map(Result::unwrap);
+    assert_eq!(lines.next().unwrap(), "● 1 running");
+    for (signal, line) in [(Signal::STOP, "! andon is not live"), (Signal::CONT, "● 1 running")] {
+        kill_process(Pid::from_child(&daemon.0), signal).unwrap();
+        assert_eq!(lines.next().unwrap(), line);
+    }
+}
+
+#[test]
+fn a_tooltip_fits_on_a_screen() {
+    let home = Home::new();
+    (0..22).for_each(|number| update(&home, &format!("{number:0100}"), &["--state", "running"]));
+    let waybar: Value = serde_json::from_str(&home.ok(&["status", "--format", "waybar"])).unwrap();
+    let rows: Vec<_> = waybar["tooltip"].as_str().unwrap().lines().collect();
+    assert_eq!((rows.len(), rows[0].width(), rows[20]), (21, 80, "2 more"));
 }
 
 #[test]

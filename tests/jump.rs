@@ -17,13 +17,7 @@ fn a_jump_lands_in_the_right_session_window_and_pane_of_a_second_server() {
     work.run(&["new-session", "-d", "-s", "other", "cat"]);
     work.run(&["new-window", "-d", "-t", "other:1", "cat"]);
     let pane = work.run(&["split-window", "-d", "-t", "other:1", "-P", "-F", "#{pane_id}", "cat"]);
-    // The user's terminal, which is itself a pane of the first server, shows the second.
-    let desk = Tmux::start(
-        &home,
-        "desk",
-        SIZE,
-        &["env", "-u", "TMUX", "tmux", "-S", work.socket.to_str().unwrap(), "attach", "-t", "main"],
-    );
+    let desk = Tmux::showing(&work);
     let in_front = || work.run(&["list-clients", "-F", "#{session_name} #{pane_id}"]);
     wait_for(in_front, |shown| shown == "main %0");
 
@@ -104,6 +98,8 @@ fn next_takes_the_longest_wait_then_the_oldest_unseen_through_focus_command() {
         home.ok(&["next"]);
     }
     assert_eq!(home.read("went"), "asks\nold\nnew\n");
+    home.configure("focus_command = 'no-such-editor'");
+    assert!(home.fails(&["focus", "old"]).contains("can't find a program"));
     home.configure("");
     assert!(home.fails(&["focus", "OLD"]).contains("set focus_command"));
 }

@@ -1,22 +1,16 @@
 //! The terminal view's picture in the docs. `ANDON_REDRAW=1 cargo test picture` redraws it and the boards'.
 
-use crate::scenarios::START;
+use crate::terminal_view::{frame, played, text};
 use andon::{
-    host::{
-        demo,
-        outputs::terminal_view::{Screen, draw},
-        scenario,
-    },
-    model::{input::Input, monitor::Monitor, status_line::StatusLine},
+    host::demo,
+    model::{input::Input, status_line::StatusLine},
 };
 use ratatui::{
-    Terminal,
-    backend::TestBackend,
     buffer::Buffer,
     style::{Color, Modifier},
 };
 use serde_json::json;
-use std::{env, fmt::Write, fs, time::Duration};
+use std::{env, fmt::Write, fs};
 
 const CELL: (usize, usize) = (9, 20);
 const MARGIN: usize = 14;
@@ -55,22 +49,18 @@ fn svg(buffer: &Buffer) -> String {
 
 #[test]
 fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
-    let (mut monitor, now) = (Monitor::default(), START + Duration::from_secs(17));
+    let (mut monitor, now) = played(demo::SCRIPT, 17);
     let limit =
         |percent: u32, minutes: i64| json!({ "used_percentage": percent, "resets_at": now.seconds() + 60 * minutes });
     let payload =
         json!({ "session_id": "api", "rate_limits": { "five_hour": limit(68, 130), "seven_day": limit(46, 4080) } });
     monitor.handle(
-        START,
+        now,
         &Input::StatusLine(StatusLine::decode(&payload.to_string(), Some("/home/me/.claude".into())).unwrap()),
     );
-    let lines = scenario::parse(demo::SCRIPT, START).unwrap();
-    lines.iter().filter(|line| line.at <= now).for_each(|line| drop(monitor.handle(line.at, &line.input)));
-    let (mut screen, mut terminal) = (Screen::default(), Terminal::new(TestBackend::new(108, 23)).unwrap());
-    screen.show(monitor.view());
-    terminal.draw(|frame| draw(frame, &mut screen, now)).unwrap();
+    let picture = frame(monitor.view(), now, (108, 23));
 
-    let shown = terminal.backend().to_string();
+    let shown = text(&picture);
     for words in [
         "waiting (permission)",
         "2 subagents",
@@ -83,7 +73,6 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
         assert!(shown.contains(words), "{words} is missing from\n{shown}");
     }
     if env::var_os("ANDON_REDRAW").is_some() {
-        fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures/terminal.svg"), svg(terminal.backend().buffer()))
-            .unwrap();
+        fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures/terminal.svg"), svg(&picture)).unwrap();
     }
 }

@@ -7,21 +7,33 @@ use andon::{
         outputs::terminal_view::{Screen, draw},
         scenario,
     },
-    model::{monitor::Monitor, state::State},
+    model::{monitor::Monitor, state::State, time::Millis, view::View},
 };
-use ratatui::{Terminal, backend::TestBackend};
+use ratatui::{Terminal, backend::TestBackend, buffer::Buffer};
 use std::{collections::BTreeSet, time::Duration};
 
-fn drawn(scenario: &str, seconds: u64, (width, height): (u16, u16)) -> String {
+/// The monitor `seconds` into `scenario`, and that instant.
+pub fn played(scenario: &str, seconds: u64) -> (Monitor, Millis) {
     let (mut monitor, now) = (Monitor::default(), START + Duration::from_secs(seconds));
     let lines = scenario::parse(scenario, START).unwrap();
     lines.iter().filter(|line| line.at <= now).for_each(|line| drop(monitor.handle(line.at, &line.input)));
-    let mut screen = Screen::default();
-    screen.show(monitor.view());
-    let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-    terminal.draw(|frame| draw(frame, &mut screen, now)).unwrap();
-    let rows = terminal.backend().buffer().content.chunks(usize::from(width).max(1));
+    (monitor, now)
+}
+
+pub fn frame(view: View, now: Millis, (width, height): (u16, u16)) -> Buffer {
+    let (mut screen, mut terminal) = (Screen::default(), Terminal::new(TestBackend::new(width, height)).unwrap());
+    screen.show(view);
+    terminal.draw(|frame| draw(frame, &mut screen, now)).unwrap().buffer.clone()
+}
+
+pub fn text(frame: &Buffer) -> String {
+    let rows = frame.content.chunks(usize::from(frame.area.width).max(1));
     rows.map(|row| row.iter().map(|cell| cell.symbol()).collect::<String>().trim_end().to_owned() + "\n").collect()
+}
+
+fn drawn(scenario: &str, seconds: u64, size: (u16, u16)) -> String {
+    let (monitor, now) = played(scenario, seconds);
+    text(&frame(monitor.view(), now, size))
 }
 
 #[test]
@@ -30,8 +42,8 @@ fn the_smallest_screen_shows_who_waits_for_what() {
  ▌ ◆ api      permission      7s  Bash: cargo publish
    ◆ infra    question        4s  Keep the old replica for…
    ● web-app  running        10s  Grep: recalculateTotals
-   ✓ docs     input          10s  The guide now covers all…
-   ○ mobile   input          10s
+   ✓ docs     done           10s  The guide now covers all…
+   ○ mobile   idle           10s
 
 
 
@@ -44,8 +56,29 @@ fn the_smallest_screen_shows_who_waits_for_what() {
 fn wide_characters_keep_the_columns_in_line() {
     let screen = drawn("0s hook 設定 Stop text=完了しました\n0s hook abcde Stop text=done", 1, (60, 10));
     // A wide character's second cell reads as a space, so here each character is one column.
-    let columns: Vec<_> = screen.lines().filter_map(|row| Some(row.split_once("input")?.0.chars().count())).collect();
+    let columns: Vec<_> = screen
+        .lines()
+        .filter_map(|row| {
+            Some(row.strip_prefix("  ").or(row.strip_prefix(" ▌"))?.split_once("done")?.0.chars().count())
+        })
+        .collect();
     assert!(columns.len() == 2 && columns[0] == columns[1], "{screen}");
+}
+
+#[test]
+fn a_long_command_and_a_long_warning_can_be_read_to_their_ends() {
+    let (command, advice) = ("x".repeat(140) + " --force", "something is wrong, ".repeat(6) + "so mend it");
+    let (monitor, now) = played(&format!("0s hook api PermissionRequest Bash text=\"{command}\""), 1);
+    let screen = text(&frame(View { problems: vec![advice.into()], ..monitor.view() }, now, (60, 20)));
+    assert!(screen.contains("x --force\n") && screen.contains("mend it\n"), "{screen}");
+}
+
+#[test]
+fn a_narrow_header_leaves_out_whole_counts() {
+    let scenario =
+        "0s hook a PermissionRequest Bash\n0s hook b PreCompact auto\n0s hook c UserPromptSubmit\n0s hook d Stop";
+    let header = " andon   ◆ 1 needs you   ◐ 1 compacting   ● 1 running";
+    assert_eq!(drawn(scenario, 1, (60, 10)).lines().next(), Some(header));
 }
 
 #[test]
@@ -81,9 +114,10 @@ fn the_demo_shows_every_state_and_piped_leaves_nothing_behind() {
 #[cfg(unix)]
 mod in_tmux {
     use crate::{
-        home::{ANDON, Home, wait_for},
+        home::{ANDON, Home, PATIENCE, wait_for},
         tmux::Tmux,
     };
+    use andon::host::{client::ask_running, paths::Paths, wire::Request};
     use rustix::process::{Pid, Signal, kill_process};
     use serde_json::json;
 
@@ -115,20 +149,69 @@ mod in_tmux {
         desk.run(&["send-keys", "Enter"]);
         desk.expect(&["api is not in tmux or WezTerm"]);
         desk.run(&["send-keys", "j", "Enter"]);
-        desk.expect(&["▌ ○ web"]);
+        desk.expect(&["▌ ○ web", "nobody is attached to its tmux", "%1`"]);
         wait_for(|| work.run(&["display", "-p", "-t", "main", "#{pane_id}"]), |pane| pane == "%1");
         desk.run(&["send-keys", "Up", "?"]);
         desk.expect(&["mark it as seen"]);
 
         kill_process(Pid::from_raw(home.daemon().unwrap().pid.cast_signed()).unwrap(), Signal::KILL).unwrap();
         api.hook("StopFailure", json!({}));
-        // One at a time: crossterm holds back a key that comes in the same instant as a resize.
-        desk.run(&["send-keys", "Space"]);
-        desk.expect(&["▌ ✗ api  error", "hook_event_name"]);
-        desk.run(&["resize-window", "-x", "60", "-y", "10"]);
-        desk.expect(&["▌ ✗ api", "q quit"]);
+        desk.run(&["resize-window", "-x", "60", "-y", "10", ";", "send-keys", "Space"]);
+        desk.expect(&["▌ ✗ api  error", "q quit"]);
         desk.run(&["send-keys", "q"]);
         expect_restored(&desk);
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn a_key_that_comes_with_a_resize_is_not_held_back() {
+        let home = Home::new();
+        let desk = open(&home, "", "");
+        for (width, key, shown) in [("60", "?", "show this help"), ("70", "Space", "andon demo")].repeat(10) {
+            desk.run(&["resize-window", "-x", width, ";", "send-keys", key]);
+            desk.expect(&[shown]);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn it_takes_claude_watchdogs_flags_and_a_small_screen_cuts_no_message() {
+        let home = Home::new();
+        let api = home.client("api");
+        api.hook("Stop", json!({}));
+        let desk = open(&home, "", "watch -n 2 -t --no-reconcile");
+        assert!(!desk.expect(&["▌ ✓ api"]).contains("1 done"));
+        desk.run(&["resize-window", "-x", "60", "-y", "10", ";", "send-keys", "C-n", "t"]);
+        desk.expect(&["andon   ✓ 1 done"]);
+        desk.run(&["send-keys", "?"]);
+        desk.expect(&["q         quit"]);
+        assert_eq!(home.list()[0]["unseen"], true);
+        desk.run(&["send-keys", "Space", "n"]);
+        desk.expect(&["api is not in tmux", "focus_command to go to it"]);
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn it_says_so_while_the_daemon_is_suspended() {
+        let home = Home::new();
+        let (daemon, desk) = (home.start_daemon(&[]), open(&home, "", ""));
+        desk.expect(&["andon demo"]);
+        kill_process(Pid::from_child(&daemon.0), Signal::STOP).unwrap();
+        desk.expect(&["Not live: the daemon does not answer"]);
+        kill_process(Pid::from_child(&daemon.0), Signal::CONT).unwrap();
+        wait_for(|| desk.expect(&[]), |screen| !screen.contains("Not live"));
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn the_status_bar_shows_a_name_as_text() {
+        let home = Home::new();
+        let name = "#[bold]#(id)#S%H#";
+        home.ok(&["update", "--session-id", "a", "--cwd", "/", "--state", "error", "--session-name", name]);
+        let work = Tmux::start(&home, "work", (80, 24), &["cat"]);
+        work.run(&["set", "-g", "status-right", &format!("#({ANDON} status --follow --format tmux)")]);
+        work.run(&["set", "-g", "status-interval", "1"]);
+        Tmux::showing(&work).expect(&[&format!("✗ {name}")]);
     }
 
     #[test]
@@ -140,6 +223,20 @@ mod in_tmux {
         assert!(!desk.run(&["capture-pane", "-p", "-e"]).contains("38;"));
         kill_process(Pid::from_raw(home.read("pid").trim().parse().unwrap()).unwrap(), Signal::TERM).unwrap();
         expect_restored(&desk);
+        assert!(!home.paths.state_dir.exists());
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn a_demo_that_loses_its_daemon_does_not_start_the_users() {
+        let home = Home::new();
+        let scratch = home.write("scratch/kept", "").with_file_name("");
+        let desk = open(&home, &format!("TMPDIR={}", scratch.display()), "demo");
+        desk.expect(&["andon demo"]);
+        let mut states = std::fs::read_dir(&scratch).unwrap().map(|entry| entry.unwrap().path().join("state"));
+        let demo = Paths { state_dir: states.find(|state| state.exists()).unwrap(), ..home.paths.clone() };
+        ask_running::<()>(&demo, &Request::Quit, PATIENCE).unwrap();
+        desk.expect(&["Not live"]);
         assert!(!home.paths.state_dir.exists());
     }
 

@@ -20,6 +20,12 @@ impl<'a> Tmux<'a> {
         tmux
     }
 
+    /// The user's terminal, which is itself a pane of another server, attached to `shown`.
+    pub fn showing(shown: &Self) -> Self {
+        let attach = ["env", "-u", "TMUX", "tmux", "-S", shown.socket.to_str().unwrap(), "attach", "-t", "main"];
+        Self::start(shown.home, "desk", (80, 24), &attach)
+    }
+
     #[track_caller]
     pub fn run(&self, arguments: &[&str]) -> String {
         let output = self

@@ -4,7 +4,7 @@ use super::{
     os::{self, channel::Connection},
     paths::Paths,
     snapshot,
-    wire::{self, Build, Envelope, Refusal, Request},
+    wire::{self, About, Build, Envelope, Refusal, Request},
 };
 use crate::model::{
     input::Input,
@@ -27,6 +27,9 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(2);
 
 /// A daemon that was just starting or dying when we tried may need another try.
 const RESTART_INTERVAL: Duration = Duration::from_millis(700);
+
+/// How often a follower asks a silent daemon whether it is still there.
+const CHECK_INTERVAL: Duration = Duration::from_secs(5);
 
 #[derive(Debug)]
 pub enum Failure {
@@ -115,6 +118,10 @@ pub fn with_daemon<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Failure>) -
 
 /// Does not wait for it.
 pub fn start_daemon(paths: &Paths) -> io::Result<()> {
+    // A daemon finds its files by our environment, so one started for the demo's would be the user's own.
+    if !Paths::from_env().is_ok_and(|own| own.state_dir == paths.state_dir) {
+        return Err(io::Error::other("its files are not the ones that this environment names"));
+    }
     paths.create_state_dir()?;
     os::spawn::detached(Command::new(own_program()?).args(["daemon", "--on-demand"]))
 }
@@ -165,11 +172,41 @@ impl Watch {
         Ok(&self.view)
     }
 
+    /// Like [`Self::wait`], but also fails if the daemon hangs or is suspended, which closes nothing.
+    fn wait_while_it_answers(&mut self, paths: &Paths) -> Result<(), Failure> {
+        self.replies.set_timeout(Some(CHECK_INTERVAL))?;
+        while self.replies.0.fill_buf().is_err() {
+            ask_running::<About>(paths, &Request::About, PATIENCE)?;
+        }
+        self.wait().map(drop)
+    }
+
     /// Like [`Self::wait`], but carries on with a new daemon if this one goes.
     pub fn wait_or_reconnect(&mut self, paths: &Paths) -> Result<(), Failure> {
         if self.wait().is_err() {
             *self = Self::start(paths)?;
         }
         Ok(())
+    }
+}
+
+/// Gives `listener` the view at each change, from one daemon after another, and the reason whenever there is no live
+/// view to give. Ends when `listener` returns something.
+pub fn follow<T>(paths: &Paths, mut listener: impl FnMut(Result<&View, Failure>) -> Option<T>) -> T {
+    loop {
+        match Watch::start(paths) {
+            Ok(mut watch) => loop {
+                if let Some(end) = listener(Ok(&watch.view)) {
+                    return end;
+                }
+                if watch.wait_while_it_answers(paths).is_err() {
+                    break;
+                }
+            },
+            Err(failure) => match listener(Err(failure)) {
+                Some(end) => return end,
+                None => thread::sleep(PATIENCE),
+            },
+        }
     }
 }

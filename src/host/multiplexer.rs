@@ -38,11 +38,11 @@ pub fn show(pane: &Pane) -> anyhow::Result<()> {
         return run(pane, &["cli", "activate-pane", "--pane-id", id]).map(drop);
     }
     run(pane, &["select-window", "-t", id, ";", "select-pane", "-t", id])?;
-    // With nobody attached there is no client to switch, and the pane is in front for whoever attaches.
-    if !run(pane, &["list-clients"])?.is_empty() {
-        run(pane, &["switch-client", "-t", id])?;
+    if run(pane, &["list-clients"])?.is_empty() {
+        let server = pane.socket().map(shlex::try_quote).transpose()?.map(|socket| format!(" -S {socket}"));
+        bail!("nobody is attached to its tmux; run `tmux{} attach -t {id}`", server.unwrap_or_default());
     }
-    Ok(())
+    run(pane, &["switch-client", "-t", id]).map(drop)
 }
 
 fn run(pane: &Pane, arguments: &[&str]) -> anyhow::Result<String> {

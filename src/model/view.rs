@@ -99,6 +99,26 @@ impl SessionView {
         self.name.as_ref().unwrap_or(&self.project)
     }
 
+    /// The newest event's fields. Those that every event has say nothing about this one, so they come last.
+    pub fn inspected_fields(&self) -> Vec<&(Text, Text)> {
+        let routine = ["session_id", "hook_event_name", "transcript_path", "cwd", "prompt_id", "permission_mode"];
+        let mut fields: Vec<_> = self.fields.iter().collect();
+        fields.sort_by_key(|(key, _)| routine.contains(&key.as_str()));
+        fields
+    }
+
+    /// The words under which a summary counts it: `need you`, `running`, `done`...
+    pub fn group(&self) -> &'static str {
+        match self.state {
+            _ if self.lost => "lost",
+            _ if self.needs_you => "need you",
+            State::WaitingInput if self.unseen => "done",
+            State::WaitingInput => "idle",
+            State::Error => "failed",
+            state => state.label(),
+        }
+    }
+
     /// Lower is more urgent.
     fn rank(&self) -> u8 {
         match self.state {
@@ -166,16 +186,9 @@ impl View {
         self.needing_you().min_by_key(|session| session.state_since).or_else(unseen)
     }
 
-    /// The sessions in runs that a summary counts together, each with its words: `need you`, `running`, `done`...
+    /// The sessions in runs that a summary counts together, each with its words.
     pub fn groups(&self) -> impl Iterator<Item = (&'static str, &[Arc<SessionView>])> {
-        let words = |session: &SessionView| match session.state {
-            _ if session.lost => "lost",
-            _ if session.needs_you => "need you",
-            State::WaitingInput if session.unseen => "done",
-            State::WaitingInput => "idle",
-            state => state.label(),
-        };
-        self.sessions.chunk_by(move |one, other| words(one) == words(other)).map(move |group| (words(&group[0]), group))
+        self.sessions.chunk_by(|one, other| one.group() == other.group()).map(|group| (group[0].group(), group))
     }
 
     pub fn session(&self, key: &str) -> Option<&SessionView> {

@@ -36,7 +36,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Show the sessions live in the terminal (the default)
-    Watch,
+    Watch(watch::Args),
     /// List the sessions, most urgent first
     List(list::Args),
     /// Show the dashboard in the browser
@@ -118,8 +118,8 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
-    match command.unwrap_or(Command::Watch) {
-        Command::Watch => watch::run(&paths),
+    match command.unwrap_or(Command::Watch(watch::Args::default())) {
+        Command::Watch(args) => watch::run(&paths, &args),
         Command::Demo(args) => demo::run(&paths, &args),
         Command::List(args) => list::run(&paths, &args),
         Command::Open(args) => open::run(&paths, &args),

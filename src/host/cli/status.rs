@@ -3,8 +3,8 @@
 use super::print;
 use crate::{
     host::{
-        client::{self, Watch},
-        markup,
+        client::{self, Failure},
+        clock, markup,
         outputs::{json, table},
         paths::Paths,
     },
@@ -18,6 +18,10 @@ use std::sync::Arc;
 
 /// The longest name on the line, in terminal cells.
 const NAME_WIDTH: usize = 20;
+
+/// A tooltip of more rows, or wider ones, would run off a screen.
+const TOOLTIP_ROWS: usize = 20;
+const TOOLTIP_WIDTH: usize = 80;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -44,21 +48,23 @@ enum Format {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if !args.follow {
-        return Ok(print::out(&line(&client::view(paths, false), args.format))?);
+        return Ok(print::out(&line(Ok(&client::view(paths, false)), args.format))?);
     }
-    let (mut watch, mut last) = (Watch::start(paths)?, None);
-    loop {
-        let line = line(&watch.view, args.format);
-        if last.as_ref() != Some(&line) {
-            print::out(last.insert(line))?;
-        }
-        watch.wait_or_reconnect(paths)?;
-    }
+    let mut last = None;
+    Err(client::follow(paths, |view| {
+        let line = line(view, args.format);
+        if last.as_ref() == Some(&line) { None } else { print::out(last.insert(line)).err() }
+    })
+    .into())
 }
 
-fn line(view: &View, format: Format) -> String {
+/// A bar keeps its last line on show, so without the daemon that line has to be replaced.
+fn line(live: Result<&View, Failure>, format: Format) -> String {
+    let (empty, failure) = (View::default(), live.as_ref().err());
+    let view = live.as_deref().unwrap_or(&empty);
+    let parts = if failure.is_some() { vec![("! andon is not live".into(), table::DIM)] } else { parts(view) };
     let joined = |paint: &dyn Fn(&str, u8) -> String| {
-        parts(view).iter().map(|(text, colour)| paint(text, *colour)).collect::<Vec<_>>().join("  ")
+        parts.iter().map(|(text, colour)| paint(text, *colour)).collect::<Vec<_>>().join("  ")
     };
     let state = view.most_urgent().map(|session| session.state);
     match format {
@@ -69,13 +75,10 @@ fn line(view: &View, format: Format) -> String {
             joined(&|text, colour| format!("#[{}]{}#[default]", style(colour), text.replace('#', "##"))) + "\n"
         }
         Format::Waybar => {
-            let row = |session: &SessionView| {
-                markup::escape(&format!("{}: {}  {}", session.title(), session.state.label(), session.detail))
-            };
             let class = state.map_or("none", State::name);
             json::compact(&serde_json::json!({
                 "text": joined(&|text, _| markup::escape(text)),
-                "tooltip": view.iter().map(row).collect::<Vec<_>>().join("\n"),
+                "tooltip": markup::escape(&failure.map_or_else(|| tooltip(view), Failure::to_string)),
                 "alt": class,
                 "class": class,
             }))
@@ -91,9 +94,20 @@ fn line(view: &View, format: Format) -> String {
                 "working": count(&|session| session.state.is_working()),
                 "unseen": count(&|session| session.unseen),
                 "next": view.next().map(SessionView::title),
+                "live": failure.is_none(),
             }))
         }
     }
+}
+
+fn tooltip(view: &View) -> String {
+    let row = |session: &SessionView| {
+        let row = format!("{}: {}  {}", session.title(), table::state_words(session, clock::now()), session.detail);
+        table::fit(row.trim_end(), TOOLTIP_WIDTH).into_owned()
+    };
+    let more = view.sessions.len().checked_sub(TOOLTIP_ROWS).filter(|more| *more > 0);
+    let rows = view.iter().take(TOOLTIP_ROWS).map(row).chain(more.map(|more| format!("{more} more")));
+    rows.collect::<Vec<_>>().join("\n")
 }
 
 /// Such as `◆ api +1`, `● 2 running`, `✓ 1 done`: who needs you by name, and the rest by number.

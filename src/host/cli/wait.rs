@@ -2,10 +2,14 @@
 
 use super::print;
 use crate::{
-    host::{client::Watch, config::parse_duration, paths::Paths},
-    model::state::State,
+    host::{
+        client::{self, Watch},
+        config::parse_duration,
+        paths::Paths,
+    },
+    model::{state::State, view::SessionView},
 };
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow};
 use std::{sync::mpsc, thread, time::Duration};
 
 #[derive(clap::Args)]
@@ -42,30 +46,20 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 
 /// Prints the state that was reached.
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    let watch = Watch::start(paths)?;
     // Labels are renumbered as sessions come and go, so the name is resolved only once.
-    let key = print::one_named(&watch.view, &args.name)?.key.clone();
+    let key = print::one_named(&Watch::start(paths)?.view, &args.name)?.key.clone();
     let (sender, outcome) = mpsc::channel();
     let (paths, goals) = (paths.clone(), args.until.clone());
-    thread::spawn(move || sender.send(follow(&paths, watch, &key, &goals)));
+    thread::spawn(move || sender.send(client::follow(&paths, |view| reached(view.ok()?.session(&key), &goals))));
     let reached = outcome.recv_timeout(args.timeout.unwrap_or(Duration::MAX)).ok().context("timed out")??;
     Ok(print::out(&format!("{reached}\n"))?)
 }
 
-fn follow(paths: &Paths, mut watch: Watch, key: &str, goals: &[Goal]) -> anyhow::Result<&'static str> {
-    loop {
-        match watch.view.session(key) {
-            None if goals.contains(&Goal::Ended) => return Ok("ended"),
-            None => bail!("the session ended first"),
-            Some(session) if session.lost => {}
-            Some(session)
-                if goals.contains(&Goal::State(session.state))
-                    || (session.needs_you && goals.contains(&Goal::NeedsYou)) =>
-            {
-                return Ok(session.state.name());
-            }
-            Some(_) => {}
-        }
-        watch.wait_or_reconnect(paths)?;
-    }
+/// `None` while there is more to wait for.
+fn reached(session: Option<&SessionView>, goals: &[Goal]) -> Option<anyhow::Result<&'static str>> {
+    let Some(session) = session else {
+        return Some(if goals.contains(&Goal::Ended) { Ok("ended") } else { Err(anyhow!("the session ended first")) });
+    };
+    let wanted = goals.contains(&Goal::State(session.state)) || (session.needs_you && goals.contains(&Goal::NeedsYou));
+    (wanted && !session.lost).then(|| Ok(session.state.name()))
 }

@@ -6,17 +6,34 @@ use crate::host::{
     paths::Paths,
     setup,
 };
-use std::io::{self, IsTerminal};
+use std::{
+    env,
+    io::{self, IsTerminal},
+};
 
-pub fn run(paths: &Paths) -> anyhow::Result<()> {
+/// claude-watchdog's flags.
+#[derive(Default, clap::Args)]
+pub struct Args {
+    /// Start without the top line
+    #[arg(short = 't', long)]
+    no_header: bool,
+    /// Has no effect, since each change shows at once
+    #[arg(short = 'n', long, value_name = "SECONDS")]
+    interval: Option<u64>,
+    /// Has no effect, since the daemon notices closed panes by itself
+    #[arg(long)]
+    no_reconcile: bool,
+}
+
+pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let mut screen = Screen::default();
-    screen.needs_setup = !setup::is_done(paths);
+    (screen.needs_setup, screen.hides_header) = (!setup::is_done(paths), args.no_header);
     show(paths, screen)
 }
 
-/// Piped, it prints the list.
+/// Piped, or in a terminal that can't move its cursor, it prints the list.
 pub fn show(paths: &Paths, screen: Screen) -> anyhow::Result<()> {
-    if io::stdout().is_terminal() {
+    if io::stdout().is_terminal() && !env::var("TERM").is_ok_and(|term| term == "dumb") {
         terminal_view::run(paths, screen)
     } else {
         list::run(paths, &list::Args::default())

@@ -1,5 +1,6 @@
 //! A plan limit as a row of terminal cells, for `andon usage` and the terminal view.
 
+use super::table::DIM;
 use crate::{
     device::protocol::Severity,
     model::usage::{LimitView, Outlook},
@@ -41,6 +42,6 @@ pub fn outlook_colour(limit: &LimitView) -> u8 {
     match limit.outlook {
         Some(Outlook::Reached) => colour(Severity::Critical),
         Some(Outlook::RunsOut { .. }) => colour(Severity::Warning),
-        _ => 2,
+        _ => DIM,
     }
 }

@@ -11,6 +11,9 @@ use jiff::tz::TimeZone;
 use std::{borrow::Cow, fmt::Write, time::Duration};
 use unicode_width::UnicodeWidthStr;
 
+/// The ANSI code that stands in for a colour where something is faint.
+pub const DIM: u8 = 2;
+
 const GAP: usize = 2;
 
 /// A project or a detail is never cut shorter than this to make room for another column.
@@ -35,7 +38,7 @@ pub fn mark(session: &SessionView) -> (char, u8) {
         State::WaitingInput if session.unseen => ('✓', 32),
         State::WaitingInput => ('○', 32),
     };
-    (mark, if session.lost { 2 } else { colour })
+    (mark, if session.lost { DIM } else { colour })
 }
 
 /// Such as `42s`, `5m30s`, `1h5m` or `2d0h12m`.

@@ -12,6 +12,9 @@ use std::{
     time::Duration,
 };
 
+/// How `sh` ends when a program is not on its `PATH`, which in the daemon may be shorter than the user's.
+const NOT_FOUND: i32 = 127;
+
 /// The command, with claude-watchdog's variables and ours. Each is always set, if only to nothing.
 pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], cause: &Cause) -> Command {
     let [previous, state] = states.map(|state| state.map_or("", State::name));
@@ -77,6 +80,7 @@ pub async fn run(command: Command, limit: Duration) -> anyhow::Result<()> {
         bail!("it was killed after {limit:?}");
     };
     let status = status?;
+    ensure!(status.code() != Some(NOT_FOUND), "the shell can't find a program that it names");
     ensure!(status.success(), "it ended with {status}");
     Ok(())
 }

@@ -4,12 +4,11 @@
 use super::{
     inspector,
     screen::{KEYS, Page, Screen},
-    sessions, usage,
+    sessions,
+    text::{mark, wrapped},
+    usage,
 };
-use crate::{
-    host::outputs::table::{self, fit},
-    model::{time::Millis, view::SessionView},
-};
+use crate::model::time::Millis;
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
@@ -24,23 +23,28 @@ const FEWEST_DETAIL_ROWS: u16 = 7;
 /// Blank lines set the parts apart from this height up.
 const ROOMY: u16 = 18;
 
+/// A message ends with what to do about it, so it is wrapped, to at most this many rows.
+const MESSAGE_ROWS: usize = 3;
+
 const HINTS: [(&str, &str); 6] =
     [("↑↓", "choose"), ("⏎", "go"), ("n", "next"), ("d", "details"), ("?", "help"), ("q", "quit")];
 
 pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     let area = frame.area().inner(Margin::new(1, 0));
     let gap = u16::from(area.height >= ROOMY);
-    let warnings = warnings(screen, area.width.into());
-    let limits = screen.view.usage.current().map(|account| usage::lines(account, now, area)).unwrap_or_default();
-    let limits_height = if limits.is_empty() { 0 } else { limits.len() as u16 + gap };
-    let heights = [1, warnings.len() as u16, gap].map(Constraint::Length).into_iter();
-    let heights = heights.chain([Constraint::Fill(1), Constraint::Length(limits_height), Constraint::Length(1)]);
-    let [title_area, warning_area, _, body, limits_area, footer_area] = Layout::vertical(heights).areas(area);
+    let width = usize::from(area.width);
+    let mut top = Vec::from_iter((!screen.hides_header).then(|| header(screen, width)));
+    top.extend(warnings(screen, width));
+    top.extend((gap > 0 && !top.is_empty()).then(Line::default));
+    let account = screen.view.usage.current().filter(|_| screen.page == Page::Sessions);
+    let mut bottom = account.map(|account| usage::lines(account, now, area)).unwrap_or_default();
+    bottom.extend((gap > 0 && !bottom.is_empty()).then(Line::default));
+    bottom.extend(footer(screen, width));
+    let heights = [Constraint::Length(top.len() as u16), Constraint::Fill(1), Constraint::Length(bottom.len() as u16)];
+    let [top_area, body, bottom_area] = Layout::vertical(heights).areas(area);
 
-    frame.render_widget(title(screen), title_area);
-    frame.render_widget(Paragraph::new(warnings), warning_area);
-    frame.render_widget(Paragraph::new(limits), limits_area);
-    frame.render_widget(footer(screen, area.width.into()), footer_area);
+    frame.render_widget(Paragraph::new(top), top_area);
+    frame.render_widget(Paragraph::new(bottom), bottom_area);
     let body = Rect { height: body.height.saturating_sub(gap), ..body };
     match (screen.page, screen.selected()) {
         (Page::Help, _) => frame.render_widget(help(), body),
@@ -61,46 +65,33 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     }
 }
 
-/// The style for one of [`table::mark`]'s ANSI codes.
-pub(super) fn ansi(code: u8) -> Style {
-    code.checked_sub(30).map_or(Style::new().dim(), |number| Style::new().fg(Color::Indexed(number)))
-}
-
-pub(super) fn mark(session: &SessionView) -> Span<'static> {
-    let (mark, code) = table::mark(session);
-    Span::styled(format!("{mark} "), ansi(code))
-}
-
-fn title(screen: &Screen) -> Line<'static> {
+/// The least urgent counts are left out of a narrow one.
+fn header(screen: &Screen, width: usize) -> Line<'static> {
     let mut line = Line::from(vec!["andon".bold(), screen.subtitle.dim()]);
-    for (word, sessions) in screen.view.groups() {
-        let count = format!(
-            "{} {}",
-            sessions.len(),
-            if word == "need you" && sessions.len() == 1 { "needs you" } else { word }
-        );
-        line.extend([
-            "   ".into(),
-            mark(&sessions[0]),
-            if sessions[0].needs_you { count.bold() } else { count.into() },
-        ]);
+    for (words, sessions) in screen.view.groups() {
+        let words = if words == "need you" && sessions.len() == 1 { "needs you" } else { words };
+        let count = Span::from(format!("{} {words}", sessions.len()));
+        let count = if sessions[0].needs_you && !sessions[0].lost { count.bold() } else { count };
+        let part = Line::from(vec!["   ".into(), mark(&sessions[0]), count]);
+        if line.width() + part.width() > width {
+            break;
+        }
+        line.extend(part);
     }
     line
 }
 
 fn warnings(screen: &Screen, width: usize) -> Vec<Line<'static>> {
     let disconnected = screen.disconnected.iter().map(|reason| format!("Not live: {reason}"));
-    let problems = screen.view.problems.iter().take(2).map(ToString::to_string);
-    disconnected
-        .chain(problems)
-        .map(|warning| Line::from(fit(&format!("! {warning}"), width).into_owned().red().bold()))
-        .collect()
+    let warnings = disconnected.chain(screen.view.problems.iter().map(ToString::to_string));
+    let rows = warnings.flat_map(|warning| wrapped(&format!("! {warning}"), width, MESSAGE_ROWS));
+    rows.take(MESSAGE_ROWS).map(|row| row.red().bold()).collect()
 }
 
-fn footer(screen: &Screen, width: usize) -> Line<'static> {
+fn footer(screen: &Screen, width: usize) -> Vec<Line<'static>> {
     match &screen.notice {
-        Some(notice) => fit(notice, width).into_owned().bold().into(),
-        None => HINTS.iter().flat_map(|(key, action)| [key.bold(), format!(" {action}  ").dim()]).collect(),
+        Some(notice) => wrapped(notice, width, MESSAGE_ROWS).into_iter().map(Stylize::bold).collect(),
+        None => vec![HINTS.iter().flat_map(|(key, action)| [key.bold(), format!(" {action}  ").dim()]).collect()],
     }
 }
 

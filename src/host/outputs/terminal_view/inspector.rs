@@ -1,6 +1,6 @@
 //! One session's details, and its hook inspector.
 
-use super::{draw::mark, sessions::padded};
+use super::text::{mark, padded, wrapped};
 use crate::{
     device::{format, text::Text},
     host::outputs::table::{self, elapsed, fit},
@@ -15,19 +15,19 @@ use ratatui::{
 };
 use unicode_width::UnicodeWidthStr;
 
-/// The fields that every event has, which say nothing about this one, come last.
-const ROUTINE_FIELDS: [&str; 6] =
-    ["session_id", "hook_event_name", "transcript_path", "cwd", "prompt_id", "permission_mode"];
-
 const EVENTS_WIDTH: u16 = 40;
+
+/// Enough for the longest detail on the narrowest screen.
+const DETAIL_ROWS: usize = 4;
 
 pub fn draw(frame: &mut Frame, area: Rect, session: &SessionView, now: Millis) {
     let width = usize::from(area.width);
-    let mut heading =
-        Line::from(vec!["── ".dim(), mark(session), fit(&session.title(), width / 2).into_owned().bold(), " ".into()]);
+    let title = fit(&session.title(), width / 3).into_owned().bold();
+    let state = format!("  {} {} ", table::state_words(session, now), elapsed(now.since(session.state_since)));
+    let mut heading = Line::from(vec!["── ".dim(), mark(session), title, state.into()]);
     heading.push_span("─".repeat(width.saturating_sub(heading.width())).dim());
     let mut summary = vec![heading, fit(&facts(session, now), width).into_owned().dim().into()];
-    summary.extend((!session.detail.is_empty()).then(|| fit(&session.detail, width).into()));
+    summary.extend(wrapped(&session.detail, width, DETAIL_ROWS));
 
     let heights = [Constraint::Length(summary.len() as u16), Constraint::Fill(1)];
     let [summary_area, hooks] = Layout::vertical(heights).spacing(u16::from(area.height >= 10)).areas(area);
@@ -71,8 +71,7 @@ fn events(session: &SessionView, now: Millis, width: usize) -> Paragraph<'static
 }
 
 fn fields(session: &SessionView, width: usize) -> Paragraph<'_> {
-    let mut fields: Vec<_> = session.fields.iter().collect();
-    fields.sort_by_key(|(key, _)| ROUTINE_FIELDS.contains(&key.as_str()));
+    let fields = session.inspected_fields();
     let key_width = fields.iter().map(|(key, _)| key.width()).max().unwrap_or(0).min(width / 2);
     let line = |(key, value): &(Text, Text)| {
         Line::from(vec![padded(key, key_width, 2).dim(), padded(value, width.saturating_sub(key_width + 2), 0)])

@@ -4,6 +4,7 @@ mod draw;
 mod inspector;
 mod screen;
 mod sessions;
+mod text;
 mod usage;
 
 pub use draw::draw;
@@ -11,7 +12,7 @@ pub use screen::Screen;
 
 use super::jump;
 use crate::{
-    host::{self, client::Watch, clock, os, paths::Paths},
+    host::{self, client, clock, os, paths::Paths},
     model::view::View,
 };
 use ratatui::{
@@ -27,9 +28,6 @@ use std::{
 
 /// A sender waits when this many messages are queued.
 const QUEUE: usize = 16;
-
-/// How often a daemon that can't be started is tried again.
-const RETRY_INTERVAL: Duration = Duration::from_secs(2);
 
 enum Message {
     View(View),
@@ -48,7 +46,13 @@ pub fn run(paths: &Paths, screen: Screen) -> anyhow::Result<()> {
         sender.send(Message::Quit).ok()
     });
     let watched = paths.clone();
-    in_background(&sender, move |sender| follow(&watched, sender));
+    in_background(&sender, move |sender| {
+        client::follow(&watched, |view| {
+            let message =
+                view.map_or_else(|why| Message::Disconnected(why.to_string()), |view| Message::View(view.clone()));
+            sender.send(message).is_err().then_some(None)
+        })
+    });
     // The first frame already shows the sessions.
     let first = messages.recv()?;
     let mut terminal = ratatui::try_init().inspect_err(|_| ratatui::restore())?;
@@ -107,22 +111,4 @@ fn show(
 fn in_background(sender: &SyncSender<Message>, work: impl FnOnce(&SyncSender<Message>) -> Option<()> + Send + 'static) {
     let sender = sender.clone();
     thread::spawn(move || work(&sender));
-}
-
-fn follow(paths: &Paths, sender: &SyncSender<Message>) -> Option<()> {
-    loop {
-        match Watch::start(paths) {
-            Ok(mut watch) => {
-                sender.send(Message::View(watch.view.clone())).ok()?;
-                while let Ok(view) = watch.wait() {
-                    sender.send(Message::View(view.clone())).ok()?;
-                }
-                sender.send(Message::Disconnected("the daemon has stopped".into())).ok()?;
-            }
-            Err(failure) => {
-                sender.send(Message::Disconnected(failure.to_string())).ok()?;
-                thread::sleep(RETRY_INTERVAL);
-            }
-        }
-    }
 }

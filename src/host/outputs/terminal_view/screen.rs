@@ -6,12 +6,13 @@ use crate::{
 };
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
 
-pub const KEYS: [(&str, &str); 7] = [
+pub const KEYS: [(&str, &str); 8] = [
     ("↑ ↓  j k", "choose a session; g and G for the first and last"),
     ("Enter", "go to it, and mark it as seen"),
     ("n", "go to the one that has needed you longest"),
     ("d  Tab", "give its details the whole screen"),
     ("Esc", "go back, and follow the most urgent again"),
+    ("t", "hide or show the top line"),
     ("?", "show this help"),
     ("q", "quit"),
 ];
@@ -26,6 +27,7 @@ pub struct Screen {
     pub subtitle: &'static str,
     /// Whether `andon setup` has yet to be run.
     pub needs_setup: bool,
+    pub hides_header: bool,
     /// Why the view is not live.
     pub(super) disconnected: Option<Text>,
     /// Shown in place of the key hints until the next key.
@@ -76,11 +78,14 @@ impl Screen {
         self.notice = None;
         match key.code {
             KeyCode::Char('c') if key.modifiers.contains(KeyModifiers::CONTROL) => return Some(Action::Quit),
+            // To many, Ctrl-N is the next line, and it must not take them to a session.
+            KeyCode::Char(_) if matches!(key.modifiers, KeyModifiers::CONTROL | KeyModifiers::ALT) => {}
             KeyCode::Char('q' | 'Q') => return Some(Action::Quit),
             _ if self.page == Page::Help => self.page = Page::Sessions,
             KeyCode::Enter => return go(self.selected()),
             KeyCode::Char('n') if self.view.next().is_none() => self.notice = Some("Nothing needs you".into()),
             KeyCode::Char('n') => return go(self.view.next()),
+            KeyCode::Char('t' | 'T') => self.hides_header ^= true,
             KeyCode::Char('?') => self.page = Page::Help,
             KeyCode::Char('d') | KeyCode::Tab => self.page = toggled(Page::Details),
             KeyCode::Esc if self.page == Page::Sessions => self.chosen = None,

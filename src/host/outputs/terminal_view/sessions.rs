@@ -1,12 +1,12 @@
 //! The list of sessions, one to a row.
 
 use super::{
-    draw::{ansi, mark},
     screen::Screen,
+    text::{ansi, mark, padded},
 };
 use crate::{
     device::format,
-    host::outputs::table::{self, elapsed, fit},
+    host::outputs::table::{self, elapsed},
     model::{time::Millis, view::SessionView},
 };
 use ratatui::{
@@ -18,7 +18,7 @@ use ratatui::{
 };
 use unicode_width::UnicodeWidthStr;
 
-/// Below this width a state is given by its last word, and the extras are left to the details.
+/// Below this width a state is given in one word, and the extras are left to the details.
 const WIDE: usize = 90;
 
 /// The selection's bar, a mark and its space.
@@ -37,10 +37,10 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
     let shown: Vec<_> = screen.view.iter().skip(screen.scroll).take(room).collect();
 
     let width = usize::from(area.width);
-    let state = |session: &SessionView| match table::state_words(session, now) {
-        words if width >= WIDE => words,
-        _ if session.lost => "lost".into(),
-        _ => session.state.name().trim_start_matches("waiting_").into(),
+    let state = |session: &SessionView| match session.needs_you && !session.lost {
+        _ if width >= WIDE => table::state_words(session, now),
+        true => session.state.name().trim_start_matches("waiting_").into(),
+        false => session.group().into(),
     };
     let widest = |cell: &dyn Fn(&SessionView) -> usize| shown.iter().copied().map(cell).max().unwrap_or(0);
     let name_width = widest(&|session| session.title().width()).min(width / 4);
@@ -76,12 +76,6 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
     let hidden = hidden.iter().filter(|(count, _)| *count > 0).map(|(count, side)| format!("{count} more {side}"));
     lines.push(format!("    {}", hidden.collect::<Vec<_>>().join(", ")).dim().into());
     frame.render_widget(Paragraph::new(lines), area);
-}
-
-/// `text` cut or padded to `width` cells, and then `gap` more.
-pub(super) fn padded(text: &str, width: usize, gap: usize) -> Span<'static> {
-    let text = fit(text, width);
-    format!("{text}{}", " ".repeat(width + gap - text.width())).into()
 }
 
 fn extras(session: &SessionView) -> Vec<Span<'static>> {

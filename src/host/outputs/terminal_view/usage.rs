@@ -1,12 +1,12 @@
 //! The plan's limits, one bar to a row.
 
-use super::{draw::ansi, sessions::padded};
+use super::text::{ansi, padded};
 use crate::{
     device::format,
     host::outputs::bar::{self, Cell},
     model::{
         time::Millis,
-        usage::{AccountView, LimitView},
+        usage::{AccountView, LimitView, Outlook},
     },
 };
 use jiff::tz::TimeZone;
@@ -41,7 +41,13 @@ pub fn lines(account: &AccountView, now: Millis, area: Rect) -> Vec<Line<'static
             Cell::EvenPace => "┃".into(),
         }));
         line.push_span(format!(" {:>4}  ", format::percent(limit.percent)).bold());
-        line.push_span(padded(outlook, outlook_width, 2).style(ansi(bar::outlook_colour(limit))));
+        let outlook = padded(outlook, outlook_width, 2);
+        // Yellow suits a bar, but words in it are the faintest thing on a light background.
+        line.push_span(match limit.outlook {
+            Some(Outlook::Reached) => outlook.red().bold(),
+            Some(Outlook::RunsOut { .. }) => outlook.bold(),
+            _ => outlook.dim(),
+        });
         let room = width.saturating_sub(line.width());
         line.extend(limit.reset_words(now, &zone).filter(|reset| reset.width() <= room).map(Stylize::dim));
         line
