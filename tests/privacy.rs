@@ -2,10 +2,14 @@
 
 use crate::{
     boards::{firmware::Model, plug::Original},
-    home::{ANDON, Home, Running, feed, run_hook, wait_for, wait_until},
-    http::caller::Http,
+    home::{ANDON, Home, PATIENCE, Running, feed, run_hook, wait_for, wait_until},
+    http::{caller::Http, feed::Feed},
+    terminal_view,
 };
-use andon::device::text::Text;
+use andon::{
+    device::text::Text,
+    host::{client::ask_running, clock, wire::Request},
+};
 use serde_json::{Value, json};
 use std::{
     fs,
@@ -21,6 +25,15 @@ const UNPRINTABLE: &str = "\u{1b}\u{7}\r\u{7f}\u{85}\u{9b}\u{2028}\u{200f}\u{202
 fn everything_under(root: &Path) -> Vec<PathBuf> {
     let children = fs::read_dir(root).into_iter().flatten().flatten();
     children.flat_map(|child| everything_under(&child.path())).chain([root.into()]).collect()
+}
+
+/// Every string in `value`, with its escapes undone.
+fn strings(value: &Value) -> String {
+    match value {
+        Value::Array(items) => items.iter().map(strings).collect(),
+        Value::Object(members) => members.values().map(strings).collect(),
+        _ => value.as_str().unwrap_or_default().into(),
+    }
 }
 
 /// Sends a waiting session with these texts in it, and returns what each surface then shows.
@@ -65,7 +78,15 @@ fn every_output(home: &Home, name: &str, text: &str) -> Vec<(String, String)> {
     let line = feed(&mut home.andon(&["statusline"]), status.as_bytes()).stdout;
     let mut stream = Running(home.andon(&["stream"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
     let streamed = BufReader::new(stream.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    let mut page = Feed::of(http).next();
+    // The page needs the key whole in order to go to the session, and never shows it.
+    for key in ["/order", "/sessions/0/key", "/summary/next", "/summary/most_urgent"] {
+        page.pointer_mut(key).unwrap().take();
+    }
+    let view = ask_running(&home.paths, &Request::View { events: true }, PATIENCE).unwrap();
     let others = [
+        ("the dashboard", strings(&page)),
+        ("the terminal view", terminal_view::text(&terminal_view::frame(view, clock::now(), (200, 40)))),
         ("statusline", String::from_utf8(line).unwrap()),
         ("stream", streamed),
         ("an error", home.fails(&["focus", "nobody"])),
@@ -87,7 +108,16 @@ fn a_planted_key_reaches_no_output_or_file() {
     outputs.extend(files.iter().map(|file| (file.file_name().unwrap().display().to_string(), read(file))));
     for (surface, output) in outputs {
         assert!(!output.contains("PLANTED"), "{surface}: {output}");
-        let shows_commands = ["list", "/events", "stream", "a user hook", "the board", "journal.db-wal"];
+        let shows_commands = [
+            "list",
+            "/events",
+            "stream",
+            "a user hook",
+            "the board",
+            "the dashboard",
+            "the terminal view",
+            "journal.db-wal",
+        ];
         assert!(output.contains("KEY=*** ./deploy") || !shows_commands.contains(&&*surface), "{surface}: {output}");
     }
 }

@@ -10,13 +10,21 @@ const SETTLING_TIME = 1000;
 /** Enough for a screen reader to catch up with. */
 const MOST_ANNOUNCEMENTS = 5;
 
+/** As many sessions as a daemon holds. Past it, the one longest unchanged is forgotten. */
+const MOST_KNOWN = 10_000;
+
 /** Pairs of notes in hertz. The first two are the Tab5's. */
 const TUNES = { needs_you: [880, 1175], error: [660, 440], finished: [523, 784] };
 
 /** @typedef {{ session: Session, timer: number, notification?: Notification }} Call */
 
+/** @typedef {Pick<Session, "state" | "state_since">} Spell */
+/** @typedef {Spell & { told: boolean, covered?: boolean }} Known */
+
 /** @type {Map<string, Call>} */
 const calls = new Map();
+/** What the user last knew of each session, kept after it has gone. @type {Map<string, Known>} */
+const known = new Map();
 /** @type {AudioContext | undefined} */
 let audio;
 
@@ -26,7 +34,7 @@ const isOn = (/** @type {keyof typeof buttons} */ name) => localStorage.getItem(
 /**
  * @param {(key: string) => void} go
  * @param {(message: string) => void} complain
- * @returns {(before: Session | undefined, after: Session | undefined) => void} Takes each change to a session.
+ * @returns {(key: string, session: Session | undefined, isNews: boolean) => void} Takes each change to a session.
  */
 export function startAlerts(go, complain) {
   buttons.sound.addEventListener("click", () => {
@@ -42,23 +50,49 @@ export function startAlerts(go, complain) {
   addEventListener("storage", showSettings);
   showSettings();
 
-  return (before, after) => {
-    const key = (after ?? before)?.key ?? "";
+  return (key, session, isNews) => {
     const standing = calls.get(key);
-    if (after && before?.call === after.call && before.state_since === after.state_since) {
-      // The hook that says what a session waits for can come just after the news that it waits.
-      if (standing) standing.session = after;
+    // The hook that says what a session waits for can come just after the news that it waits.
+    if (standing && session?.call && isSame(standing.session, session)) {
+      standing.session = session;
       return;
     }
     clearTimeout(standing?.timer);
     standing?.notification?.close();
     calls.delete(key);
-    // A machine that comes back within reach has no news unless something happened meanwhile.
-    if (!after?.call || (before?.lost && before.state === after.state)) return;
-    /** @type {Call} */
-    const call = { session: after, timer: setTimeout(() => make(call, go, complain), SETTLING_TIME) };
-    calls.set(key, call);
+    // A remote's sessions drop out with their link or the daemon, and come back with nothing new to tell.
+    if (!session || session.lost) return;
+
+    const last = known.get(key);
+    if (session.state === "compacting") {
+      // The client compacts an idle session by itself. That is no turn, and what shows again afterwards is no news.
+      if (last && ["waiting_input", "error"].includes(last.state)) last.covered = true;
+    } else if (session.call && isNews && !(last?.told && isSame(last, session)) && !isUncovered(last, session)) {
+      const timer = setTimeout(() => (remember(call.session, true), make(call, go, complain)), SETTLING_TIME);
+      /** @type {Call} */
+      const call = { session, timer };
+      calls.set(key, call);
+    } else remember(session, session.call !== null);
   };
+}
+
+/** Another machine's instants shift a little with each new link, and all go back with the clock.
+ * @param {Spell} earlier @param {Spell} later */
+function isSame(earlier, later) {
+  return earlier.state === later.state && later.state_since < earlier.state_since + SETTLING_TIME;
+}
+
+/** @param {Known | undefined} last @param {Session} session */
+function isUncovered(last, session) {
+  return last?.covered && last.state === session.state;
+}
+
+/** @param {Session} session @param {boolean} told */
+function remember({ key, state, state_since }, told) {
+  known.delete(key);
+  known.set(key, { state, state_since, told });
+  const [oldest] = known.keys();
+  if (known.size > MOST_KNOWN) known.delete(oldest);
 }
 
 /** @param {keyof typeof buttons} name @param {boolean} on */

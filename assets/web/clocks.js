@@ -1,10 +1,11 @@
 // The only thing that the page works out: the time since an instant. One timer serves the clocks that are in view.
 
 /** @typedef {(seconds: number) => string} Format */
+/** @typedef {(reading: string) => void} Put */
 
 import { write } from "./dom.js";
 
-/** @type {WeakMap<Element, { since: number, format: Format }>} */
+/** @type {WeakMap<Element, { since: number, format: Format, put: Put }>} */
 const clocks = new WeakMap();
 /** @type {Set<Element>} */
 const inView = new Set();
@@ -36,20 +37,23 @@ export function age(seconds) {
   return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)} h ago` : `${Math.floor(seconds / 86_400)} d ago`;
 }
 
-/** @param {Element} target @param {number} since @param {Format} format */
-export function startClock(target, since, format) {
-  clocks.set(target, { since, format });
+/** The laps of the work ring, at ten minutes each, in steps of three seconds. @type {Format} */
+export const laps = (seconds) => String(Math.floor(seconds / 3) / 200);
+
+/** @param {Element} target @param {number} since @param {Format} format @param {Put} put */
+export function startClock(target, since, format, put = (reading) => write(target, reading)) {
+  clocks.set(target, { since, format, put });
   watcher.observe(target);
   if (inView.has(target)) tick();
   show(target);
 }
 
-/** @param {Element} target @param {string} text What it reads from now on. */
-export function stopClock(target, text = "") {
+/** @param {Element} target @param {string} [text] What it reads from now on. */
+export function stopClock(target, text) {
   clocks.delete(target);
   inView.delete(target);
   watcher.unobserve(target);
-  write(target, text);
+  if (text !== undefined) write(target, text);
 }
 
 /** Without the daemon, nothing is known to be going on. @param {boolean} run */
@@ -63,7 +67,7 @@ function show(target) {
   const clock = clocks.get(target);
   if (!clock) return Infinity;
   const elapsed = Math.max(0, Date.now() - clock.since);
-  write(target, clock.format(elapsed / 1000));
+  clock.put(clock.format(elapsed / 1000));
   // All stopwatches step together, so that the page is drawn once a second.
   return clock.format === age ? 60_000 - (elapsed % 60_000) : 1000 - (Date.now() % 1000);
 }

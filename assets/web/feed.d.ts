@@ -38,9 +38,9 @@ export interface Session {
   model: string | null;
   context_percent: number | null;
   pid: number | null;
-  pane: { terminal: string; id: string } | null;
-  events?: { number: number; at: number; name: string; summary: string }[];
-  fields?: [string, string][];
+  pane: string | null;
+  events: { number: number; at: number; name: string; summary: string }[];
+  fields: [string, string][];
 }
 
 export interface Summary {

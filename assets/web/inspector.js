@@ -19,8 +19,8 @@ export function inspect(session) {
   if (!session) return panel.close();
   paintHeading(set(panel, { "data-key": session.key }), session);
 
-  const { working_since: since, worked_ms: worked, context_percent: context, pane, events = [] } = session;
-  if (since === null || session.lost) stopClock(find("#worked"), stopwatch(worked / 1000));
+  const { working_since: since, worked_ms: worked, context_percent: context, events } = session;
+  if (since === null) stopClock(find("#worked"), stopwatch(worked / 1000));
   else startClock(find("#worked"), since - worked, stopwatch);
   startClock(find("#started"), session.created_at, age);
   write(find("#context"), context === null ? "–" : `${Math.round(context)}%`);
@@ -30,7 +30,7 @@ export function inspect(session) {
     ["Project", session.root],
     ["Directory", session.cwd === session.root ? null : session.cwd],
     ["Model", session.model],
-    ["Pane", pane && `${pane.terminal} ${pane.id}`],
+    ["Pane", session.pane],
     ["Process", session.pid?.toString()],
     ["Account", session.account],
     ["Session", session.id],
@@ -40,7 +40,10 @@ export function inspect(session) {
   );
   fill(find("#events"), ...rows);
   write(find("#newest"), events[0]?.name);
-  list(find("#fields"), session.fields?.map(([key, value]) => [key, value || "(empty)"]) ?? []);
+  list(
+    find("#fields"),
+    session.fields.map(([key, value]) => [key, value || "(empty)"]),
+  );
   find("#hooks").hidden = events.length === 0;
   find("#no-hooks").hidden = events.length > 0;
   if (!panel.open) panel.showModal();

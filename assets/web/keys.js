@@ -33,8 +33,10 @@ export function startKeys({ go, open }) {
       keys.ArrowDown = () => focusTile(key ? keyAcrossRows(key, 1) : keyBeside(key, 1));
       keys.ArrowUp = () => focusTile(key ? keyAcrossRows(key, -1) : keyBeside(key, -1));
     }
-    if (!Object.hasOwn(keys, event.key)) return;
+    // The page writes its keys as capitals.
+    const pressed = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (!Object.hasOwn(keys, pressed)) return;
     event.preventDefault();
-    keys[event.key]();
+    keys[pressed]();
   });
 }

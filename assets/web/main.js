@@ -8,10 +8,11 @@ import { dialog, element, fill, find, set, write } from "./dom.js";
 import { learnIcons, light, lightTab } from "./icons.js";
 import { inspect, inspected } from "./inspector.js";
 import { startKeys } from "./keys.js";
-import { keyAt, markNext, showTiles } from "./tiles.js";
+import { keyAt, markNext, showAll, showTiles, showWork } from "./tiles.js";
 import { showUsage } from "./usage.js";
 
 const TOAST_TIME = 8000;
+const NO_BREAK = "\u00a0";
 
 /** How many sessions each size of tile suits. */
 const CROWDS = [
@@ -48,15 +49,15 @@ function take({ icons = {}, sessions: changed = [], ...message }) {
   const isNews = summary !== undefined;
   learnIcons(icons);
   for (const session of changed) {
-    if (isNews) noteChange(sessions.get(session.key), session);
+    noteChange(session.key, session, isNews);
     sessions.set(session.key, session);
   }
   if (message.order) {
     order = message.order;
     const present = new Set(order);
-    for (const [key, session] of sessions) {
+    for (const key of sessions.keys()) {
       if (present.has(key)) continue;
-      noteChange(session, undefined);
+      noteChange(key, undefined, isNews);
       sessions.delete(key);
     }
   }
@@ -77,10 +78,11 @@ function showSummary() {
   const crowd = CROWDS.find(({ most }) => order.length <= most)?.name ?? "many";
   set(document.body, { "data-overall": mostUrgent?.state ?? null, "data-crowd": crowd });
   write(find("#headline"), summary.headline);
-  write(find("#rest"), summary.rest.join(" · "));
+  write(find("#rest"), summary.rest.map((count) => count.replaceAll(" ", NO_BREAK)).join(`${NO_BREAK}· `));
   markNext(summary.next);
 
   light(find("#icon .lamp"), summary.icon);
+  showWork(find("#icon .lamp"), mostUrgent);
   write(find("#icon h1"), summary.headline);
   write(find("#icon .detail"), mostUrgent?.detail);
   const [dots, shown] = [find("#dots"), order.length > 1 ? order.slice(0, MOST_DOTS) : []];
@@ -122,6 +124,7 @@ function click({ target }) {
   if (target instanceof HTMLDialogElement || target.closest(".close")) target.closest("dialog")?.close();
   else if (target.closest(".go")) go(key);
   else if (target.closest(".tile")) inspect(sessions.get(key ?? ""));
+  else if (target.closest(".show-all")) showAll(target, sessions);
   else if (target.closest("#show-help")) dialog("#help").showModal();
   else if (target.closest("#reload")) location.reload();
 }

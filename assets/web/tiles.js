@@ -2,9 +2,12 @@
 
 /** @import { Session } from "./feed.d.ts" */
 
-import { age, startClock, stopClock, stopwatch } from "./clocks.js";
+import { age, laps, startClock, stopClock, stopwatch } from "./clocks.js";
 import { find, set, write } from "./dom.js";
 import { light } from "./icons.js";
+
+/** Every tile adds to the cost of each frame, so a section has this many until it is asked for more. */
+const MOST_TILES = 120;
 
 const template = /** @type {HTMLTemplateElement} */ (find("#tile"));
 const sections = [...find("#sessions").querySelectorAll("section")];
@@ -12,6 +15,8 @@ const sections = [...find("#sessions").querySelectorAll("section")];
 /** @type {Map<string, HTMLElement>} */
 const tiles = new Map();
 /** @type {string[]} */
+let knownOrder = [];
+/** The keys that have tiles. @type {string[]} */
 let shownOrder = [];
 /** @type {HTMLElement | undefined} */
 let next;
@@ -19,33 +24,45 @@ let next;
 /** @param {Session[]} changed @param {string[]} order @param {Map<string, Session>} sessions */
 export function showTiles(changed, order, sessions) {
   const focused = document.activeElement;
-  let moved = order !== shownOrder;
+  let moved = order !== knownOrder;
   for (const session of changed) {
-    const tile = tiles.get(session.key) ?? makeTile(session.key);
-    moved ||= tile.dataset.section !== session.section;
-    paint(tile, session);
+    const tile = tiles.get(session.key);
+    moved ||= tile?.dataset.section !== session.section;
+    if (tile) paint(tile, session);
   }
   if (!moved) return;
-  shownOrder = order;
+  [knownOrder, shownOrder] = [order, []];
+  const [all, focusedKey] = [order.flatMap((key) => sessions.get(key) ?? []), keyAt(focused)];
+  const lists = sections.map((section) => {
+    const held = all.filter((session) => session.section === section.dataset.section);
+    const shown = held.filter(({ key }, at) => at < MOST_TILES || "whole" in section.dataset || key === focusedKey);
+    write(find(".count", section), String(held.length));
+    write(find(".show-all", section), shown.length < held.length ? `Show ${held.length - shown.length} more` : "");
+    section.hidden = held.length === 0;
+    shownOrder.push(...shown.map(({ key }) => key));
+    return shown.map((session) => tiles.get(session.key) ?? makeTile(session));
+  });
+  const kept = new Set(shownOrder);
   for (const [key, tile] of tiles) {
-    if (sessions.has(key)) continue;
+    if (kept.has(key)) continue;
     stopClock(find(".clock", tile));
+    stopClock(find(".lamp", tile));
     tiles.delete(key);
     tile.remove();
   }
   const movers = new Set(changed.map(({ key }) => tiles.get(key)));
-  for (const section of sections) {
-    const keys = order.filter((key) => sessions.get(key)?.section === section.dataset.section);
-    arrange(
-      find("ul", section),
-      keys.flatMap((key) => tiles.get(key) ?? []),
-      movers,
-    );
-    write(find(".count", section), String(keys.length));
-    section.hidden = keys.length === 0;
-  }
+  sections.forEach((section, at) => arrange(find("ul", section), lists[at], movers));
   // An element that moves loses the focus.
   if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+/** Gives every session of a section its tile. @param {Element} button @param {Map<string, Session>} sessions */
+export function showAll(button, sessions) {
+  const section = sections.find((section) => section.contains(button));
+  if (!section) return;
+  set(section, { "data-whole": "" });
+  showTiles([], [...knownOrder], sessions);
+  focusTile(keyAt(find("ul", section).children[MOST_TILES]));
 }
 
 /**
@@ -65,10 +82,11 @@ function arrange(list, wanted, movers) {
   }
 }
 
-/** @param {string} key */
-function makeTile(key) {
-  const tile = set(find("li", document.importNode(template.content, true)), { "data-key": key });
-  tiles.set(key, tile);
+/** @param {Session} session */
+function makeTile(session) {
+  const tile = set(find("li", document.importNode(template.content, true)), { "data-key": session.key });
+  tiles.set(session.key, tile);
+  paint(tile, session);
   return tile;
 }
 
@@ -92,6 +110,7 @@ export function paintHeading(target, session) {
     "data-unseen": session.unseen ? "" : null,
   });
   light(find(".lamp", target), session.icon);
+  showWork(find(".lamp", target), session);
   write(find(".label", target), session.label);
   write(find(".host", target), session.host);
   write(find(".state", target), session.state_label);
@@ -100,6 +119,14 @@ export function paintHeading(target, session) {
   const clock = find(".clock", target);
   if (session.lost) stopClock(clock, "out of reach");
   else startClock(clock, session.state_since, session.section === "done" ? age : stopwatch);
+}
+
+/** The boards' work ring. @param {HTMLElement} lamp @param {Session | undefined} session */
+export function showWork(lamp, session) {
+  const since = session?.working_since ?? null;
+  set(lamp, { "data-working": since === null ? null : "" });
+  if (!session || since === null) stopClock(lamp);
+  else startClock(lamp, since - session.worked_ms, laps, (reading) => set(lamp, { "--laps": reading }));
 }
 
 /** Shows which tile the `N` key leads to. @param {string | null} key */

@@ -148,7 +148,7 @@ scenario(
     await press("g");
     await expect(() => home.read("visited"), "a-id\n");
     await expect(labels(page), ["d", "b", "c", "a"]);
-    await press("n");
+    await press("Shift+N");
     await expect(() => home.read("visited"), "a-id\nd-id\n");
 
     for (const [key, shown] of [
@@ -172,7 +172,7 @@ scenario(
     const page = await open();
     await expect(animations(page), ["turn", "turn"]);
     await home.stop("SIGKILL");
-    await page.getByText("The daemon is not running").waitFor();
+    await page.getByText("The daemon does not answer").waitFor();
     assert.equal(await page.title(), "Not connected · andon");
     await expect(animations(page), []);
 
@@ -211,6 +211,8 @@ scenario(
     await expect(animations(page), []);
     assert.match(await page.getAttribute(".tile .gear", "fill"), /^#([3-9]\w){3}$/);
     assert.equal(await page.title(), "devbox:api is lost · andon");
+    assert.equal(await page.locator("[data-working]").count(), 0);
+    assert.equal(JSON.parse(home.andon("status", "--format", "waybar")).tooltip, "devbox:api: lost  Bash: cargo test");
   },
   { context: { reducedMotion: "no-preference" } },
 );
@@ -262,6 +264,57 @@ scenario(
   },
   { config: `long_turn = "0s"` },
 );
+
+/** Calls are made in order, so by the time of a new one any before it have been made too. */
+async function expectCalls(home, page, earlier) {
+  await home.ask("last", "true");
+  await expect(texts(page, "[role=log] p"), [...earlier, "last: waiting (permission). Bash: true"]);
+}
+
+scenario(
+  "an idle session's compaction is not announced as another turn",
+  async ({ home, open }) => {
+    const page = await open();
+    await home.finish("api", "Done.");
+    await expect(texts(page, "[role=log] p"), ["api: finished. Done."]);
+    await home.hook("api", "PreCompact", { trigger: "auto" });
+    await until(async () => /compacting0:0[2-9]/.test(await page.textContent(".tile .standing")));
+    await home.hook("api", "PostCompact", { trigger: "manual" });
+    await page.waitForSelector(".tile[data-unseen]");
+    await expectCalls(home, page, ["api: finished. Done."]);
+  },
+  { config: `long_turn = "0s"` },
+);
+
+scenario("a remote's wait is announced once over a restart, and its next one again", async ({ home, open, t }) => {
+  const devbox = new Home();
+  t.after(() => devbox.remove());
+  home.configure(Home.remote("devbox", await devbox.start()));
+  const page = await open();
+  const calls = ["one", "two"].map((command) => `devbox:api: waiting (permission). Bash: ${command}`);
+  await devbox.ask("api", "one");
+  await expect(texts(page, "[role=log] p"), calls.slice(0, 1));
+
+  home.configure("");
+  await expect(labels(page), []);
+  await home.stop();
+  home.configure(Home.remote("devbox", devbox));
+  await home.start();
+  await expect(labels(page), ["api"]);
+  await expectCalls(home, page, calls.slice(0, 1));
+  await devbox.finish("api");
+  await devbox.ask("api", "two");
+  await expect(texts(page, "[role=log] p:last-child"), calls.slice(1));
+});
+
+scenario("a working session's ring grows, and goes when it stops", async ({ home, open }) => {
+  await home.work("api");
+  const page = await open();
+  const ring = () => page.$eval(".tile .lamp", (lamp) => getComputedStyle(lamp, "::before").backgroundImage);
+  await until(async () => /^conic-gradient.*rgb\(255, 200, 0\) [1-9]/.test(await ring()));
+  await home.ask("api");
+  await expect(ring, "none");
+});
 
 scenario("more tabs than a browser has connections all stay live", async ({ home, open }) => {
   const pages = [];
@@ -322,25 +375,34 @@ scenario("every page passes an accessibility audit and fits a phone, light and d
   }
 });
 
-scenario("with a thousand sessions, a change touches only its own tile", async ({ home, open }) => {
-  for (let hundred = 0; hundred < 10; hundred++) {
-    await Promise.all(Array.from({ length: 100 }, (_, number) => home.work(`project-${hundred}-${number}`)));
-  }
-  const page = await open();
-  assert.equal(await page.locator(".tile").count(), 1000);
-  await page.evaluate(() => {
-    window.touched = new Set();
-    const note = ({ target, addedNodes, removedNodes }) => {
-      for (const node of [target, ...addedNodes, ...removedNodes]) {
-        if (!node.matches?.(".clock")) window.touched.add(node.closest?.(".tile")?.dataset.key);
-      }
-    };
-    const everything = { subtree: true, childList: true, attributes: true };
-    new MutationObserver((records) => records.forEach(note)).observe(document.body, everything);
-  });
-  await home.ask("project-3-7");
-  await expect(() => page.title(), "project-3-7 needs you · andon");
-  await home.finish("project-3-7");
-  await page.waitForSelector("section[data-section=done] .tile", { state: "attached" });
-  assert.deepEqual(await page.evaluate(() => [...window.touched].filter(Boolean)), ["project-3-7-id"]);
-});
+scenario(
+  "of a thousand sessions the rest are shown on request, and a change touches one tile",
+  async ({ home, open }) => {
+    for (let hundred = 0; hundred < 10; hundred++) {
+      await Promise.all(Array.from({ length: 100 }, (_, number) => home.work(`project-${hundred}-${number}`)));
+    }
+    const page = await open();
+    assert.equal(await page.locator(".tile").count(), 120);
+    await home.ask("project-9-99");
+    await expect(texts(page, "section[data-section=needs_you] .label"), ["project-9-99"]);
+    await home.hook("project-9-99", "SessionEnd");
+    await page.getByText("Show 879 more").click();
+    assert.equal(await page.locator(".tile").count(), 999);
+    assert.equal(await focused(page)(), (await labels(page)())[120]);
+    await page.evaluate(() => {
+      window.touched = new Set();
+      const note = ({ target, addedNodes, removedNodes }) => {
+        for (const node of [target, ...addedNodes, ...removedNodes]) {
+          if (!node.matches?.(".clock")) window.touched.add(node.closest?.(".tile")?.dataset.key);
+        }
+      };
+      const everything = { subtree: true, childList: true, attributes: true };
+      new MutationObserver((records) => records.forEach(note)).observe(document.body, everything);
+    });
+    await home.ask("project-3-7");
+    await expect(() => page.title(), "project-3-7 needs you · andon");
+    await home.finish("project-3-7");
+    await page.waitForSelector("section[data-section=done] .tile", { state: "attached" });
+    assert.deepEqual(await page.evaluate(() => [...window.touched].filter(Boolean)), ["project-3-7-id"]);
+  },
+);

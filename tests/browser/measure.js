@@ -5,7 +5,11 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Home, launch } from "./home.js";
 
 const CHANGES = 60;
-const IDLE_SECONDS = 10;
+
+/** In seconds. Chromium collects its garbage for half a minute after a change, which would swamp a still page's cost.
+ * A minute then holds three heartbeats and a step of every clock. */
+const STILL = { settle: 30, watch: 60 };
+const BUSY = { settle: 4, watch: 10 };
 
 const now = () => performance.timeOrigin + performance.now();
 const median = (samples) => samples.toSorted((one, other) => one - other)[samples.length >> 1];
@@ -20,12 +24,11 @@ async function browserTime(browser) {
   return threads.reduce((sum, thread) => sum + parseInt(fs.readFileSync(`${thread}/schedstat`, "utf8")) / 1e9, 0);
 }
 
-async function idle(browser, what) {
-  // What has just changed is still being drawn and collected.
-  await pause(4000);
+async function idle(browser, what, { settle, watch } = BUSY) {
+  await pause(settle * 1000);
   const before = await browserTime(browser);
-  await pause(IDLE_SECONDS * 1000);
-  report(`browser CPU, ${what}`, (100 * ((await browserTime(browser)) - before)) / IDLE_SECONDS, "%");
+  await pause(watch * 1000);
+  report(`browser CPU, ${what}`, (100 * ((await browserTime(browser)) - before)) / watch, "%");
 }
 
 async function latency(home, page, count) {
@@ -49,15 +52,13 @@ async function latency(home, page, count) {
   const times = await page.evaluate(() => window.times);
   const since = (column) => median(sent.map((at, change) => times[change][column] - at));
   report(`hook sent to page changed, ${count} sessions`, since(0), "ms", 20);
-  report(`hook sent to frame painted, ${count} sessions`, since(1), "ms");
+  report(`hook sent to frame painted, ${count} sessions`, since(1), "ms", 20);
 }
 
 const browser = await launch();
 try {
   const page = await browser.newPage();
-  // Chromium has work of its own to do after it starts.
-  await pause(10_000);
-  await idle(browser, "a blank page");
+  await idle(browser, "a blank page", STILL);
   for (const count of [10, 1000]) {
     const home = await new Home().start();
     try {
@@ -66,7 +67,7 @@ try {
       await page.waitForSelector(".tile");
       report(`page loaded, ${count} sessions`, await page.evaluate(() => performance.now()), "ms");
       await latency(home, page, count);
-      await idle(browser, `${count} finished sessions`);
+      await idle(browser, `${count} finished sessions`, STILL);
       await home.ask("p0");
       await idle(browser, `${count} sessions, one clock counting seconds`);
       for (let number = 0; number < 6; number++) await home.work(`p${number}`);

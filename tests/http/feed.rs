@@ -69,3 +69,14 @@ fn going_nowhere_says_why() {
     let reply = Http::of(&home).post("/go?key=gone", "");
     assert_eq!((reply.status, reply.json()), (409, json!({ "error": "there is no such session any more" })));
 }
+
+#[test]
+fn errors_that_have_been_seen_are_counted_as_failed() {
+    let home = Home::new();
+    home.configure("focus_command = 'exit 0'");
+    for (id, headline) in [("api", "api failed"), ("web", "2 sessions failed")] {
+        home.ok(&["update", "--session-id", id, "--cwd", id, "--state", "error"]);
+        home.ok(&["next"]);
+        assert_eq!(Feed::of(Http::of(&home)).next()["summary"]["headline"], headline);
+    }
+}

@@ -2,7 +2,7 @@
 
 mod api;
 pub mod caller;
-mod feed;
+pub mod feed;
 mod limits;
 mod port;
 mod trust;

@@ -4,10 +4,13 @@ use super::{Json, Refusal};
 use crate::{
     device::protocol::{Command, Event, TAB5_LINE_LIMIT},
     host::{daemon::Daemon, outputs::boards::report},
-    model::monitor::{Monitor, RecentEvent},
+    model::{
+        monitor::{Monitor, RecentEvent},
+        usage::timestamp,
+    },
 };
 use axum::extract::{Query, State, rejection::QueryRejection};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
 const DEFAULT_COUNT: usize = 20;
@@ -53,7 +56,7 @@ fn listed(monitor: &Monitor, recent: &RecentEvent) -> Listed {
         session_id: recent.session.as_str().into(),
         fields: leading.into_iter().chain(recent.fields.iter().cloned()).collect(),
     };
-    let at = Timestamp::from_millisecond(recent.event.at.0).unwrap_or_default().to_zoned_datetime(TimeZone::system());
+    let at = timestamp(recent.event.at).to_zoned_datetime(TimeZone::system());
     Listed {
         time: at.strftime("%H:%M:%S%.3f").to_string(),
         tag: recent.event.summary.to_string(),

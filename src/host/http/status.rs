@@ -14,11 +14,12 @@ use crate::{
     model::{
         desktop,
         time::Millis,
+        usage::timestamp,
         view::{SessionView, View},
     },
 };
 use axum::extract::State;
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::{Value, json};
 use std::path::PathBuf;
@@ -119,6 +120,5 @@ fn session(session: &SessionView) -> Value {
 }
 
 pub(super) fn local_time(at: Millis) -> String {
-    let at = Timestamp::from_millisecond(at.0).unwrap_or_default();
-    at.to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S").to_string()
+    timestamp(at).to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S").to_string()
 }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     device::text::Text,
-    host::{clock, daemon::Daemon, http::Refusal},
+    host::{clock, daemon::Daemon, http::Refusal, outputs::json},
     model::view::View,
 };
 use axum::{body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
@@ -86,7 +86,7 @@ impl Feed {
         Some(())
     }
 
-    fn event(&mut self) -> Vec<u8> {
+    fn event(&mut self) -> String {
         let view = self.views.borrow_and_update().clone();
         let told = self.view.replace(view.clone());
         let change = view.change_since(told.as_deref().unwrap_or(&View::default())).unwrap_or_default();
@@ -124,9 +124,6 @@ impl Feed {
             message.summary = Some(self.summary.insert(summary));
         }
 
-        let mut event = b"data: ".to_vec();
-        serde_json::to_writer(&mut event, &message).expect("the feed's types have only string keys");
-        event.extend(b"\n\n");
-        event
+        format!("data: {}\n", json::compact(&message))
     }
 }

@@ -11,18 +11,26 @@ use crate::{
         state::State,
         time::Millis,
         usage::moment,
-        view::{SessionView, View},
+        view::{EventView, SessionView, View},
     },
 };
 use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
-use std::{fmt, time::Duration};
+use std::{fmt, sync::Arc, time::Duration};
 
+/// Only the key is whole, and that is never shown: a path or an id could otherwise reverse the text around it.
 #[derive(Serialize)]
 pub struct Tile<'a> {
-    #[serde(flatten)]
-    session: &'a SessionView,
+    key: &'a str,
+    id: Text,
+    host: Option<&'a Text>,
+    lost: bool,
+    label: &'a Text,
     title: Text,
+    root: Text,
+    cwd: Text,
+    account: Option<Text>,
+    state: State,
     state_label: &'static str,
     section: Section,
     pub icon: Look,
@@ -30,6 +38,22 @@ pub struct Tile<'a> {
     resets: Option<String>,
     /// Why it deserves a sound or a notification, if it has only just come to this.
     call: Option<Call>,
+    unseen: bool,
+    detail: &'a Text,
+    subagents: usize,
+    background_shell: bool,
+    state_since: Millis,
+    created_at: Millis,
+    worked_ms: u64,
+    /// `None` once its machine is lost, since no work is known to be going on.
+    working_since: Option<Millis>,
+    model: Option<&'a Text>,
+    context_percent: Option<f64>,
+    pid: Option<u32>,
+    /// Such as `tmux %3`.
+    pane: Option<String>,
+    events: &'a [Arc<EventView>],
+    fields: Vec<&'a (Text, Text)>,
 }
 
 #[derive(Serialize)]
@@ -64,8 +88,16 @@ impl<'a> Tile<'a> {
     pub fn of(session: &'a SessionView, long_turn: Duration, now: Millis, zone: &TimeZone) -> Self {
         let section = Section::of(session);
         Self {
-            session,
+            key: &session.key,
+            id: Text::new(&session.id),
+            host: session.host.as_ref(),
+            lost: session.lost,
+            label: &session.label,
             title: session.title(),
+            root: Text::new(&session.root),
+            cwd: Text::new(&session.cwd),
+            account: session.account.as_deref().map(Text::new),
+            state: session.state,
             state_label: session.state.label(),
             section,
             icon: Look::of(session),
@@ -75,6 +107,20 @@ impl<'a> Tile<'a> {
                 Section::Done if session.unseen && session.work_time(now) >= long_turn => Some(Call::Finished),
                 _ => None,
             },
+            unseen: session.unseen,
+            detail: &session.detail,
+            subagents: session.subagents,
+            background_shell: session.background_shell,
+            state_since: session.state_since,
+            created_at: session.created_at,
+            worked_ms: session.worked_ms,
+            working_since: session.working_since.filter(|_| !session.lost),
+            model: session.model.as_ref(),
+            context_percent: session.context_percent,
+            pid: session.pid,
+            pane: session.pane.as_ref().map(|pane| format!("{} {}", pane.terminal, pane.id)),
+            events: &session.events,
+            fields: session.inspected_fields(),
         }
     }
 }
@@ -149,7 +195,7 @@ impl Summary {
         let headline = match groups.next() {
             None => "No sessions".into(),
             Some((_, [only])) if Section::of(only) == Section::NeedsYou => format!("{} needs you", only.title()),
-            Some((_, [only])) if only.state == State::Error && !only.lost => format!("{} failed", only.title()),
+            Some((words @ "failed", [only])) => format!("{} {words}", only.title()),
             Some((words, [only])) => format!("{} is {words}", only.title()),
             Some((words, several)) => format!("{} sessions {words}", several.len()),
         };

@@ -1,7 +1,7 @@
 //! Plan usage as the page draws it: the view's figures, in the words that the terminal and the boards use.
 
 use crate::{
-    device::format,
+    device::{format, text::Text},
     model::{
         time::Millis,
         usage::{AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, Source, UsageView, WEEKLY},
@@ -80,7 +80,7 @@ fn chart(chart: &Chart, week: Option<&LimitView>, zone: &TimeZone) -> Value {
 fn project(project: &ProjectView) -> Value {
     json!({
         "name": if project.root.is_some() { project.name.as_str() } else { "other projects" },
-        "root": project.root,
+        "root": project.root.as_deref().map(Text::new),
         "percent": project.week,
         "week": format::share(project.week),
         "today": (project.today > 0.0).then(|| format::share(project.today)),
