@@ -162,15 +162,15 @@ mod in_tmux {
         expect_restored(&desk);
     }
 
+    /// A key that comes with a resize is held back for the same reason, but only now and then.
     #[test]
     #[ignore = "needs tmux"]
-    fn a_key_that_comes_with_a_resize_is_not_held_back() {
+    fn a_key_behind_more_input_than_one_read_takes_is_not_held_back() {
         let home = Home::new();
         let desk = open(&home, "", "");
-        for (width, key, shown) in [("60", "?", "show this help"), ("70", "Space", "andon demo")].repeat(10) {
-            desk.run(&["resize-window", "-x", width, ";", "send-keys", key]);
-            desk.expect(&[shown]);
-        }
+        desk.expect(&["andon demo"]);
+        desk.run(&["send-keys", "-l", &("x".repeat(1500) + "?")]);
+        desk.expect(&["show this help"]);
     }
 
     #[test]

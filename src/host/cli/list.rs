@@ -13,8 +13,10 @@ use clap::ColorChoice;
 
 #[derive(Default, clap::Args)]
 pub struct Args {
+    /// A table, or JSON for scripts
     #[arg(short, long, value_enum, default_value_t)]
     format: Format,
+    /// Whether to colour the states
     #[arg(long, value_name = "WHEN", default_value_t)]
     color: ColorChoice,
     /// Don't ask tmux and WezTerm which panes have closed
