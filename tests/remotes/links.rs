@@ -215,6 +215,7 @@ fn add_checks_the_link_and_list_explains_each_failure() {
         let message = near.fails(&[&["remote", "add", "box", "--"], command].concat());
         assert!(message.contains(reason) && !near.paths.config_file().exists(), "{message}");
     }
+    assert!(near.fails(&["remote", "add", "box:2222"]).contains("--ssh ssh://HOST:PORT"));
     let added = near.ok(&["remote", "add", "box", "--", door, ANDON]);
     assert!(added.starts_with(concat!("Reached box: andon ", env!("CARGO_PKG_VERSION"), ", 1 session\n")), "{added}");
     expect(&near, &["box:api running"]);
@@ -237,7 +238,7 @@ fn doctor_tells_a_machine_that_is_off_from_one_that_needs_mending() {
     ];
     near.configure(&lines.map(|(name, line)| far::scripted(name, &line)).concat());
     near.list();
-    wait_for(|| problems(&near), |problems| problems.lines().count() == 3);
+    wait_for(|| problems(&near), |problems| problems.lines().count() == 3 && !problems.contains("yet"));
     far::script(&near, "stand-ins/claude", "echo 2.1.358");
     // The daemon is already running, without this variable.
     let report = String::from_utf8(near.andon(&["doctor"]).env("AGENT", "1").output().unwrap().stdout).unwrap();
@@ -252,6 +253,15 @@ fn doctor_tells_a_machine_that_is_off_from_one_that_needs_mending() {
         findings.len() == 4 && findings.iter().zip(expected).all(|(line, start)| line.starts_with(start)),
         "{report}"
     );
+}
+
+#[test]
+fn a_machine_that_has_yet_to_answer_is_not_taken_to_have_no_sessions() {
+    let near = Home::new();
+    let _unlink = Unlink(&near);
+    near.configure(&far::scripted("slow", "cat >/dev/null"));
+    let listed = near.andon(&["list"]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&listed.stderr), "andon: slow is out of reach: it has not answered yet\n");
 }
 
 #[test]

@@ -1,4 +1,5 @@
 use super::{Machine, SETTINGS, assert_says};
+use crate::home::ANDON;
 use andon::host::{journal, os::channel::Listener};
 use serde_json::json;
 use std::{fs, thread, time::Duration};
@@ -57,6 +58,14 @@ fn the_plugin_counts_as_hooks() {
 }
 
 #[test]
+fn a_machine_that_only_watches_others_needs_no_hooks() {
+    let machine = Machine::new();
+    assert_says(&machine.run(&["doctor"]).unwrap_err(), "fault  hooks");
+    machine.configure(&format!("[[remotes]]\nname = 'off'\ncommand = {}", json!([ANDON, "--version", "stream"])));
+    assert_says(&machine.run(&["doctor"]).unwrap(), "note   hooks");
+}
+
+#[test]
 fn a_config_error_is_one_fault_with_its_line() {
     let machine = healthy();
     machine.configure("\nnotfy = true\n");
@@ -104,4 +113,5 @@ fn a_hung_daemon_is_waited_for_only_once() {
     });
     assert_says(&report, "it doesn't answer");
     assert_eq!(calls, 1);
+    assert_says(&machine.uninstall(), "Couldn't stop the daemon");
 }

@@ -16,7 +16,7 @@ use crate::{
         wire::{About, Request},
     },
 };
-use anyhow::{Context, anyhow};
+use anyhow::{Context, anyhow, ensure};
 use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
 
@@ -64,6 +64,11 @@ pub fn run(paths: &Paths, command: Command) -> anyhow::Result<()> {
 }
 
 fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
+    let is_own_host = args.command.is_empty() && args.ssh.is_none();
+    ensure!(
+        !(is_own_host && args.name.contains(':')),
+        "a name has no colon; for a port, write NAME --ssh ssh://HOST:PORT"
+    );
     let route = match args.command {
         words if words.is_empty() => Route::Ssh(args.ssh.unwrap_or_else(|| args.name.clone())),
         words => Route::Command(words),

@@ -18,7 +18,7 @@ use crate::{
         },
         paths::Paths,
         sources::remotes::{
-            Failure,
+            Failure, UNTRIED,
             check::{self, Reached},
         },
         wire::{About, Build, Request},
@@ -65,9 +65,14 @@ fn fault(fact: impl Into<Text>, remedy: impl Into<Text>) -> Finding {
 
 /// Each finding, with the name of the part that it is about.
 pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
-    let clients = Clients::find(paths);
+    let (clients, config) = (Clients::find(paths), Config::load(paths));
     let mut findings = vec![("client", check_client(&clients))];
+    let only_watches = clients.oldest().is_none() && !config.remotes.is_empty();
     match read_settings(&paths.claude_dir) {
+        Ok((_, settings)) if only_watches && !settings.has_our_entries() && !settings.enables_plugin() => {
+            findings
+                .push(("hooks", note("none here", "Run `andon setup` if you also use Claude Code on this machine.")));
+        }
         Ok((_, settings)) => {
             findings.push(("hooks", check_hooks(&settings, &clients, paths)));
             findings.push(("status line", check_status_line(&settings)));
@@ -78,7 +83,6 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     findings.push(("daemon", check_daemon(&about, paths)));
     findings.push(("service", check_service(paths, about.as_ref().ok())));
 
-    let config = Config::load(paths);
     if config.problems.is_empty() {
         let file = paths.config_file();
         findings.push(("config", ok(format!("{}{}", file.display(), if file.exists() { "" } else { " (none yet)" }))));
@@ -94,7 +98,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     for (remote, link) in config.remotes.iter().zip(links) {
         let lost = format!("{}{OUT_OF_REACH}", remote.name);
         let lost = problems.extract_if(.., |problem| problem.starts_with(&lost)).next();
-        findings.push(("remote", check_remote(remote, link, lost)));
+        findings.push(("remote", check_remote(remote, link, lost.filter(|lost| !lost.ends_with(UNTRIED)))));
     }
 
     // Whatever else the daemon has met, such as a full disk.

@@ -12,7 +12,7 @@ pub mod settings;
 mod versions;
 
 use super::{
-    client,
+    client, log,
     os::{
         self,
         service::{Definition, Service},
@@ -210,8 +210,10 @@ fn remove_shared_parts(paths: &Paths, report: &mut Report) -> Result<()> {
         service.remove()?;
         report.push(format!("Removed the {}: {}", os::service::KIND, service.file.display()));
     }
-    if stop_daemon(paths).is_some() {
-        report.push("Stopped the daemon.".into());
+    match client::ask_running::<About>(paths, &Request::About, DAEMON_PATIENCE) {
+        Err(client::Failure::Absent) => {}
+        Ok(about) if stop_daemon(paths, about.pid).is_some() => report.push("Stopped the daemon.".into()),
+        _ => report.push(format!("Couldn't stop the daemon, whose pid is in {}.", log::path(paths).display())),
     }
     let copy = program::copy_path(paths);
     fs::remove_file(os::files::replaced_program(&copy)).ok();
@@ -225,9 +227,9 @@ fn remove_shared_parts(paths: &Paths, report: &mut Report) -> Result<()> {
     Ok(())
 }
 
-fn stop_daemon(paths: &Paths) -> Option<()> {
-    let about: About = client::ask_running(paths, &Request::About, DAEMON_PATIENCE).ok()?;
-    let process = os::process::identify(about.pid)?;
+fn stop_daemon(paths: &Paths, pid: u32) -> Option<()> {
+    // Removing the service may have ended it just now.
+    let Some(process) = os::process::identify(pid) else { return Some(()) };
     // It may exit before its reply is written.
     client::ask_running::<()>(paths, &Request::Quit, DAEMON_PATIENCE).ok();
     let exit = async { tokio::time::timeout(DAEMON_PATIENCE, os::process::exited(process)).await };

@@ -34,6 +34,9 @@ const LOGIN_RETRY: [Duration; 2] = [Duration::from_mins(1), Duration::from_mins(
 /// A link that worked for this long starts again with the shortest wait.
 const STEADY: Duration = Duration::from_secs(10);
 
+/// Stands for the reason until the first try has ended, so that a list without a machine's sessions says why.
+pub const UNTRIED: &str = "it has not answered yet";
+
 /// Follows the config as it is saved. A link whose entry is unchanged carries on.
 pub async fn follow_all(mut daemon: Daemon) -> Result<(), Gone> {
     let mut links: BTreeMap<Remote, JoinHandle<_>> = BTreeMap::new();
@@ -53,6 +56,7 @@ pub async fn follow_all(mut daemon: Daemon) -> Result<(), Gone> {
 
 async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
     let (mut wait, mut sharing, mut last_failure) = (Duration::ZERO, Sharing::Allowed, None);
+    tell(&daemon, &remote, News::Lost(UNTRIED.into())).await?;
     loop {
         let (mut up_since, mut skew) = (None, Skew::default());
         let failure = match Link::open(&remote.route, sharing).await {
