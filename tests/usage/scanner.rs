@@ -1,10 +1,7 @@
 //! Counting tokens in transcripts, as they are written, copied and damaged.
 
 use super::tree::{Tree, by_root, lines, response, with};
-use andon::model::{
-    time::Millis,
-    usage::{Prices, Service, Tokens},
-};
+use andon::model::usage::{Prices, Service, Tokens};
 use serde_json::{Value, json};
 use std::{fs, io::Write};
 
@@ -13,7 +10,7 @@ const SECOND: &str = "-src-api/two.jsonl";
 
 fn weight(tree: &Tree) -> f64 {
     let mut weight = 0.0;
-    tree.scan().tally(&Prices::default()).for_each(Millis(0), |counted| weight += counted.weight());
+    tree.scan().tally(&Prices::default()).for_each(&[], |counted| weight += counted.weight());
     weight
 }
 

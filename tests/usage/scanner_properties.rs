@@ -1,7 +1,13 @@
 //! The scanner against a plain serde reading, however the lines are spelt, cut or appended.
 
-use super::tree::{Tree, by_root, response, with};
-use andon::model::usage::Tokens;
+use super::tree::{Tree, by_root, lines, response, with};
+use andon::{
+    host::sources::transcripts::Period,
+    model::{
+        time::Millis,
+        usage::{Prices, Service, Tokens, timestamp},
+    },
+};
 use proptest::{collection::vec, prelude::*, sample::Index};
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
@@ -113,6 +119,40 @@ proptest! {
                 written[number].extend(piece);
             }
             prop_assert_eq!(by_root(&tree.scan()).into_values().sum::<Tokens>(), plain_reading(&written));
+        }
+    }
+
+    #[test]
+    fn a_period_weighs_what_its_responses_do_one_by_one(
+        files in vec(vec((0..60_u64, 0..12_i64), 0..6), 1..5),
+        (since, midnight) in (0..13_i64, 0..13_i64),
+    ) {
+        let (tree, prices, mut earliest) = (Tree::new(), Prices::default(), BTreeMap::new());
+        // Two of the first model's prompts together are long, and would cost more.
+        let model = |id: u64| ["claude-haiku-5-5", "claude-opus-5", "claude-sonnet-5", "claude-opus-4"][id as usize % 4];
+        for (number, file) in files.iter().enumerate() {
+            for &(id, second) in file {
+                let changes = [
+                    ("/timestamp", json!(timestamp(Millis::from_seconds(second)).to_string())),
+                    ("/message/model", json!(model(id))),
+                    ("/message/usage/input_tokens", json!(60_000)),
+                ];
+                tree.append(&format!("-src-api/{number}.jsonl"), lines(&[with(response(&format!("m{id}"), id), &changes)]));
+                earliest.entry(id).and_modify(|first| *first = second.min(*first)).or_insert(second);
+            }
+        }
+        let weight_from = |start: i64| {
+            let weigh = |id: u64| {
+                let rate = prices.rate(&Service { model: model(id).into(), ..Service::default() });
+                rate.weigh(&Tokens { input: 60_000, output: id, ..Tokens::default() })
+            };
+            earliest.iter().filter(|(_, second)| **second >= start).map(|(id, _)| weigh(*id)).sum::<f64>()
+        };
+        let period = Period { account: None, since: Millis::from_seconds(since) };
+        for scan in [tree.scan(), tree.scan()] {
+            let found = scan.tally(&prices).by_project(&[period], Millis::from_seconds(midnight)).concat().pop().unwrap_or_default();
+            prop_assert!((found.weight - weight_from(since)).abs() < 1e-6);
+            prop_assert!((found.weight_today - weight_from(since.max(midnight))).abs() < 1e-6);
         }
     }
 }

@@ -2,10 +2,7 @@
 
 use andon::{
     host::sources::transcripts::Scan,
-    model::{
-        time::Millis,
-        usage::{Prices, Tokens},
-    },
+    model::usage::{Prices, Tokens},
 };
 use serde_json::{Value, json};
 use std::{
@@ -77,6 +74,6 @@ impl Tree {
 
 pub fn by_root(scan: &Scan) -> BTreeMap<String, Tokens> {
     let (tally, mut roots) = (scan.tally(&Prices::default()), BTreeMap::<_, Tokens>::new());
-    tally.for_each(Millis(0), |counted| *roots.entry(tally.roots[counted.root].into()).or_default() += *counted.tokens);
+    tally.for_each(&[], |counted| *roots.entry(tally.roots[counted.root].into()).or_default() += *counted.tokens);
     roots
 }

@@ -120,6 +120,11 @@ pub struct Rate {
 }
 
 impl Rate {
+    /// Whether a sum of responses weighs what they do one by one.
+    pub fn weighs_sums(&self) -> bool {
+        !self.long_prompt
+    }
+
     /// The weight of one response, in millionths of a dollar.
     pub fn weigh(&self, tokens: &Tokens) -> f64 {
         let weight = self.input * tokens.input as f64

@@ -153,6 +153,10 @@ impl<'a> Survey<'a> {
             self.learn(&self.accounts[period.account.unwrap_or_default()].clone(), News::Split(Some(split)));
         }
 
+        let report = scan.report;
+        // The process is about to end, which frees thousands of pieces at once.
+        std::mem::forget(scan);
+
         let nicknames = &self.config.nicknames;
         let shares = self.usage.account(first).map(|account| account.shares(nicknames, now)).unwrap_or_default();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
@@ -166,7 +170,7 @@ impl<'a> Survey<'a> {
             root,
             tokens,
         };
-        TokenReport { since, days, projects: all.into_iter().map(project).collect(), scan: scan.report }
+        TokenReport { since, days, projects: all.into_iter().map(project).collect(), scan: report }
     }
 
     fn scan(&mut self) -> Scan {

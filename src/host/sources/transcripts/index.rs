@@ -6,8 +6,9 @@
 use super::transcript::{Transcript, hash};
 use crate::host::os;
 use anyhow::Result;
+use foldhash::HashMap;
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
-use std::{collections::HashMap, fs, path::Path, time::Duration};
+use std::{fs, path::Path, time::Duration};
 
 /// Raise this when [`Transcript`] or the rules for reading a line change. It is part of each checksum.
 const VERSION: u64 = 2;
@@ -16,11 +17,12 @@ const VERSION: u64 = 2;
 const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// Nothing is synced: the checksums catch what a power cut damages. Each page is read once, so few are cached.
+const OPTIONS: &str = "PRAGMA synchronous = OFF; PRAGMA cache_size = 32;";
+
+/// This writes even when it changes nothing, so only an empty file gets it.
 const SCHEMA: &str = "
     PRAGMA page_size = 16384;
     PRAGMA auto_vacuum = FULL;
-    PRAGMA synchronous = OFF;
-    PRAGMA cache_size = 32;
     CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, checksum INTEGER, contents BLOB);";
 
 /// Transcripts by the bytes of their paths. `None` is a row that could not be used.
@@ -32,7 +34,7 @@ pub fn key(path: &Path) -> &[u8] {
 
 /// An index that can't be read is as good as an empty one.
 pub fn load(index: &Path) -> Known {
-    let mut known = Known::new();
+    let mut known = Known::default();
     let outcome = with_database(index, |database| {
         let mut statement = database.prepare("SELECT path, checksum, contents FROM transcripts")?;
         let mut rows = statement.query([])?;
@@ -43,7 +45,7 @@ pub fn load(index: &Path) -> Known {
         }
         Ok(())
     });
-    if outcome.is_ok() { known } else { Known::new() }
+    if outcome.is_ok() { known } else { Known::default() }
 }
 
 pub fn save<'a>(
@@ -72,7 +74,10 @@ fn with_database(index: &Path, work: impl FnOnce(&mut Connection) -> Result<()>)
         let _ = os::files::create_private_file(index);
         let mut database = Connection::open(index)?;
         database.busy_timeout(BUSY_TIMEOUT)?;
-        database.execute_batch(SCHEMA)?;
+        database.execute_batch(OPTIONS)?;
+        if !database.table_exists(None, "transcripts")? {
+            database.execute_batch(SCHEMA)?;
+        }
         work(&mut database)
     };
     attempt().inspect_err(|error| {
@@ -83,5 +88,6 @@ fn with_database(index: &Path, work: impl FnOnce(&mut Connection) -> Result<()>)
 }
 
 fn checksum(path: &[u8], contents: &[u8]) -> i64 {
-    (hash(path) ^ u64::from(crc32fast::hash(contents)) ^ VERSION).cast_signed()
+    let both = u64::from(crc32fast::hash(path)) << 32 | u64::from(crc32fast::hash(contents));
+    (both ^ hash(&VERSION.to_le_bytes())).cast_signed()
 }

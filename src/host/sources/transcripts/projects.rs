@@ -19,7 +19,8 @@ impl Tally<'_> {
     /// For each period, the projects that were used in it, heaviest first.
     pub fn by_project(&self, periods: &[Period], midnight: Millis) -> Vec<Vec<ProjectUse>> {
         let mut sums = vec![vec![None::<ProjectUse>; self.roots.len()]; periods.len()];
-        self.for_each(periods.iter().map(|period| period.since).min().unwrap_or(midnight), |counted| {
+        let cuts: Vec<_> = periods.iter().map(|period| period.since).chain([midnight]).collect();
+        self.for_each(&cuts, |counted| {
             let weight = counted.weight();
             let weight_today = if counted.time >= midnight { weight } else { 0.0 };
             for (period, sums) in periods.iter().zip(&mut sums) {

@@ -1,27 +1,20 @@
-//! A transcript's responses, kept as the bytes that the index stores. A large tree has hundreds of thousands, and
-//! finding memory for them all unpacked would take longer than adding them up.
+//! A transcript's responses, kept as the bytes that the index stores, with their sums. A large tree has hundreds of
+//! thousands, and a report needs few of them one by one.
 
 use crate::model::{time::Millis, usage::Tokens};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use std::iter;
+use std::ops::RangeInclusive;
 
 /// One call to a model.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub struct Response {
     /// A hash of the message id. Among a million responses, two collide once in 30 million scans.
-    #[serde(with = "postcard::fixint::le")]
     pub id: u64,
-    #[serde(with = "FixedMillis")]
     pub time: Millis,
     /// An index into its transcript's `services`.
     pub service: u32,
     pub tokens: Tokens,
 }
-
-/// A time would take six bytes of variable length, which are slow to read.
-#[derive(Serialize, Deserialize)]
-#[serde(remote = "Millis")]
-struct FixedMillis(#[serde(with = "postcard::fixint::le")] i64);
 
 impl Response {
     /// Of a response's lines, the greatest has the final counts: only the output grows while it streams.
@@ -30,53 +23,62 @@ impl Response {
     }
 }
 
-/// Each response is one byte of length, then its fields in their order.
-#[derive(Debug, Default)]
-pub struct Responses(Vec<u8>);
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Responses {
+    ids: Bytes,
+    /// The rest of each response, with its time counted from the one before.
+    records: Bytes,
+    /// From the earliest time to the latest. `None` if there are no responses.
+    pub span: Option<RangeInclusive<Millis>>,
+    /// The tokens of each service that has a response.
+    pub sums: Vec<(u32, Tokens)>,
+}
 
 impl Responses {
     pub fn pack(responses: &[Response]) -> Self {
-        let (mut bytes, mut buffer) = (Vec::new(), [0; u8::MAX as usize]);
-        for response in responses {
-            let record = postcard::to_slice(response, &mut buffer).expect("a response is under 80 bytes");
-            bytes.push(record.len() as u8);
-            bytes.extend_from_slice(record);
+        let (mut records, mut sums, mut before) = (Vec::new(), Vec::<(u32, Tokens)>::new(), 0);
+        for &Response { time, service, tokens, .. } in responses {
+            let record = (time.0.wrapping_sub(before), service, tokens);
+            records = postcard::to_extend(&record, records).expect("numbers can be written");
+            before = time.0;
+            match sums.iter_mut().find(|(known, _)| *known == service) {
+                Some((_, sum)) => *sum += tokens,
+                None => sums.push((service, tokens)),
+            }
         }
-        bytes.shrink_to_fit();
-        Self(bytes)
+        let times = responses.iter().map(|response| response.time);
+        Self {
+            ids: Bytes(responses.iter().flat_map(|response| response.id.to_le_bytes()).collect()),
+            records: Bytes(records.into()),
+            span: times.clone().min().zip(times.max()).map(|(earliest, latest)| earliest..=latest),
+            sums,
+        }
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Response> {
-        self.records().filter_map(|record| postcard::from_bytes(record).ok())
+        self.ids().scan((&*self.records.0, 0_i64), |(rest, time), id| {
+            let ((later, service, tokens), more) = postcard::take_from_bytes(rest).ok()?;
+            (*rest, *time) = (more, time.wrapping_add(later));
+            Some(Response { id, time: Millis(*time), service, tokens })
+        })
     }
 
     pub fn ids(&self) -> impl Iterator<Item = u64> {
-        self.records().filter_map(|record| record.first_chunk().copied().map(u64::from_le_bytes))
-    }
-
-    /// At least as many as there are.
-    pub fn most(&self) -> usize {
-        /// The length, the id, the time, and a byte for each other number.
-        const SHORTEST_RECORD: usize = 23;
-        self.0.len() / SHORTEST_RECORD
-    }
-
-    fn records(&self) -> impl Iterator<Item = &[u8]> {
-        let mut rest = &self.0[..];
-        iter::from_fn(move || {
-            let length = *rest.split_off_first()?;
-            rest.split_off(..usize::from(length))
-        })
+        self.ids.0.as_chunks().0.iter().copied().map(u64::from_le_bytes)
     }
 }
 
-impl Serialize for Responses {
+/// serde would take a plain `Vec<u8>` one byte at a time.
+#[derive(Debug, Default)]
+struct Bytes(Box<[u8]>);
+
+impl Serialize for Bytes {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(&self.0)
     }
 }
 
-impl<'de> Deserialize<'de> for Responses {
+impl<'de> Deserialize<'de> for Bytes {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         <&[u8]>::deserialize(deserializer).map(|bytes| Self(bytes.into()))
     }

@@ -4,7 +4,8 @@
 //! which two directories can share. A line's `cwd` is exact but follows `cd`. Together they give the answer.
 
 use super::{File, index::key};
-use std::{collections::HashMap, path::Path};
+use foldhash::HashMap;
+use std::path::Path;
 
 pub struct Root<'a> {
     pub directory: &'a str,
@@ -17,7 +18,7 @@ pub fn find(files: &[File]) -> Vec<Root<'_>> {
     let own: Vec<_> = files.iter().map(|file| started_in(&file.folder, file.transcript.cwd.as_deref()?)).collect();
     // A file that doesn't say, such as that of a subagent in a worktree, takes its session's root, or else the best
     // evidence in its folder.
-    let (mut sessions, mut folders) = (HashMap::new(), HashMap::new());
+    let (mut sessions, mut folders) = (HashMap::default(), HashMap::default());
     for (file, own) in files.iter().zip(&own) {
         sessions.extend(key(&file.path).strip_suffix(b".jsonl").zip(*own));
         if let Some(directory) = own.or(file.transcript.cwd.as_deref()) {

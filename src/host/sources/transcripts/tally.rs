@@ -1,28 +1,21 @@
 //! Adds up the responses of all transcripts, each once.
 
-use super::{
-    File,
-    responses::{Response, Responses},
-    roots,
-};
+use super::{File, responses::Response, roots};
 use crate::model::{
     time::Millis,
     usage::{Prices, Rate, Tokens},
 };
 
-/// At this load under one response in sixteen shares its slot by chance.
-const SLOTS_PER_RESPONSE: usize = 16;
-
 /// A response as one transcript has it.
 type Appearance<'a> = (Response, &'a Source<'a>);
 
-/// One response at its final count.
+/// One response at its final count, or several of one transcript added up.
 pub struct Counted<'a> {
     /// An index into the accounts that were scanned.
     pub account: usize,
     /// An index into [`Tally::roots`].
     pub root: usize,
-    /// When it began.
+    /// When the first began.
     pub time: Millis,
     pub tokens: &'a Tokens,
     rate: &'a Rate,
@@ -68,63 +61,73 @@ impl<'a> Tally<'a> {
         Self { sources: sources.collect(), roots }
     }
 
-    /// Calls `each` with every response that began at `since` or later.
+    /// Calls `each` with every response, once. Those that began on the same side of all of `cuts` may come added up.
     ///
     /// Resumed sessions, forks and side questions copy earlier lines. A response belongs where it first appeared, and
     /// has the counts of its most complete line, so the order in which files were read makes no difference.
-    pub fn for_each(&self, since: Millis, mut each: impl FnMut(Counted)) {
-        let mut count = |(first, home): &Appearance, (fullest, source): &Appearance| {
-            if first.time >= since {
-                let (tokens, rate) = (&fullest.tokens, &source.rates[fullest.service as usize]);
-                each(Counted { account: home.file.account, root: home.root, time: first.time, tokens, rate });
-            }
+    pub fn for_each(&self, cuts: &[Millis], mut each: impl FnMut(Counted)) {
+        let mut count = |home: &Source, time, tokens: &Tokens, rate: &Rate| {
+            each(Counted { account: home.file.account, root: home.root, time, tokens, rate });
         };
-        // Nearly every response has one copy. Finding which leaves few to sort.
-        let mut sightings = Sightings::new(self.lists().map(|(responses, _)| responses.most()).sum());
-        self.lists().flat_map(|(responses, _)| responses.ids()).for_each(|id| sightings.add(id));
-        let mut shared = Vec::new();
-        for (responses, source) in self.lists() {
-            for copy in responses.iter().map(|response| (response, source)) {
-                if sightings.may_repeat(copy.0.id) { shared.push(copy) } else { count(&copy, &copy) }
+        let (repeats, mut shared) = (Repeats::among(&self.sources), Vec::new());
+        for (source, &has_repeats) in self.sources.iter().zip(&repeats.in_source) {
+            for responses in source.file.transcript.responses() {
+                let Some(span) = &responses.span else { continue };
+                let is_cut = cuts.iter().any(|cut| span.start() < cut && cut <= span.end());
+                if !has_repeats && !is_cut && source.rates.iter().all(Rate::weighs_sums) {
+                    for (service, tokens) in &responses.sums {
+                        count(source, *span.start(), tokens, &source.rates[*service as usize]);
+                    }
+                    continue;
+                }
+                for response in responses.iter() {
+                    match has_repeats && repeats.includes(response.id) {
+                        true => shared.push((response, source)),
+                        false => {
+                            count(source, response.time, &response.tokens, &source.rates[response.service as usize])
+                        }
+                    }
+                }
             }
         }
-        let mut shared: Vec<_> = shared.iter().map(|copy| (copy.0.id, copy)).collect();
-        shared.sort_unstable_by_key(|&(id, _)| id);
-        for copies in shared.chunk_by(|one, next| one.0 == next.0) {
-            let copies = copies.iter().map(|&(_, copy)| copy);
+        shared.sort_unstable_by_key(|(response, _)| response.id);
+        for copies in shared.chunk_by(|one, next| one.0.id == next.0.id) {
             let place =
                 |(response, source): &&Appearance| (response.time, !source.native, source.file.account, source.root);
-            let fullest = copies.clone().max_by_key(|(response, _)| response.progress());
-            if let Some((first, fullest)) = copies.min_by_key(place).zip(fullest) {
-                count(first, fullest);
+            let fullest = copies.iter().max_by_key(|(response, _)| response.progress());
+            if let Some(((first, home), (fullest, source))) = copies.iter().min_by_key(place).zip(fullest) {
+                count(home, first.time, &fullest.tokens, &source.rates[fullest.service as usize]);
             }
         }
-    }
-
-    fn lists(&self) -> impl Iterator<Item = (&Responses, &Source<'_>)> {
-        self.sources.iter().flat_map(|source| source.file.transcript.responses().map(|responses| (responses, source)))
     }
 }
 
-/// Two bits for each slot: whether an id has fallen in it, and whether another has.
-struct Sightings(Vec<u8>);
+/// The few responses that may appear more than once, known by the upper half of their ids.
+struct Repeats {
+    /// Sorted.
+    halves: Vec<u64>,
+    in_source: Vec<bool>,
+}
 
-impl Sightings {
-    fn new(ids: usize) -> Self {
-        Self(vec![0; (ids * SLOTS_PER_RESPONSE / 4).next_power_of_two()])
+impl Repeats {
+    fn among(sources: &[Source]) -> Self {
+        // The source's place takes the lower half, since plain numbers sort fastest.
+        let mut marks = Vec::new();
+        for (source, place) in sources.iter().zip(0_u32..) {
+            for responses in source.file.transcript.responses() {
+                marks.extend(responses.ids().map(|id| id >> 32 << 32 | u64::from(place)));
+            }
+        }
+        marks.sort_unstable();
+        let mut repeats = Self { halves: Vec::new(), in_source: vec![false; sources.len()] };
+        for alike in marks.chunk_by(|one, next| one >> 32 == next >> 32).filter(|alike| alike.len() > 1) {
+            repeats.halves.push(alike[0] >> 32);
+            alike.iter().for_each(|&mark| repeats.in_source[mark as u32 as usize] = true);
+        }
+        repeats
     }
 
-    fn add(&mut self, id: u64) {
-        let (byte, once) = self.slot(id);
-        self.0[byte] |= once | (self.0[byte] & once) << 1;
-    }
-
-    fn may_repeat(&self, id: u64) -> bool {
-        let (byte, once) = self.slot(id);
-        self.0[byte] & once << 1 != 0
-    }
-
-    fn slot(&self, id: u64) -> (usize, u8) {
-        ((id / 4) as usize & (self.0.len() - 1), 1 << (id % 4 * 2))
+    fn includes(&self, id: u64) -> bool {
+        self.halves.binary_search(&(id >> 32)).is_ok()
     }
 }
