@@ -14,13 +14,14 @@ use crate::{
     model::{hook::Event, input::Input, process::Process},
 };
 use std::{collections::HashSet, path::PathBuf};
-use tokio::time::Instant;
+use tokio::{sync::mpsc, time::Instant};
 
 pub struct Observer {
     daemon: Daemon,
     folders: Folders,
     accounts: Vec<PathBuf>,
     processes: HashSet<Process>,
+    to_watch: mpsc::UnboundedSender<Process>,
     signs: Signs,
     /// When to look for signs next.
     pub look_at: Option<Instant>,
@@ -36,11 +37,14 @@ struct Touched {
 impl Observer {
     /// Catches up with all that happened while no daemon ran.
     pub fn start(daemon: Daemon, ledger: &mut Ledger) -> Self {
+        let (to_watch, processes) = mpsc::unbounded_channel();
+        tokio::spawn(await_exits(processes, daemon.clone()));
         let mut observer = Self {
             daemon,
             folders: Folders::default(),
             accounts: Vec::new(),
             processes: HashSet::new(),
+            to_watch,
             signs: Signs::default(),
             look_at: Some(Instant::now()),
         };
@@ -113,7 +117,7 @@ impl Observer {
                 }
                 turn_edge = matches!(hook.event(), Some(Event::UserPromptSubmit | Event::Stop));
             }
-            Input::File(process, _) if self.processes.insert(*process) => self.await_exit(*process),
+            Input::File(process, _) if self.processes.insert(*process) => drop(self.to_watch.send(*process)),
             Input::Exit(process) => drop(self.processes.remove(process)),
             _ => {}
         }
@@ -148,17 +152,21 @@ impl Observer {
         if self.processes.contains(&process) {
         } else if os::process::is_alive(process) {
             self.processes.insert(process);
-            self.await_exit(process);
+            self.to_watch.send(process).ok();
         } else {
             ledger.enter(None, &Input::Exit(process));
         }
     }
+}
 
-    fn await_exit(&self, process: Process) {
-        let daemon = self.daemon.clone();
+/// Watches begin one at a time, so that a restart's many hold up no caller. Each process is queued only once.
+async fn await_exits(mut processes: mpsc::UnboundedReceiver<Process>, daemon: Daemon) {
+    while let Some(process) = processes.recv().await {
+        let daemon = daemon.clone();
         tokio::spawn(async move {
             os::process::exited(process).await;
             daemon.send(Input::Exit(process)).await
         });
+        tokio::task::yield_now().await;
     }
 }

@@ -145,10 +145,11 @@ impl Journal {
 
     /// The stamps, oldest first, of the events that could also be among so many `waiting` in the inbox, or be about to.
     pub fn latest_stamps(&self, waiting: usize) -> anyhow::Result<Vec<Stamp>> {
-        let count = 2 * waiting + 256;
-        let mut query =
-            self.connection.prepare("SELECT stamp FROM events WHERE stamp NOTNULL ORDER BY id DESC LIMIT ?")?;
-        let stamps = query.query_map([i64::try_from(count)?], |row| row.get(0).map(Stamp))?;
+        // Session files and hooks over HTTP have no stamp, and put rows of their own in between.
+        let rows = i64::try_from(8 * waiting + 1024)?;
+        let mut query = self.connection.prepare("SELECT stamp FROM events ORDER BY id DESC LIMIT ?")?;
+        let stamps =
+            query.query_map([rows], |row| row.get(0))?.filter_map(Result::transpose).map(|stamp| stamp.map(Stamp));
         let mut stamps = stamps.collect::<Result<Vec<_>, _>>()?;
         stamps.reverse();
         Ok(stamps)

@@ -92,7 +92,7 @@ pub fn tool_processes(client: Process) -> Vec<Process> {
 #[cfg(unix)]
 pub(super) static USERS_DESCRIPTOR_LIMIT: std::sync::OnceLock<rustix::process::Rlimit> = std::sync::OnceLock::new();
 
-/// Each watched process takes a descriptor, and the usual limit is 256 or 1,024.
+/// Each watched process takes a descriptor, and the usual limit is 256 or 1,024. Call this before starting a thread.
 pub fn raise_descriptor_limit() {
     #[cfg(unix)]
     {
@@ -104,6 +104,10 @@ pub fn raise_descriptor_limit() {
         // With fewer descriptors, some processes are polled instead.
         setrlimit(Resource::Nofile, Rlimit { current, ..limit }).ok();
     }
+    // Linux enlarges its table of descriptors by doubling, and once a process has threads each time stalls it for some
+    // ten milliseconds. Asking for a high number has that done now, for a thousand sessions.
+    #[cfg(target_os = "linux")]
+    rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), 2047).ok();
 }
 
 /// Hands freed memory back to the system, where the allocator would otherwise keep it, and lets go of our code. Linux
