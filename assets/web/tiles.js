@@ -7,7 +7,7 @@ import { find, set, write } from "./dom.js";
 import { light } from "./icons.js";
 
 /** Every tile adds to the cost of each frame, so a section has this many until it is asked for more. */
-const MOST_TILES = 120;
+const MOST_TILES = 60;
 
 const template = /** @type {HTMLTemplateElement} */ (find("#tile"));
 const sections = [...find("#sessions").querySelectorAll("section")];

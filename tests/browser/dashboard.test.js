@@ -382,13 +382,13 @@ scenario(
       await Promise.all(Array.from({ length: 100 }, (_, number) => home.work(`project-${hundred}-${number}`)));
     }
     const page = await open();
-    assert.equal(await page.locator(".tile").count(), 120);
+    assert.equal(await page.locator(".tile").count(), 60);
     await home.ask("project-9-99");
     await expect(texts(page, "section[data-section=needs_you] .label"), ["project-9-99"]);
     await home.hook("project-9-99", "SessionEnd");
-    await page.getByText("Show 879 more").click();
+    await page.getByText("Show 939 more").click();
     assert.equal(await page.locator(".tile").count(), 999);
-    assert.equal(await focused(page)(), (await labels(page)())[120]);
+    assert.equal(await focused(page)(), (await labels(page)())[60]);
     await page.evaluate(() => {
       window.touched = new Set();
       const note = ({ target, addedNodes, removedNodes }) => {

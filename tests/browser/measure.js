@@ -40,7 +40,8 @@ async function latency(home, page, count) {
       // A task that is queued during a frame runs once that frame has been laid out and painted.
       requestAnimationFrame(() => setTimeout(() => window.times.push([changed, now()])));
     };
-    new MutationObserver(note).observe(document.querySelector("[data-key=p0-id]"), { attributeFilter: ["data-state"] });
+    // This changes in the same task as the tiles do.
+    new MutationObserver(note).observe(document.body, { attributeFilter: ["data-overall"] });
   });
   const sent = [];
   for (let change = 0; change < CHANGES; change++) {

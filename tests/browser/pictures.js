@@ -14,7 +14,7 @@ function backdate(ages) {
     for (const session of message.sessions ?? []) {
       session.state_since -= 1000 * ages[session.label];
       session.created_at -= 47 * 60_000;
-      session.worked_ms += 194_000;
+      session.worked_ms += 1000 * (session.working_since ? ages[session.label] : 194);
     }
     return message;
   };
