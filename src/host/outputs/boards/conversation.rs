@@ -47,8 +47,6 @@ pub struct Conversation {
     mirror: Mirror,
     deframer: Deframer,
     view: Arc<View>,
-    /// Freeing a view of a thousand sessions takes as long as all the rest, so it waits until the lines have left.
-    outdated: Option<Arc<View>>,
     config: Arc<Config>,
     condition: Condition,
     banner: Option<Text>,
@@ -98,7 +96,6 @@ impl Conversation {
             mirror: Mirror::default(),
             deframer: Deframer::new(REPLY_LINE_LIMIT),
             view,
-            outdated: None,
             config,
             condition: Condition::Connecting,
             banner: None,
@@ -129,7 +126,7 @@ impl Conversation {
 
     pub fn show(&mut self, view: Arc<View>, now: Instant) {
         self.held_until = self.held_until.filter(|_| view.sessions == self.view.sessions);
-        (self.outdated, self.update_at) = (Some(std::mem::replace(&mut self.view, view)), Some(now));
+        (self.view, self.update_at) = (view, Some(now));
     }
 
     pub fn configure(&mut self, config: Arc<Config>, now: Instant) {
@@ -178,7 +175,6 @@ impl Conversation {
         self.give_up_waiting(now.steady);
         // While the port is behind, more lines would only grow stale.
         let due = self.outbox.unwritten().is_empty().then(|| self.speak(now).unwrap_or_else(|Full(until)| until));
-        self.outdated.take_if(|_| self.outbox.unwritten().is_empty());
         let deadlines = self.unanswered.iter().filter_map(|question| question.deadline);
         deadlines.chain(due).fold(now.steady + DOZE, Instant::min)
     }
