@@ -22,6 +22,7 @@ mod screens;
 mod frames;
 mod http;
 mod measure;
+mod queries;
 #[cfg(unix)]
 mod remotes;
 #[cfg(unix)]
@@ -34,6 +35,7 @@ mod transcripts;
 const BENCHMARKS: &[(&str, fn())] = &[
     ("hook", sessions::hook),
     ("list", sessions::list),
+    ("queries", queries::run),
     ("events", sessions::events),
     ("idle", sessions::idle),
     #[cfg(target_os = "linux")]

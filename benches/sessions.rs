@@ -159,8 +159,11 @@ pub fn events() {
             Some(50.0),
         );
         report("  the daemon afterwards", resident_mib(home.daemon().unwrap().pid), "MiB", None);
-        home.stop_daemon();
-        let restart = time(|| assert_eq!(home.ok(&["list"]).lines().count(), sessions + 1));
+        let restart = || {
+            home.stop_daemon();
+            time(|| assert_eq!(home.ok(&["list"]).lines().count(), sessions + 1))
+        };
+        let restart = median(std::iter::repeat_with(restart).take(9).collect());
         report("  a restart, until list has answered", millis(restart), "ms", Some(100.0));
     }
 }
