@@ -21,7 +21,7 @@ fn every_released_journal_opens_whole() {
         let (journal, monitor) = Journal::open(&home.paths, &Settings::default()).unwrap();
 
         let mut understood = 0;
-        journal.each_event(0, |_, _| understood += 1).unwrap();
+        journal.each_event(0, None, |_, _| understood += 1).unwrap();
         assert_eq!(stored.query_row("SELECT count(*) FROM events", [], |row| row.get(0)), Ok(understood));
         // The first three, and the history, are known only from the checkpoint.
         let view = monitor.view();

@@ -100,7 +100,7 @@ fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<scenario::Step>, Monit
     };
     Journal::read(paths)
         .context("can't read the journal")?
-        .each_event(0, |at, input| advance(&mut monitor, at, input))?;
+        .each_event(0, Some(id), |at, input| advance(&mut monitor, at, input))?;
     advance(&mut monitor, clock::now(), Input::Tick);
     Ok((steps, monitor))
 }

@@ -124,15 +124,24 @@ impl Journal {
         };
         monitor.configure(Settings { triggers: Vec::new(), ..settings.clone() });
         self.checkpointed_id = after;
-        self.last_id = self.each_event(after, |at, input| drop(monitor.handle(at, &input)))?;
+        self.last_id = self.each_event(after, None, |at, input| drop(monitor.handle(at, &input)))?;
         monitor.configure(settings.clone());
         Ok(monitor)
     }
 
-    /// Visits the events after the id `after`, oldest first, and returns the last id.
-    pub fn each_event(&self, after: i64, mut visit: impl FnMut(Millis, Input)) -> anyhow::Result<i64> {
-        let mut query = self.connection.prepare("SELECT id, at, input FROM events WHERE id > ? ORDER BY id")?;
-        let (mut rows, mut last_id) = (query.query([after])?, after);
+    /// Visits the events after the id `after`, oldest first, and returns the last id. Naming a `session` leaves out the
+    /// hooks of all others.
+    pub fn each_event(
+        &self,
+        after: i64,
+        session: Option<&str>,
+        mut visit: impl FnMut(Millis, Input),
+    ) -> anyhow::Result<i64> {
+        let mut query = self.connection.prepare(
+            r#"SELECT id, at, input FROM events
+               WHERE id > ?1 AND (?2 ISNULL OR session = ?2 OR input NOT GLOB '{"hook":*') ORDER BY id"#,
+        )?;
+        let (mut rows, mut last_id) = (query.query(params![after, session])?, after);
         while let Some(row) = rows.next()? {
             last_id = row.get(0)?;
             // An input that only a later release knows costs only itself.
