@@ -1,9 +1,9 @@
-//! Finds the transcripts under a `projects` directory, without opening any.
+//! Finds the transcripts under a `projects` directory, without reading any.
 
 use crate::host::os;
 use serde::{Deserialize, Serialize};
 use std::{
-    fs::{self, DirEntry, Metadata},
+    fs::{self, DirEntry},
     io,
     path::{Path, PathBuf},
 };
@@ -17,9 +17,8 @@ pub struct Stamp {
 }
 
 impl Stamp {
-    fn of(metadata: &Metadata) -> Self {
-        let (identity, changed) = os::files::version(metadata);
-        Self { length: metadata.len(), identity, changed }
+    fn of(entry: &DirEntry) -> io::Result<Self> {
+        os::files::version(entry).map(|(length, identity, changed)| Self { length, identity, changed })
     }
 
     pub fn grew_from(self, earlier: Self) -> bool {
@@ -65,7 +64,7 @@ impl Listing {
         if kind.is_dir() {
             directories.push(path);
         } else if is_transcript && kind.is_file() {
-            self.files.push((path, Stamp::of(&entry.metadata()?)));
+            self.files.push((path, Stamp::of(entry)?));
         } else if is_transcript || path.is_dir() {
             self.skipped += 1;
         }
