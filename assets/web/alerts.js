@@ -66,7 +66,7 @@ export function startAlerts(go, complain) {
     const last = known.get(key);
     if (session.state === "compacting") {
       // The client compacts an idle session by itself. That is no turn, and what shows again afterwards is no news.
-      if (last && ["waiting_input", "error"].includes(last.state)) last.covered = true;
+      if (last?.state === "waiting_input") last.covered = true;
     } else if (session.call && isNews && !(last?.told && isSame(last, session)) && !isUncovered(last, session)) {
       const timer = setTimeout(() => (remember(call.session, true), make(call, go, complain)), SETTLING_TIME);
       /** @type {Call} */

@@ -59,7 +59,6 @@ async function latency(home, page, count) {
 const browser = await launch();
 try {
   const page = await browser.newPage();
-  await idle(browser, "a blank page", STILL);
   for (const count of [10, 1000]) {
     const home = await new Home().start();
     try {
@@ -77,6 +76,9 @@ try {
       await home.remove();
     }
   }
+  // Last, since Chromium has work of its own to do in its first minutes.
+  await page.goto("about:blank");
+  await idle(browser, "a blank page", STILL);
 } finally {
   await browser.close();
 }
