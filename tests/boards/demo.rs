@@ -31,6 +31,22 @@ fn it_borrows_the_daemons_board_and_gives_it_back() {
 }
 
 #[test]
+fn killed_outright_it_still_gives_the_board_back() {
+    let home = Home::new();
+    let tab5 = Simulated::start(&home, "tab5");
+    configure(&home, &[tab5.port()], "");
+    let api = home.client("api");
+    api.hook("UserPromptSubmit", serde_json::json!({}));
+    tab5.expect(&home, "sessions=p usage=-");
+    let before = tab5.beeps().len();
+    let mut demo = home.andon(&["demo", "--board"]);
+    let mut demo = Running(demo.env("TMPDIR", home.path()).stdout(Stdio::null()).spawn().unwrap());
+    wait_for(|| tab5.beeps().len(), |beeps| *beeps >= before + 2);
+    demo.kill();
+    tab5.expect(&home, "sessions=p usage=-");
+}
+
+#[test]
 fn it_leaves_none_of_its_sessions_on_a_board_that_no_daemon_drives() {
     let home = Home::new();
     let tab5 = Original::plug_in(&home, "tab5", Model::Tab5);

@@ -33,6 +33,9 @@ pub struct Options {
     /// Started by another command: leave quietly if a daemon is already running
     #[arg(long, hide = true)]
     pub on_demand: bool,
+    /// Started for a demo: leave when the process with this pid has ended, however it does
+    #[arg(long, hide = true)]
+    pub leave_with: Option<u32>,
 }
 
 /// Runs until told to stop, replaced by a newer daemon, or left without its state directory.

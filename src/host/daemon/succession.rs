@@ -98,7 +98,7 @@ pub fn answer(
     }
 }
 
-/// Leaves on a signal, or when the state directory is deleted, after which no command could reach us.
+/// Leaves on a signal, with its demo, or when the state directory is deleted, after which no command could reach us.
 pub async fn leave_when_asked(daemon: Daemon) -> Result<(), Gone> {
     let orphaned = async {
         let (mut folders, folder) = (Folders::default(), lock_folder(&daemon.paths));
@@ -107,8 +107,14 @@ pub async fn leave_when_asked(daemon: Daemon) -> Result<(), Gone> {
             folders.changed().await;
         }
     };
+    let demo_ended = async {
+        if let Some(demo) = daemon.options.leave_with.and_then(os::process::identify) {
+            os::process::exited(demo).await;
+        }
+    };
     tokio::select! {
         () = os::spawn::termination() => {}
+        () = demo_ended, if daemon.options.leave_with.is_some() => {}
         () = orphaned => {}
     }
     daemon.post(Message::Leave(Departure::Exit)).await

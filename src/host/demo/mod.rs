@@ -43,7 +43,8 @@ impl Demo {
         fs::write(paths.config_file(), CONFIG)?;
         let history = account::write(&paths.claude_dir, clock::now())?;
         let mut daemon = Command::new(client::own_program()?);
-        daemon.arg("daemon").args(ports.iter().map(|port| format!("--port={port}")));
+        daemon.args(["daemon", "--leave-with", &std::process::id().to_string()]);
+        daemon.args(ports.iter().map(|port| format!("--port={port}")));
         daemon.env("ANDON_HOME", root).env("CLAUDE_CONFIG_DIR", &paths.claude_dir).env("ANDON_HTTP_PORT", "0");
         let daemon = daemon.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let demo = Self { paths, daemon, _home: home };

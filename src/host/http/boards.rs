@@ -80,7 +80,7 @@ pub async fn calibrate(State(daemon): State<Daemon>, given: Given) -> Reply {
 pub async fn release(State(daemon): State<Daemon>, given: Given) -> Reply {
     let Query(given) = given?;
     let span = Duration::from_secs(given.seconds.unwrap_or(DEFAULT_RELEASE_SECONDS)).min(boards::LONGEST_RELEASE);
-    ask(&daemon, &given, Action::Release(span)).await?;
+    ask(&daemon, &given, Action::Release(span, None)).await?;
     Ok(Json(json!({ "released_seconds": span.as_secs() })))
 }
 

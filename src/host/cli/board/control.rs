@@ -150,7 +150,7 @@ pub fn screenshot(paths: &Paths, args: &ScreenshotArgs) -> anyhow::Result<()> {
 }
 
 pub fn release(paths: &Paths, args: &ReleaseArgs) -> anyhow::Result<()> {
-    let outcomes = args.which.ask(paths, Action::Release(Duration::from_secs(args.seconds)))?;
+    let outcomes = args.which.ask(paths, Action::Release(Duration::from_secs(args.seconds), None))?;
     for Outcome { report, .. } in outcomes.iter().filter(|outcome| outcome.delivery == Delivery::Done) {
         print::out(&format!("{report} is released for {} s, or until `andon board reconnect`.\n", args.seconds))?;
     }

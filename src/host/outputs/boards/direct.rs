@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     device::protocol::{Command, Deframer, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, Version},
-    host::{self, client, paths::Paths, wire},
+    host::{self, client, os, paths::Paths, wire},
 };
 use anyhow::Context;
 use std::time::Duration;
@@ -24,7 +24,7 @@ const ASK_INTERVAL: Duration = Duration::from_millis(750);
 /// Hooks that run together take turns at the port, for this long at most.
 const SEND_PATIENCE: Duration = Duration::from_millis(500);
 
-/// The board comes back by itself after this if the borrower is killed. One that is still at work has the port locked.
+/// The daemon tries the port again after this. A borrower that is still at work has it locked.
 const LOAN: Duration = Duration::from_mins(10);
 
 /// Asks the daemon that is running, and starts none.
@@ -34,7 +34,7 @@ pub fn ask_running(paths: &Paths, board: Option<&str>, action: Action) -> Result
     client::ask_running(paths, &wire::Request::Boards(Request { board: board.map(Into::into), action }), patience)
 }
 
-/// A port that the daemon leaves alone until this is dropped.
+/// A port that the daemon leaves alone until this is dropped, or the process is killed.
 pub struct Loan<'a> {
     paths: &'a Paths,
     /// How the daemon knows the boards that it let go of; the port's name may change meanwhile.
@@ -44,7 +44,8 @@ pub struct Loan<'a> {
 impl<'a> Loan<'a> {
     /// Returns once the port is closed. Does nothing if no daemon is using it.
     pub fn of(paths: &'a Paths, port: &str) -> Self {
-        let outcomes = ask_running(paths, Some(port), Action::Release(LOAN)).unwrap_or_default();
+        let release = Action::Release(LOAN, os::process::identify(std::process::id()));
+        let outcomes = ask_running(paths, Some(port), release).unwrap_or_default();
         Self { paths, released: outcomes.iter().map(|outcome| outcome.report.address.to_string()).collect() }
     }
 }

@@ -11,6 +11,7 @@ use super::{
     report::{Condition, Report},
 };
 use crate::host::{clock, daemon::Daemon, log, os, outputs::jump};
+use futures_util::future::OptionFuture;
 use std::time::{Duration, SystemTime};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -100,18 +101,21 @@ impl Link {
 
     /// Takes orders with the port closed, until it is time to try it again. Returns whether the board is still wanted.
     async fn rest(&mut self, mut until: Instant, mut first: Option<Order>) -> bool {
-        let mut released = false;
+        let (mut released, mut borrower) = (false, None);
         while self.waiting.is_none() {
             let order = match first.take() {
                 None => tokio::select! {
                     order = self.orders.recv() => order,
                     () = sleep_until(until) => break,
+                    Some(()) = OptionFuture::from(borrower.map(os::process::exited)) => break,
                 },
                 first => first,
             };
             let Some(order) = order else { return false };
             match order.action {
-                Action::Release(span) => {
+                Action::Release(span, process) => {
+                    // One in another pid namespace would seem to have ended already.
+                    borrower = process.filter(|process| os::process::is_alive(*process));
                     let span = span.min(super::LONGEST_RELEASE);
                     (until, released, self.searched_at) = (Instant::now() + span, true, None);
                     self.set_condition(Condition::Released(clock::now() + span));
@@ -143,12 +147,12 @@ impl Link {
             let mut wake_at = conversation.advance(Now { wall: clock::now(), steady: now() }).into();
             let is_settled = self.publish(&conversation);
             let is_due =
-                |order: &mut Order| is_settled || matches!(order.action, Action::Release(_) | Action::Reconnect);
+                |order: &mut Order| is_settled || matches!(order.action, Action::Release(..) | Action::Reconnect);
             if let Some(order) = self.waiting.take_if(is_due) {
                 match order.action {
                     Action::Look => drop(order.done.send(Delivery::Done)),
                     Action::Say(line) => conversation.say(&line, order.done),
-                    Action::Release(_) | Action::Reconnect => return End::Ordered(order),
+                    Action::Release(..) | Action::Reconnect => return End::Ordered(order),
                 }
                 continue;
             }

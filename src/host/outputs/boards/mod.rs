@@ -24,6 +24,7 @@ use crate::{
         log,
         paths::Paths,
     },
+    model::process::Process,
 };
 use address::Address;
 use report::{Condition, Report};
@@ -58,8 +59,8 @@ pub enum Action {
     Look,
     /// Sends one line, and waits for the answer if the protocol has one.
     Say(Text),
-    /// Closes the port for this long.
-    Release(Duration),
+    /// Closes the port for this long, or until the process that borrows it has ended.
+    Release(Duration, Option<Process>),
     /// Ends a release, and opens the port afresh.
     Reconnect,
 }
