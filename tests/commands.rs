@@ -193,6 +193,7 @@ fn wait_returns_at_the_state_and_fails_at_a_timeout() {
     let home = Home::new();
     update(&home, "api", &["--state", "running"]);
     assert_eq!(home.fails(&["wait", "api", "--timeout", "10ms"]), "Error: timed out\n");
+    assert_eq!(home.ok(&["wait", "api", "--until", "running", "--timeout", "0"]), "running\n");
     assert!(home.fails(&["wait", "api", "--until", "asleep"]).contains("waiting_input"));
     let waiting =
         home.andon(&["wait", "api", "--until", "waiting_input,needs_you"]).stdout(Stdio::piped()).spawn().unwrap();

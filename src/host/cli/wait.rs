@@ -47,12 +47,17 @@ fn timeout(text: &str) -> Result<Duration, &'static str> {
 /// Prints the state that was reached.
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     // Labels are renumbered as sessions come and go, so the name is resolved only once.
-    let key = print::one_named(&Watch::start(paths)?.view, &args.name)?.key.clone();
-    let (sender, outcome) = mpsc::channel();
-    let (paths, goals) = (paths.clone(), args.until.clone());
-    thread::spawn(move || sender.send(client::follow(&paths, |view| reached(view.ok()?.session(&key), &goals))));
-    let reached = outcome.recv_timeout(args.timeout.unwrap_or(Duration::MAX)).ok().context("timed out")??;
+    let view = Watch::start(paths)?.view;
+    let session = print::one_named(&view, &args.name)?;
+    let reached = reached(Some(session), &args.until).unwrap_or_else(|| follow(paths, session, args))?;
     Ok(print::out(&format!("{reached}\n"))?)
+}
+
+fn follow(paths: &Paths, session: &SessionView, args: &Args) -> anyhow::Result<&'static str> {
+    let (sender, outcome) = mpsc::channel();
+    let (paths, key, goals) = (paths.clone(), session.key.clone(), args.until.clone());
+    thread::spawn(move || sender.send(client::follow(&paths, |view| reached(view.ok()?.session(&key), &goals))));
+    outcome.recv_timeout(args.timeout.unwrap_or(Duration::MAX)).ok().context("timed out")?
 }
 
 /// `None` while there is more to wait for.
