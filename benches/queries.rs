@@ -2,7 +2,7 @@
 
 use crate::{
     caller::Http,
-    home::{Home, feed},
+    home::Home,
     measure::{compare, millis, report},
     sessions::{busy_sessions, call, send_events},
 };
@@ -34,8 +34,7 @@ pub fn run() {
         };
         let (client, mut calls) = (&clients[0], 0..);
         measure("hook", &mut || client.hook("PreToolUse", call(calls.next().unwrap(), 0)));
-        let status = json!({ "session_id": client.session, "model": { "display_name": "Opus" } }).to_string();
-        measure("statusline", &mut || drop(feed(&mut home.andon(&["statusline"]), status.as_bytes())));
+        measure("statusline", &mut || drop(client.status_line(json!({}))));
         for command in COMMANDS {
             measure(command, &mut || drop(home.ok(&command.split(' ').collect::<Vec<_>>())));
         }

@@ -6,9 +6,10 @@ use crate::{
 };
 use andon::{
     host::{
-        client,
+        client, clock,
         journal::inbox::Stamp,
         os,
+        setup::settings::REFRESH_SECONDS,
         wire::{Receipt, Request},
     },
     model::{
@@ -87,8 +88,9 @@ pub fn hook() {
     let mut percent = 0;
     let mut status = || {
         percent += 1;
-        let payload = json!({ "session_id": client.session, "model": { "display_name": "Opus" }, "context_window": { "used_percentage": percent % 100 } });
-        assert!(feed(&mut home.andon(&["statusline"]), payload.to_string().as_bytes()).stdout.starts_with(b"Opus"));
+        assert!(
+            client.status_line(json!({ "context_window": { "used_percentage": percent % 100 } })).starts_with("Opus")
+        );
     };
     let [ours, floor] = compare(500, [&mut status, &mut || drop(feed(&mut home.command(&empty), b"{}"))]);
     report("status line", millis(ours), "ms", None);
@@ -169,23 +171,30 @@ pub fn events() {
 }
 
 pub fn idle() {
-    const WATCHED: Duration = Duration::from_secs(30);
+    const REFRESH: Duration = Duration::from_secs(REFRESH_SECONDS as u64);
     let home = Home::new();
     let clients = busy_sessions(&home, 10);
     let daemon = home.daemon().unwrap().pid;
     report("daemon, 10 sessions, at work", resident_mib(daemon), "MiB", None);
     report("  of which its own, and not shared code", memory_mib(daemon, "RssAnon:").unwrap(), "MiB", None);
-    // Until its spare threads have gone, since their time would go with them.
-    thread::sleep(Duration::from_secs(15));
-    let before = cpu_time(daemon);
-    thread::sleep(WATCHED);
-    report(
-        "daemon, 10 sessions, idle",
-        100.0 * (cpu_time(daemon) - before).div_duration_f64(WATCHED),
-        "% CPU",
-        Some(0.02),
-    );
-    report("daemon, 10 sessions, idle", resident_mib(daemon), "MiB", Some(8.0));
+    let limits = json!({ "five_hour": { "used_percentage": 27, "resets_at": clock::now().0 / 1000 + 7200 } });
+    let redraw = || {
+        for client in &clients {
+            client.status_line(json!({ "rate_limits": limits }));
+            thread::sleep(REFRESH / clients.len() as u32);
+        }
+    };
+    for (what, pass_time) in
+        [("idle", &(|| thread::sleep(REFRESH)) as &dyn Fn()), ("idle, status lines redrawn", &redraw)]
+    {
+        // Until its spare threads have gone, since their time would go with them.
+        (0..2).for_each(|_| pass_time());
+        let before = cpu_time(daemon);
+        let watched = time(|| (0..6).for_each(|_| pass_time()));
+        let what = format!("daemon, 10 sessions, {what}");
+        report(&what, 100.0 * (cpu_time(daemon) - before).div_duration_f64(watched), "% CPU", Some(0.02));
+        report(&what, resident_mib(daemon), "MiB", Some(8.0));
+    }
 
     let empty = empty_program(&home);
     let after_a_pause = |work: &dyn Fn()| {

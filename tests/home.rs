@@ -207,6 +207,14 @@ impl Client<'_> {
         run_hook(&mut self.hook_command(), self.payload(event, fields).as_bytes());
     }
 
+    /// Draws this client's status line from a payload with `fields`.
+    pub fn status_line(&self, fields: Value) -> String {
+        let payload = merged(json!({ "session_id": self.session, "model": { "display_name": "Opus" } }), fields);
+        let mut command = self.home.andon(&["statusline"]);
+        let drawn = feed(command.env("CLAUDE_PID", self.pid().to_string()), payload.to_string().as_bytes());
+        String::from_utf8(drawn.stdout).unwrap()
+    }
+
     pub fn file_path(&self) -> PathBuf {
         self.home.paths.claude_dir.join(format!("sessions/{}.json", self.pid()))
     }

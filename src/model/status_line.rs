@@ -1,6 +1,6 @@
 //! The payload that the client hands to its status-line command.
 
-use super::{json::Object, secrets::display, usage::Report};
+use super::{json::Object, process::Process, secrets::display, usage::Report};
 use crate::device::text::Text;
 use alloc::{format, string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 #[serde(default)]
 pub struct StatusLine {
     pub session: String,
+    /// The pid of the client that drew it, where that is known. A session can be open in two.
+    pub client: Option<u32>,
     /// Claude's config directory.
     pub account: Option<String>,
     pub model: Option<Text>,
@@ -22,11 +24,22 @@ impl StatusLine {
         let payload = Object::parse(payload)?;
         Some(Self {
             session: payload.string("session_id").unwrap_or_default(),
+            client: None,
             account,
             model: payload.object("model").excerpt("display_name").map(|name| display(&name)),
             context_percent: payload.object("context_window").value("used_percentage").map(share),
             usage: Report::decode(&payload),
         })
+    }
+
+    /// Whose totals its report has: each client of a session keeps its own.
+    pub fn reporter(&self) -> String {
+        self.client.map_or_else(|| self.session.clone(), |pid| format!("{} {pid}", self.session))
+    }
+
+    /// Whether it is from the client that its session follows.
+    pub fn is_from(&self, followed: Option<Process>) -> bool {
+        self.client.zip(followed).is_none_or(|(pid, followed)| pid == followed.pid)
     }
 
     /// The line to print, with `more` after the parts that the payload itself gives.

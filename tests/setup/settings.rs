@@ -64,6 +64,20 @@ fn a_second_run_changes_nothing_and_uninstall_restores_every_byte() {
 }
 
 #[test]
+fn our_own_status_line_is_redrawn_on_a_timer_and_the_users_timer_stays() {
+    for (line, seconds) in [
+        (None, json!(10)),
+        (Some(json!({ "type": "command", "command": "andon statusline" })), json!(10)),
+        (Some(json!({ "type": "command", "command": "andon statusline", "refreshInterval": 60 })), json!(60)),
+        (Some(json!({ "type": "command", "command": "~/line.sh" })), json!(null)),
+    ] {
+        let machine = Machine::with_settings(line.map_or(json!({}), |line| json!({ "statusLine": line })).to_string());
+        machine.setup();
+        assert_eq!(machine.settings()["statusLine"]["refreshInterval"], seconds);
+    }
+}
+
+#[test]
 fn a_missing_file_is_created_and_goes_again_unless_the_user_has_added_to_it() {
     let machine = Machine::new();
     fs::remove_dir(&machine.paths.claude_dir).unwrap();

@@ -1,7 +1,7 @@
 //! Plan usage through the real binary: the status line, Claude's cache, the daemon and `andon usage`.
 
 use super::tree::{append, lines, response, with};
-use crate::home::{Home, feed, wait_for};
+use crate::home::{Client, Home, feed, wait_for};
 use andon::{
     host::{client, clock},
     model::{
@@ -101,6 +101,27 @@ fn the_status_line_shows_the_believed_limits_and_who_else_needs_you() {
         (&limit["key"], &limit["percent"], &limit["source"]),
         (&json!("session"), &json!(26.6), &json!("statusline"))
     );
+}
+
+#[test]
+fn the_redraws_of_a_sessions_other_client_change_nothing() {
+    let (home, reset) = (Home::new(), now() + HOUR);
+    let _daemon = home.start_daemon(&[]);
+    let (left, resumed) = (home.client("api"), home.client("api"));
+    let draw = |client: &Client, api_ms: u32, percent: u32| {
+        client.status_line(json!({
+            "context_window": {"used_percentage": percent},
+            "cost": {"total_api_duration_ms": api_ms},
+            "rate_limits": {"five_hour": {"used_percentage": percent, "resets_at": reset}},
+        }));
+    };
+    left.hook("Stop", json!({}));
+    draw(&left, 9000, 20);
+    // A resumed session's totals start again from nothing.
+    resumed.hook("UserPromptSubmit", json!({}));
+    draw(&resumed, 300, 30);
+    draw(&left, 9000, 20);
+    assert_eq!((percents(&shown(&home)), &home.list()[0]["context_percent"]), (vec![30.0], &json!(30.0)));
 }
 
 #[test]

@@ -89,8 +89,12 @@ impl Daemon {
             let known = self.ask(move |monitor| monitor.account_of(&session).map(String::from)).await?;
             status.account = known.or_else(|| self.paths.claude_dir.to_str().map(String::from));
         }
-        self.send(Input::StatusLine(status.clone())).await?;
-        self.usage_read.notify_one();
+        // Every idle session redraws on a timer, and its repeats must leave the daemon idle.
+        let input = Input::StatusLine(status.clone());
+        if let Some(news) = self.ask(move |monitor| monitor.is_news(&input).then_some(input)).await? {
+            self.send(news).await?;
+            self.usage_read.notify_one();
+        }
         self.ask(move |monitor| monitor.status_line(&status, &TimeZone::system())).await
     }
 

@@ -32,8 +32,8 @@ const REST_PER_VIEW: u32 = 8;
 const BURST: u64 = 3;
 const BURST_REST: Duration = Duration::from_millis(4);
 
-/// After this long without news or housekeeping, memory goes back to the system. A dialog's hook comes right behind its
-/// call's, so it never pays for that.
+/// After this long without work, memory goes back to the system. A dialog's hook comes right behind its call's, so it
+/// never pays for that. A mere question does not count, since idle sessions' status lines never stop asking.
 const TIDY_AFTER: Duration = Duration::from_secs(2);
 
 pub struct MainLoop {
@@ -104,7 +104,8 @@ impl MainLoop {
             };
             // What a hook could not deliver is older than anything that comes after it.
             self.observer.take_inbox(&mut self.ledger);
-            if changed.is_some() || !batch.is_empty() || self.ledger.next_commit() <= Instant::now() {
+            let has_work = batch.iter().any(|message| !matches!(message, Message::Ask(_)));
+            if has_work || changed.is_some() || self.ledger.next_commit() <= Instant::now() {
                 self.tidy_at = Some(Instant::now() + TIDY_AFTER);
             }
             if let Some(changed) = changed {

@@ -8,6 +8,9 @@ use anyhow::Result;
 /// In seconds. The hook ends itself far sooner; this is for a program on a disk that has stopped answering.
 const HOOK_TIMEOUT: u32 = 5;
 
+/// Left to itself the client redraws a status line only for its own session's events, and ours tells of the others too.
+pub const REFRESH_SECONDS: u32 = 10;
+
 #[derive(Clone, Debug)]
 pub struct Settings(Json);
 
@@ -65,6 +68,12 @@ impl Settings {
                 self.set_status_command(&status_command(program, wrapped.as_deref()));
             }
             StatusLine::Ours { .. } | StatusLine::Custom => {}
+        }
+        if let StatusLine::Ours { wrapped: None, .. } = self.status_line()
+            && let Some(line) = self.0.member(&self.0.root(), "statusLine")
+            && self.0.member(&line.value, "refreshInterval").is_none()
+        {
+            self.0.append(&line.value, &format!(r#""refreshInterval": {REFRESH_SECONDS}"#));
         }
         Ok(())
     }

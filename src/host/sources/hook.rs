@@ -105,7 +105,7 @@ fn origin(paths: &Paths) -> Origin {
     let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
     Origin {
         route: if variable("CLAUDE_PLUGIN_ROOT").is_some() { Route::Plugin } else { Route::Command },
-        process: client_process(variable("CLAUDE_PID").and_then(|pid| pid.parse().ok())),
+        process: client_process(),
         root: variable("CLAUDE_PROJECT_DIR"),
         first_cwd: None,
         pane: Pane::from_variables(variable),
@@ -113,8 +113,13 @@ fn origin(paths: &Paths) -> Origin {
     }
 }
 
-fn client_process(named: Option<u32>) -> Option<Process> {
-    match named.filter(|pid| *pid != 0) {
+/// The client names itself to its hooks and its status line.
+pub fn named_client() -> Option<u32> {
+    env::var("CLAUDE_PID").ok()?.parse().ok().filter(|pid| *pid != 0)
+}
+
+fn client_process() -> Option<Process> {
+    match named_client() {
         // A client that has already gone is reported all the same, and the daemon finds it dead.
         Some(pid) => Some(os::process::identify(pid).unwrap_or(Process { pid, start: 0 })),
         None => {

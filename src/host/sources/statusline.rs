@@ -1,6 +1,6 @@
 //! `andon statusline`: tells the daemon a session's model and usage, and prints the client's status line.
 
-use super::hook::{DAEMON_PATIENCE, leave_for_daemon, read_payload};
+use super::hook::{DAEMON_PATIENCE, leave_for_daemon, named_client, read_payload};
 use crate::{
     device::text::Text,
     host::{client, clock, journal::inbox::Stamp, os, paths::Paths, wire::Request},
@@ -30,8 +30,8 @@ pub fn print(arguments: &[String]) -> ExitCode {
 
 fn report(payload: &str) -> Option<Text> {
     let paths = Paths::from_env().ok();
-    let status =
-        StatusLine::decode(payload, paths.as_ref().and_then(|paths| paths.claude_dir.to_str()).map(String::from))?;
+    let account = paths.as_ref().and_then(|paths| paths.claude_dir.to_str()).map(String::from);
+    let status = StatusLine { client: named_client(), ..StatusLine::decode(payload, account)? };
     let Some(paths) = paths else { return Some(line_alone(&status)) };
     Some(client::ask_running(&paths, &Request::StatusLine(status.clone()), DAEMON_PATIENCE).unwrap_or_else(|failure| {
         leave_for_daemon(&paths, Stamp::now(), &Input::StatusLine(status.clone()), Some(&failure));

@@ -38,10 +38,12 @@ impl Monitor {
             Input::Exit(process) => self.take_exit(*process),
             Input::StatusLine(line) => {
                 self.take_report(line, at);
-                self.change(&line.session, now, |session| {
-                    replace_if_known(&mut session.model_name, &line.model);
-                    session.context_percent = line.context_percent;
-                });
+                if line.is_from(self.process_of(&line.session)) {
+                    self.change(&line.session, now, |session| {
+                        replace_if_known(&mut session.model_name, &line.model);
+                        session.context_percent = line.context_percent;
+                    });
+                }
             }
             Input::Usage { account, news } => self.take_usage(account, news),
             Input::Sign { session, sign } => self.change(session, now, |session| {

@@ -50,10 +50,11 @@ impl Monitor {
     }
 
     pub(super) fn take_report(&mut self, status: &StatusLine, at: Millis) {
+        let reporter = status.reporter();
         if let Some(account) = status.account.as_deref()
-            && self.usage.is_new_report(&status.session, &status.usage)
+            && self.usage.is_new_report(&reporter, &status.usage)
         {
-            let rises = self.usage.take_report(account, &status.session, &status.usage, at);
+            let rises = self.usage.take_report(account, &reporter, &status.usage, at);
             self.usage_changed(account, rises, at);
         }
     }

@@ -56,10 +56,11 @@ impl Monitor {
             Input::Account(account) => !self.accounts.contains(account),
             Input::Located { root, worktree } => self.worktrees.get(root) != worktree.as_ref(),
             Input::Usage { account, news } => self.usage.is_news(account, news),
-            Input::StatusLine(line) if self.usage.is_new_report(&line.session, &line.usage) => true,
+            Input::StatusLine(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
             Input::StatusLine(line) => self.sessions.get(&line.session).is_some_and(|session| {
-                session.context_percent != line.context_percent
-                    || (line.model.is_some() && session.model_name != line.model)
+                let differs = session.context_percent != line.context_percent
+                    || (line.model.is_some() && session.model_name != line.model);
+                differs && line.is_from(session.process)
             }),
             Input::Sign { session, sign } => self.sessions.get(session).is_some_and(|session| match sign {
                 Sign::Written => session.process.is_none() && self.now.since(session.updated_at) >= LIFE_SIGN_INTERVAL,

@@ -57,7 +57,7 @@ pub enum News {
 #[serde(default)]
 pub struct Usage {
     accounts: BTreeMap<String, Account>,
-    /// Each session's last report, and when it first made it.
+    /// Each reporter's last report, and when it first made it.
     reports: BTreeMap<String, (Report, Millis)>,
 }
 
@@ -96,11 +96,11 @@ impl Usage {
 
     /// Takes what a session's status line says. An idle session repeats the figures of its last response on every
     /// redraw, so they are believed outright only when its totals show a new one.
-    pub fn take_report(&mut self, account: &str, session: &str, report: &Report, now: Millis) -> Vec<Rise> {
-        if !self.is_new_report(session, report) {
+    pub fn take_report(&mut self, account: &str, reporter: &str, report: &Report, now: Millis) -> Vec<Rise> {
+        if !self.is_new_report(reporter, report) {
             return Vec::new();
         }
-        let before = self.reports.insert(session.into(), (report.clone(), now));
+        let before = self.reports.insert(reporter.into(), (report.clone(), now));
         if self.reports.len() > MOST_SESSIONS
             && let Some((stalest, _)) = self.reports.iter().min_by_key(|(_, (_, at))| *at)
         {
@@ -114,8 +114,8 @@ impl Usage {
     }
 
     /// A report that a session only repeats changes nothing.
-    pub fn is_new_report(&self, session: &str, report: &Report) -> bool {
-        self.reports.get(session).is_none_or(|(last, _)| last != report)
+    pub fn is_new_report(&self, reporter: &str, report: &Report) -> bool {
+        self.reports.get(reporter).is_none_or(|(last, _)| last != report)
     }
 
     /// The account with the latest reading comes first.
