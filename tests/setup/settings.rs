@@ -1,7 +1,7 @@
 //! What `setup` and `uninstall` do to `settings.json`.
 
 use super::{Machine, SETTINGS, assert_says};
-use crate::home::run_hook;
+use crate::home::{run_hook, wait_until};
 use andon::model::hook::EVENTS;
 use serde_json::json;
 use std::{collections::BTreeSet, fs};
@@ -37,6 +37,22 @@ fn the_hook_that_setup_writes_reports_from_a_path_with_spaces_and_accents() {
     machine.expect(&["api waiting_permission"]);
     assert_says(&machine.uninstall(), "Stopped the daemon");
     assert!(machine.daemon().is_none() && !fs::exists(program).unwrap());
+}
+
+#[test]
+fn a_client_that_has_yet_to_notice_an_uninstall_does_not_bring_the_daemon_back() {
+    let machine = Machine::new();
+    let api = machine.client("api");
+    machine.setup();
+    machine.uninstall();
+    api.hook("Stop", json!({}));
+    api.status_line(json!({}));
+    // A daemon starts sooner than this ends.
+    machine.setup();
+    assert!(machine.daemon().is_none(), "{}", machine.log());
+
+    api.hook("UserPromptSubmit", json!({}));
+    wait_until(|| machine.daemon().is_some());
 }
 
 #[test]

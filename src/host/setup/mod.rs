@@ -9,6 +9,7 @@ pub mod import;
 mod json;
 mod program;
 pub mod settings;
+pub mod uninstalled;
 mod versions;
 
 use super::{
@@ -101,6 +102,7 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
         report.push(format!("No hook will run until you remove `disableAllHooks` from {}.", file.path.display()));
     }
     if !options.dry_run {
+        uninstalled::clear(paths)?;
         report.extend(hints(paths, &program));
     }
     Ok(())
@@ -116,7 +118,13 @@ pub fn uninstall(paths: &Paths, report: &mut Report) -> Result<()> {
 
     match others_set_up(&backup).first() {
         Some(other) => report.push(format!("The rest of andon stays, because {} still uses it.", other.display())),
-        None => remove_shared_parts(paths, report)?,
+        None => {
+            if settings.has_our_entries() && !settings.enables_plugin() {
+                // Without it, the worst is an idle daemon.
+                uninstalled::mark(paths).ok();
+            }
+            remove_shared_parts(paths, report)?;
+        }
     }
 
     if report.is_empty() {

@@ -10,6 +10,7 @@ use crate::{
         journal::inbox::{Inbox, Stamp},
         log, os,
         paths::Paths,
+        setup::uninstalled,
         wire::{Receipt, Request},
     },
     model::{
@@ -68,7 +69,7 @@ pub fn forward(arguments: &[String]) {
 pub fn leave_for_daemon(paths: &Paths, stamp: Stamp, input: &Input, failure: Option<&Failure>) {
     // With a full disk or a read-only home there is nowhere left to put it, and nobody to tell.
     Inbox::of(paths).leave(stamp, input).ok();
-    if matches!(failure, Some(Failure::Absent)) {
+    if matches!(failure, Some(Failure::Absent)) && !uninstalled::just_now(paths) {
         client::start_daemon(paths).ok();
     }
 }
