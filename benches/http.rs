@@ -55,7 +55,8 @@ pub fn hook() {
             report("GET /health meanwhile, median", millis(median(waits)), "ms", None);
         }
     }
-    thread::sleep(Duration::from_secs(2));
+    // Well past the pause after which it gives memory back.
+    thread::sleep(Duration::from_secs(5));
     report("daemon's memory afterwards", resident_mib(home.daemon().unwrap().pid), "MiB", None);
 }
 

@@ -2,8 +2,8 @@
 
 use crate::{
     home::{Client, Home, PATIENCE},
-    measure::{cpu_time, median, millis, report, resident_mib, time},
-    sessions::{busy_sessions, send_events},
+    measure::{median, millis, report, time},
+    sessions::{busy_sessions, send_events, watch_idle},
 };
 use andon::{
     device::{
@@ -159,19 +159,13 @@ pub fn burst() {
 }
 
 pub fn idle() {
-    const WATCHED: Duration = Duration::from_secs(60);
-    let (connected, away) = (Home::new(), Home::new());
+    let [connected, both, away] = [(); 3].map(|()| Home::new());
     away.write(away.paths.state_dir.join("boards.json"), r#"[{"serial": "no such board"}]"#);
-    let _clients = [&connected, &away].map(|home| busy_sessions(home, 10));
-    let _tap = Tap::connected_to(&connected);
-    let daemons = [&connected, &away].map(|home| home.daemon().unwrap().pid);
-    // Long enough for the threads that opened the port to have ended.
-    thread::sleep(Duration::from_secs(15));
-    let before = daemons.map(cpu_time);
-    thread::sleep(WATCHED);
-    for ((daemon, before), board) in daemons.into_iter().zip(before).zip(["connected", "paired but unplugged"]) {
-        let what = format!("daemon, 10 sessions, idle, a board {board}");
-        report(&what, 100.0 * (cpu_time(daemon) - before).div_duration_f64(WATCHED), "% CPU", Some(0.02));
-        report(&what, resident_mib(daemon), "MiB", Some(8.0));
-    }
+    let clients = [&connected, &both, &away].map(|home| busy_sessions(home, 10));
+    let _taps = [&connected, &both].map(Tap::connected_to);
+    thread::scope(|scope| {
+        scope.spawn(|| watch_idle("idle, a board connected", &connected, &[]));
+        scope.spawn(|| watch_idle("idle, a board, status lines redrawn", &both, &clients[1]));
+        watch_idle("idle, a board paired but unplugged", &away, &[]);
+    });
 }

@@ -170,31 +170,38 @@ pub fn events() {
     }
 }
 
-pub fn idle() {
+/// Reports on a daemon to which nothing happens, except that `redrawn` ask for their status lines as clients do.
+pub fn watch_idle(what: &str, home: &Home, redrawn: &[Client]) {
     const REFRESH: Duration = Duration::from_secs(REFRESH_SECONDS as u64);
-    let home = Home::new();
-    let clients = busy_sessions(&home, 10);
+    let daemon = home.daemon().unwrap().pid;
+    let limits = json!({ "five_hour": { "used_percentage": 27, "resets_at": clock::now().0 / 1000 + 7200 } });
+    let pass = |refreshes: usize| {
+        for turn in 0..refreshes * redrawn.len().max(1) {
+            if let Some(client) = redrawn.iter().cycle().nth(turn) {
+                client.status_line(json!({ "rate_limits": limits }));
+            }
+            thread::sleep(REFRESH / redrawn.len().max(1) as u32);
+        }
+    };
+    // Until its spare threads have gone, since their time would go with them.
+    pass(2);
+    let before = cpu_time(daemon);
+    let watched = time(|| pass(5));
+    let what = format!("daemon, 10 sessions, {what}");
+    report(&what, 100.0 * (cpu_time(daemon) - before).div_duration_f64(watched), "% CPU", Some(0.02));
+    report(&what, resident_mib(daemon), "MiB", Some(8.0));
+}
+
+pub fn idle() {
+    let (home, other) = (Home::new(), Home::new());
+    let (clients, redrawn) = (busy_sessions(&home, 10), busy_sessions(&other, 10));
     let daemon = home.daemon().unwrap().pid;
     report("daemon, 10 sessions, at work", resident_mib(daemon), "MiB", None);
     report("  of which its own, and not shared code", memory_mib(daemon, "RssAnon:").unwrap(), "MiB", None);
-    let limits = json!({ "five_hour": { "used_percentage": 27, "resets_at": clock::now().0 / 1000 + 7200 } });
-    let redraw = || {
-        for client in &clients {
-            client.status_line(json!({ "rate_limits": limits }));
-            thread::sleep(REFRESH / clients.len() as u32);
-        }
-    };
-    for (what, pass_time) in
-        [("idle", &(|| thread::sleep(REFRESH)) as &dyn Fn()), ("idle, status lines redrawn", &redraw)]
-    {
-        // Until its spare threads have gone, since their time would go with them.
-        (0..2).for_each(|_| pass_time());
-        let before = cpu_time(daemon);
-        let watched = time(|| (0..6).for_each(|_| pass_time()));
-        let what = format!("daemon, 10 sessions, {what}");
-        report(&what, 100.0 * (cpu_time(daemon) - before).div_duration_f64(watched), "% CPU", Some(0.02));
-        report(&what, resident_mib(daemon), "MiB", Some(8.0));
-    }
+    thread::scope(|scope| {
+        scope.spawn(|| watch_idle("idle", &home, &[]));
+        watch_idle("idle, status lines redrawn", &other, &redrawn);
+    });
 
     let empty = empty_program(&home);
     let after_a_pause = |work: &dyn Fn()| {

@@ -26,8 +26,14 @@ pub struct Daemon {
 }
 
 pub(super) enum Message {
-    Input { stamp: Option<Stamp>, input: Box<Input>, done: Option<oneshot::Sender<Handled>> },
+    Input {
+        stamp: Option<Stamp>,
+        input: Box<Input>,
+        done: Option<oneshot::Sender<Handled>>,
+    },
     Ask(Box<dyn FnOnce(&Monitor) + Send>),
+    /// Answered with the line, unless the payload is news.
+    Redraw(StatusLine, oneshot::Sender<Option<Text>>),
     View(oneshot::Sender<View>),
     Subscribe(oneshot::Sender<watch::Receiver<Arc<View>>>),
     Configure(Box<Config>),
@@ -89,12 +95,11 @@ impl Daemon {
             let known = self.ask(move |monitor| monitor.account_of(&session).map(String::from)).await?;
             status.account = known.or_else(|| self.paths.claude_dir.to_str().map(String::from));
         }
-        // Every idle session redraws on a timer, and its repeats must leave the daemon idle.
-        let input = Input::StatusLine(status.clone());
-        if let Some(news) = self.ask(move |monitor| monitor.is_news(&input).then_some(input)).await? {
-            self.send(news).await?;
-            self.usage_read.notify_one();
+        if let Some(line) = self.call(|answer| Message::Redraw(status.clone(), answer)).await? {
+            return Ok(line);
         }
+        self.send(Input::StatusLine(status.clone())).await?;
+        self.usage_read.notify_one();
         self.ask(move |monitor| monitor.status_line(&status, &TimeZone::system())).await
     }
 

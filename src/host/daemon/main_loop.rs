@@ -12,6 +12,7 @@ use crate::{
     host::{clock, config::Config, log, os, outputs::alerts::Alerts, paths::Paths},
     model::{input::Input, view::View},
 };
+use jiff::tz::TimeZone;
 use std::{sync::Arc, time::Duration};
 use tokio::{
     sync::{mpsc, oneshot, watch},
@@ -33,7 +34,7 @@ const BURST: u64 = 3;
 const BURST_REST: Duration = Duration::from_millis(4);
 
 /// After this long without work, memory goes back to the system. A dialog's hook comes right behind its call's, so it
-/// never pays for that. A mere question does not count, since idle sessions' status lines never stop asking.
+/// never pays for that. A redraw does not count, since idle sessions ask for them on a timer.
 const TIDY_AFTER: Duration = Duration::from_secs(2);
 
 pub struct MainLoop {
@@ -104,7 +105,7 @@ impl MainLoop {
             };
             // What a hook could not deliver is older than anything that comes after it.
             self.observer.take_inbox(&mut self.ledger);
-            let has_work = batch.iter().any(|message| !matches!(message, Message::Ask(_)));
+            let has_work = batch.iter().any(|message| !matches!(message, Message::Redraw(..)));
             if has_work || changed.is_some() || self.ledger.next_commit() <= Instant::now() {
                 self.tidy_at = Some(Instant::now() + TIDY_AFTER);
             }
@@ -144,6 +145,11 @@ impl MainLoop {
                 self.senders.extend(done.map(|done| (done, ended)));
             }
             Message::Ask(question) => question(self.ledger.monitor()),
+            Message::Redraw(status, answer) => {
+                let monitor = self.ledger.monitor();
+                let is_repeat = !monitor.is_news(&Input::StatusLine(status.clone()));
+                answer.send(is_repeat.then(|| monitor.status_line(&status, &TimeZone::system()))).ok();
+            }
             Message::View(answer) => {
                 self.meet_deadlines();
                 answer.send(self.view()).ok();
