@@ -1,6 +1,6 @@
 //! The daemon, its sources and its journal, through the real binary.
 
-use crate::home::{ANDON, Home, PATIENCE, run_hook, wait_for, wait_until};
+use crate::home::{ANDON, Home, PATIENCE, Running, run_hook, wait_for, wait_until};
 use andon::{
     host::{
         clock,
@@ -352,6 +352,11 @@ fn its_files_are_private_and_it_leaves_when_they_are_deleted() {
     let daemon = os::process::identify(home.daemon().unwrap().pid).unwrap();
     fs::remove_dir_all(&home.paths.state_dir).unwrap();
     wait_until(|| !os::process::is_alive(daemon));
+
+    // One that was still starting then does not bring them back.
+    let mut late = Running(home.andon(&["daemon", "--on-demand"]).spawn().unwrap());
+    wait_until(|| late.0.try_wait().unwrap().is_some());
+    assert!(!home.paths.state_dir.exists());
 }
 
 #[test]

@@ -159,6 +159,8 @@ impl Drop for Home {
     fn drop(&mut self) {
         // A daemon that is only now starting leaves by itself once its directory has gone.
         client::ask_running::<()>(&self.paths, &Request::Quit, Duration::from_secs(1)).ok();
+        // It may add a file meanwhile, which the temporary directory's own removal then takes.
+        fs::remove_dir_all(&self.paths.state_dir).ok();
     }
 }
 

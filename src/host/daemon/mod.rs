@@ -42,7 +42,10 @@ pub struct Options {
 pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     os::files::restrict_new_files();
     os::process::raise_descriptor_limit();
-    paths.create_state_dir().with_context(|| format!("can't create {}", paths.state_dir.display()))?;
+    // Whoever wanted a daemon has made the directory. If it has been deleted since, the daemon is wanted no more.
+    if !options.on_demand {
+        paths.create_state_dir().with_context(|| format!("can't create {}", paths.state_dir.display()))?;
+    }
     let Some(lock) = succession::claim(&paths, &options)? else { return Ok(()) };
     log::start(&paths);
     let runtime = super::runtime()?;

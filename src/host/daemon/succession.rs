@@ -14,7 +14,7 @@ use crate::host::{
 };
 use anyhow::{Context, bail};
 use std::{
-    fs::{File, TryLockError},
+    fs::{self, File, TryLockError},
     path::PathBuf,
     process::Command,
     thread,
@@ -54,11 +54,10 @@ fn lock_folder(paths: &Paths) -> PathBuf {
 /// Takes the daemon's lock, asking its holder to leave. `None` if an on-demand daemon is not needed.
 pub fn claim(paths: &Paths, options: &Options) -> anyhow::Result<Option<File>> {
     let path = lock_folder(paths).join("daemon");
-    let open = || {
-        os::files::create_private_dir(&lock_folder(paths))?;
-        File::options().create(true).truncate(false).write(true).open(&path)
-    };
-    let lock = open().with_context(|| format!("can't create {}", path.display()))?;
+    // Its parents are not made again. If this fails for any reason that matters, so does the opening.
+    fs::create_dir(lock_folder(paths)).ok();
+    let lock = File::options().create(true).truncate(false).write(true).open(&path);
+    let lock = lock.with_context(|| format!("can't create {}", path.display()))?;
     let request = Request::Yield { foreground: !options.on_demand, program: client::own_program()? };
     let began = Instant::now();
     while began.elapsed() < PATIENCE {
