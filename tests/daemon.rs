@@ -1,6 +1,6 @@
 //! The daemon, its sources and its journal, through the real binary.
 
-use crate::home::{ANDON, Home, PATIENCE, Running, run_hook, wait_for, wait_until};
+use crate::home::{ANDON, Home, PATIENCE, run_hook, wait_for, wait_until};
 use andon::{
     host::{
         clock,
@@ -354,7 +354,7 @@ fn its_files_are_private_and_it_leaves_when_they_are_deleted() {
     wait_until(|| !os::process::is_alive(daemon));
 
     // One that was still starting then does not bring them back.
-    let mut late = Running(home.andon(&["daemon", "--on-demand"]).spawn().unwrap());
+    let mut late = crate::home::Running(home.andon(&["daemon", "--on-demand"]).spawn().unwrap());
     wait_until(|| late.0.try_wait().unwrap().is_some());
     assert!(!home.paths.state_dir.exists());
 }

@@ -204,14 +204,23 @@ mod in_tmux {
 
     #[test]
     #[ignore = "needs tmux"]
-    fn the_status_bar_shows_a_name_as_text() {
+    fn the_status_bar_shows_a_name_as_text_and_ends_with_tmux() {
         let home = Home::new();
         let name = "#[bold]#(id)#S%H#";
         home.ok(&["update", "--session-id", "a", "--cwd", "/", "--state", "error", "--session-name", name]);
         let work = Tmux::start(&home, "work", (80, 24), &["cat"]);
-        work.run(&["set", "-g", "status-right", &format!("#({ANDON} status --follow --format tmux)")]);
+        work.run(&[
+            "set",
+            "-g",
+            "status-right",
+            &format!("#(echo $$ > ~/pid; exec {ANDON} status --follow --format tmux)"),
+        ]);
         work.run(&["set", "-g", "status-interval", "1"]);
         Tmux::showing(&work).expect(&[&format!("✗ {name}")]);
+
+        let follower = andon::host::os::process::identify(home.read("pid").trim().parse().unwrap()).unwrap();
+        drop(work);
+        wait_for(|| andon::host::os::process::is_alive(follower), |alive| !alive);
     }
 
     #[test]

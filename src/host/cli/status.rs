@@ -4,7 +4,7 @@ use super::print;
 use crate::{
     host::{
         client::{self, Failure},
-        clock, markup,
+        clock, markup, os,
         outputs::{json, table},
         paths::Paths,
     },
@@ -50,6 +50,8 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if !args.follow {
         return Ok(print::out(&line(Ok(&client::view(paths, false)), args.format))?);
     }
+    // A bar that quits may leave us running, and we would go on restarting the daemon for nobody.
+    os::stdout::exit_with_reader();
     let mut last = None;
     Err(client::follow(paths, |view| {
         let line = line(view, args.format);

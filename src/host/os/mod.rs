@@ -18,5 +18,6 @@ pub mod serial;
 pub mod service;
 pub mod spawn;
 pub mod stdin;
+pub mod stdout;
 #[cfg(windows)]
 mod windows;
