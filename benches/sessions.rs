@@ -175,12 +175,13 @@ pub fn watch_idle(what: &str, home: &Home, redrawn: &[Client]) {
     const REFRESH: Duration = Duration::from_secs(REFRESH_SECONDS as u64);
     let daemon = home.daemon().unwrap().pid;
     let limits = json!({ "five_hour": { "used_percentage": 27, "resets_at": clock::now().0 / 1000 + 7200 } });
-    let pass = |refreshes: usize| {
-        for turn in 0..refreshes * redrawn.len().max(1) {
-            if let Some(client) = redrawn.iter().cycle().nth(turn) {
-                client.status_line(json!({ "rate_limits": limits }));
-            }
-            thread::sleep(REFRESH / redrawn.len().max(1) as u32);
+    let pass = |refreshes: u32| {
+        if redrawn.is_empty() {
+            return thread::sleep(REFRESH * refreshes);
+        }
+        for client in (0..refreshes).flat_map(|_| redrawn) {
+            client.status_line(json!({ "rate_limits": limits }));
+            thread::sleep(REFRESH / redrawn.len() as u32);
         }
     };
     // Until its spare threads have gone, since their time would go with them.
