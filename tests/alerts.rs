@@ -1,7 +1,14 @@
 //! User hooks and desktop notifications, run by the real daemon through a real shell.
 
-use crate::home::{Home, run_hook, wait_for, wait_until};
-use andon::host::os;
+use crate::home::{Home, feed, run_hook, wait_for, wait_until};
+use andon::host::{
+    clock,
+    journal::{
+        self,
+        inbox::{Inbox, Stamp},
+    },
+    os, scenario,
+};
 use serde_json::json;
 
 /// Waits until the lines in `~/fired` are these, in any order.
@@ -17,6 +24,20 @@ fn expect_fired(home: &Home, expected: &[&str]) {
 
 fn hook(trigger: &str, words: &str) -> String {
     format!("[[hooks]]\n{trigger}\ncommand = 'echo \"{words}\" >> ~/fired'\n")
+}
+
+fn lock_journal(home: &Home) -> rusqlite::Connection {
+    let lock = rusqlite::Connection::open(journal::path(&home.paths)).unwrap();
+    wait_for(|| lock.execute_batch("BEGIN EXCLUSIVE"), Result::is_ok).unwrap();
+    lock
+}
+
+/// Gives a status line's report of the session limit, after a response that cost `percent`.
+fn report_usage(home: &Home, percent: u32, resets_at: i64) {
+    let limits = json!({ "five_hour": { "used_percentage": percent, "resets_at": resets_at } });
+    let payload = json!({ "session_id": "s", "cost": { "total_cost_usd": percent }, "rate_limits": limits });
+    feed(&mut home.andon(&["statusline"]), payload.to_string().as_bytes());
+    home.list();
 }
 
 #[test]
@@ -71,8 +92,7 @@ fn a_hook_that_fired_while_the_journal_was_locked_does_not_fire_again_after_a_cr
     let home = Home::new();
     home.configure(&hook("on_state_change = {}", "$MONITOR_STATE"));
     let (mut daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let lock = rusqlite::Connection::open(andon::host::journal::path(&home.paths)).unwrap();
-    lock.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    let _lock = lock_journal(&home);
     api.hook("StopFailure", json!({}));
     expect_fired(&home, &["error"]);
     daemon.kill();
@@ -82,18 +102,87 @@ fn a_hook_that_fired_while_the_journal_was_locked_does_not_fire_again_after_a_cr
 }
 
 #[test]
+fn a_wait_that_a_crash_made_the_daemon_forget_is_not_announced_again_from_its_file() {
+    let home = Home::new();
+    home.configure(&hook("on_state_change = { to = 'waiting_permission' }", "$MONITOR_LABEL $MONITOR_STATE"));
+    let (mut daemon, api, web) = (home.start_daemon(&[]), home.client("api"), home.client("web"));
+    let lock = lock_journal(&home);
+    let written_at = clock::now().0 + 500;
+    api.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
+    expect_fired(&home, &["api waiting_permission"]);
+    daemon.kill();
+    drop(lock);
+    // A full disk would have refused these too.
+    let inbox = Inbox::of(&home.paths);
+    inbox.waiting().into_iter().for_each(|stamp| inbox.remove(stamp));
+
+    wait_until(|| clock::now().0 > written_at + 200);
+    api.file(json!({ "status": "waiting", "statusUpdatedAt": written_at }));
+    home.expect(&["api waiting_permission"]);
+    web.file(json!({ "status": "waiting", "statusUpdatedAt": written_at }));
+    expect_fired(&home, &["api waiting_permission", "web waiting_permission"]);
+
+    api.file(json!({ "status": "busy" }));
+    home.expect(&["web waiting_permission", "api running"]);
+    wait_until(|| clock::now().0 > written_at + 2000);
+    api.hook("PermissionRequest", json!({ "tool_name": "Edit" }));
+    expect_fired(&home, &["api waiting_permission", "web waiting_permission", "api waiting_permission"]);
+}
+
+#[test]
+fn a_limit_that_a_crash_made_the_daemon_forget_is_not_announced_again() {
+    let home = Home::new();
+    home.configure(&(hook("on_usage = { above = 90 }", "90") + &hook("on_usage = { above = 95 }", "95")));
+    let (mut daemon, resets_at) = (home.start_daemon(&[]), clock::now().seconds() + 600);
+    let lock = lock_journal(&home);
+    report_usage(&home, 91, resets_at);
+    expect_fired(&home, &["90"]);
+    daemon.kill();
+    drop(lock);
+    home.list();
+    report_usage(&home, 92, resets_at);
+    report_usage(&home, 96, resets_at);
+    expect_fired(&home, &["90", "95"]);
+}
+
+#[test]
+fn a_daemon_that_catches_up_announces_only_what_happened() {
+    use rustix::process::{Pid, Signal, kill_process};
+    for ending in [Signal::CONT, Signal::KILL] {
+        let home = Home::new();
+        home.configure(&hook("on_state_change = {}", "$MONITOR_STATE"));
+        let api = home.client("api");
+        let meanwhile = |steps: &[(&str, &str)]| {
+            let daemon = Pid::from_raw(home.daemon().unwrap().pid.cast_signed()).unwrap();
+            kill_process(daemon, Signal::STOP).unwrap();
+            for (event, status) in steps {
+                api.hook(event, json!({ "tool_name": "Bash" }));
+                api.file(json!({ "status": status }));
+                // Longer than a file that holds still takes to overrule a hook.
+                std::thread::sleep(std::time::Duration::from_millis(700));
+            }
+            kill_process(daemon, ending).unwrap();
+        };
+        api.hook("UserPromptSubmit", json!({}));
+        home.expect(&["api running"]);
+        api.file(json!({ "status": "busy" }));
+        wait_until(|| home.log().contains("file busy"));
+        expect_fired(&home, &["running"]);
+        meanwhile(&[("PermissionRequest", "waiting")]);
+        home.expect(&["api waiting_permission"]);
+        expect_fired(&home, &["running", "waiting_permission"]);
+        meanwhile(&[("PostToolUse", "busy"), ("StopFailure", "idle")]);
+        home.expect(&["api error"]);
+        expect_fired(&home, &["running", "waiting_permission", "running", "error"]);
+    }
+}
+
+#[test]
 fn a_usage_hook_fires_once_in_each_window_even_over_a_restart() {
     let home = Home::new();
     home.configure(&hook("on_usage = { above = 90 }", "$MONITOR_LIMIT $MONITOR_PERCENT"));
-    let resets_at = andon::host::clock::now().seconds() + 600;
-    let mut cost = 0;
-    let mut report = |percent: u32, resets_at: i64| {
-        cost += 1;
-        let limits = json!({ "five_hour": { "used_percentage": percent, "resets_at": resets_at } });
-        let payload = json!({ "session_id": "s", "cost": { "total_cost_usd": cost }, "rate_limits": limits });
-        crate::home::feed(&mut home.andon(&["statusline"]), payload.to_string().as_bytes());
-        home.list();
-    };
+    let resets_at = clock::now().seconds() + 600;
+    let report = |percent, resets_at| report_usage(&home, percent, resets_at);
     report(89, resets_at);
     report(91, resets_at);
     expect_fired(&home, &["session 91"]);
@@ -106,10 +195,6 @@ fn a_usage_hook_fires_once_in_each_window_even_over_a_restart() {
 
 #[test]
 fn a_stored_event_fires_only_while_it_is_fresh() {
-    use andon::host::{
-        journal::inbox::{Inbox, Stamp},
-        scenario,
-    };
     let home = Home::new();
     home.configure(&hook("on_event = 'Stop'", "$MONITOR_LABEL"));
     for (project, seconds) in [("old", 60), ("fresh", 0)] {

@@ -4,11 +4,14 @@ use crate::home::{ANDON, Home, PATIENCE, run_hook, wait_for, wait_until};
 use andon::{
     host::{
         clock,
-        journal::{self, Journal, inbox::Inbox},
+        journal::{
+            self, Journal,
+            inbox::{Inbox, Stamp},
+        },
         os, scenario,
         wire::{self, Build, Envelope, Request},
     },
-    model::settings::Settings,
+    model::{input::Input, settings::Settings},
 };
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -106,6 +109,19 @@ fn a_command_shows_its_own_account_whoever_started_the_daemon() {
     home.write(format!("work/sessions/{}.json", api.pid()), file.to_string());
     let listed = home.andon(&["list"]).env("CLAUDE_CONFIG_DIR", home.path().join("work")).output().unwrap();
     assert!(String::from_utf8(listed.stdout).unwrap().contains("api"));
+}
+
+#[test]
+fn every_account_that_the_inbox_names_is_watched() {
+    let home = Home::new();
+    let (api, other) = (home.client("api"), home.path().join("other"));
+    let file = json!({ "sessionId": api.session, "cwd": api.root, "status": "waiting" });
+    home.write(other.join(format!("sessions/{}.json", api.pid())), file.to_string());
+    for (account, place) in [&other, &home.paths.claude_dir].into_iter().zip(0..) {
+        let (stamp, input) = (Stamp(Stamp::now().0 + place), Input::Account(account.display().to_string()));
+        Inbox::of(&home.paths).leave(stamp, &input).unwrap();
+    }
+    home.expect(&["api waiting_permission"]);
 }
 
 #[test]

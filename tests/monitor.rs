@@ -58,6 +58,7 @@ const ACTIONS: &[&str] = &[
     "file S question",
     "file S none",
     "file S gone",
+    "file S outdated",
     "sign S tools N",
     "sign S started cN",
     "seen S",
@@ -280,6 +281,24 @@ fn a_short_turn_and_a_session_that_only_started_are_not_announced() {
 fn an_error_that_was_only_covered_is_not_announced_again() {
     let text = "0s hook api StopFailure\n1s hook api PreCompact manual\n2s hook api PostCompact manual\n3s hook api UserPromptSubmit\n4s hook api StopFailure";
     assert_eq!(alerts(&[Trigger::NeedsYou { after: Duration::ZERO }], text), [(0, 0), (4, 0)]);
+}
+
+#[test]
+fn a_new_turn_is_not_described_by_a_dialog_whose_end_was_missed() {
+    let asked =
+        "0s hook api PreToolUse Bash text=old call=c1 turn=t1\n0s hook api PermissionRequest Bash text=old turn=t1";
+    let turn = [
+        "9s hook api UserPromptSubmit text=go turn=t2",
+        "9s hook api PreToolUse Bash text=new call=c2 turn=t2",
+        "9s hook api PermissionRequest Bash text=new turn=t2",
+    ];
+    for file in ["", "0.1s file api permission"] {
+        for missed in 0..turn.len() {
+            let text = format!("{asked}\n{file}\n{}", turn[missed..].join("\n"));
+            let session = &played(&text).view().sessions[0];
+            assert_eq!((session.detail.as_str(), session.shell_running), ("Bash: new", false), "{text}");
+        }
+    }
 }
 
 #[test]

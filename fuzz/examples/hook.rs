@@ -66,6 +66,7 @@ fn decode(payload: &str, process: Process) -> Vec<Input> {
     match (SessionFile::decode(payload, process.pid, ACCOUNT), payload) {
         (Some(file), _) => vec![Input::File(process, file)],
         (None, "{exit") => vec![Input::Exit(process)],
+        (None, "{outdated") => vec![Input::FileOutdated(process)],
         (None, "{gone") => vec![Input::FileGone(process)],
         (None, _) => StatusLine::decode(payload, Some(ACCOUNT.into())).map(Input::StatusLine).into_iter().collect(),
     }

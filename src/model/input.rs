@@ -24,6 +24,8 @@ pub enum Input {
     /// A live process wrote its session file.
     File(Process, SessionFile),
     FileGone(Process),
+    /// The file's status changed while nobody watched. What it says now follows the hooks of that time.
+    FileOutdated(Process),
     Exit(Process),
     StatusLine(StatusLine),
     /// Something learnt about the plan of the account with this config directory.

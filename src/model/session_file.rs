@@ -9,7 +9,12 @@ use super::{
 };
 use crate::device::text::Text;
 use alloc::string::String;
+use core::time::Duration;
 use serde::{Deserialize, Serialize};
+
+/// How long the file may take to follow a hook. It is usually under 150 ms, and this stays below the
+/// second after which a wait sounds an alert.
+pub const LAG: Duration = Duration::from_millis(600);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -75,6 +80,11 @@ impl Status {
 }
 
 impl SessionFile {
+    /// Whether `other` is the same word on the same session, whatever else was rewritten.
+    pub fn has_status_of(&self, other: &Self) -> bool {
+        (self.status, self.status_at, &self.session) == (other.status, other.status_at, &other.session)
+    }
+
     /// `None` for a file that is half written, or is something else altogether.
     pub fn decode(text: &str, pid: u32, account: &str) -> Option<Self> {
         let file = Object::parse(text)?;

@@ -82,7 +82,8 @@ fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<scenario::Step>, Monit
     monitor.configure(Settings { triggers: Vec::new(), ..Config::load(paths).settings() });
     let mut take = |monitor: &mut Monitor, at: Millis, input: Input| {
         let own = input.session() == Some(id)
-            || matches!(input, Input::FileGone(process) if monitor.process_of(id) == Some(process));
+            || matches!(input, Input::FileGone(process) | Input::FileOutdated(process)
+                if monitor.process_of(id) == Some(process));
         let changed = monitor
             .handle(at, &input)
             .iter()

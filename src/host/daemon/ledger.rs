@@ -6,7 +6,6 @@ use crate::{
         clock,
         journal::{
             self, Journal,
-            alerted::Alerted,
             inbox::{Inbox, Stamp},
         },
         log,
@@ -52,7 +51,6 @@ pub struct Ledger {
     /// Inbox files that have been handled, and may go once the journal has them.
     collected: BTreeSet<Stamp>,
     alerts: Vec<Effect>,
-    alerted: Alerted,
     /// The log waits for the commit too, so that the boards don't wait for the log.
     unlogged: Vec<String>,
     /// Why the journal can't be written just now, and when to try again.
@@ -68,7 +66,6 @@ impl Ledger {
         let inbox = Inbox::of(&paths);
         let stamps_in_order = VecDeque::from(journal.latest_stamps(inbox.waiting().len())?);
         let ledger = Self {
-            alerted: Alerted::open(&paths),
             paths,
             monitor,
             journal,
@@ -110,6 +107,13 @@ impl Ledger {
         self.enter_at(stamp.map_or(now, |stamp| stamp.at().min(now)), stamp, input)
     }
 
+    /// Tells the monitor, before its time moves on, that a session file has changed and `input` is to come.
+    pub fn expect(&mut self, input: &Input) {
+        if let Some(process) = self.monitor.outdated_by(input) {
+            self.enter_at(self.monitor.now(), None, &Input::FileOutdated(process));
+        }
+    }
+
     /// The wall clock, which the monitor is first told about if it has been set back.
     pub fn now(&mut self) -> Millis {
         let now = clock::now();
@@ -136,8 +140,8 @@ impl Ledger {
                     ended.extend(state.is_none().then(|| session.clone()));
                     changes.push(session);
                 }
-                Effect::Alert(ref alert) if self.is_fresh(alert.at) => self.alerts.push(effect),
-                Effect::Rose { at, .. } if self.is_fresh(at) => self.alerts.push(effect),
+                Effect::Alert(ref alert) if is_fresh(alert.at) => self.alerts.push(effect),
+                Effect::Rose { at, .. } if is_fresh(at) => self.alerts.push(effect),
                 Effect::Alert(_) | Effect::Rose { .. } => {}
             }
         }
@@ -148,10 +152,6 @@ impl Ledger {
         changes.dedup();
         self.unlogged.extend(changes.iter().map(|session| evidence::log_line(input, session, &self.monitor)));
         ended
-    }
-
-    fn is_fresh(&self, at: Millis) -> bool {
-        clock::now().since(at) < FRESH && !self.alerted.covers(at)
     }
 
     fn remember(&mut self, stamp: Stamp) -> bool {
@@ -191,9 +191,6 @@ impl Ledger {
         if self.failure.is_none() {
             std::mem::take(&mut self.collected).into_iter().for_each(|stamp| self.inbox.remove(stamp));
         }
-        if self.failure.is_some() && !self.alerts.is_empty() {
-            self.alerted.mark(self.monitor.now());
-        }
         (self.failure.is_none(), std::mem::take(&mut self.alerts))
     }
 
@@ -208,4 +205,8 @@ impl Ledger {
             .map(|path| format!("a corrupt journal was set aside; delete {} to clear this message", path.display()));
         set_aside.map(Text::from).into_iter().chain(self.failure.as_ref().map(|(failure, _)| failure.clone()))
     }
+}
+
+fn is_fresh(at: Millis) -> bool {
+    clock::now().since(at) < FRESH
 }

@@ -61,6 +61,7 @@ impl MainLoop {
         let mut ledger = Ledger::open(paths.clone(), &config.settings())?;
         let (sender, messages) = mpsc::channel(QUEUE);
         let config = watch::Sender::new(Arc::new(config));
+        let alerts = Alerts::new(&paths);
         let daemon = Daemon {
             paths,
             options,
@@ -74,7 +75,7 @@ impl MainLoop {
         let main_loop = Self {
             observer: Observer::start(daemon.clone(), &mut ledger),
             ledger,
-            alerts: Alerts::default(),
+            alerts,
             messages,
             config,
             views: watch::Sender::default(),
@@ -104,7 +105,7 @@ impl MainLoop {
                 () = alarm => None,
             };
             // What a hook could not deliver is older than anything that comes after it.
-            self.observer.take_inbox(&mut self.ledger);
+            self.observer.catch_up(&mut self.ledger);
             let has_work = batch.iter().any(|message| !matches!(message, Message::Redraw(..)));
             if has_work || changed.is_some() || self.ledger.next_commit() <= Instant::now() {
                 self.tidy_at = Some(Instant::now() + TIDY_AFTER);
@@ -216,7 +217,7 @@ impl MainLoop {
             sender.send(Handled { journalled, ended }).ok();
         }
         for alert in alerts {
-            self.alerts.fire(alert, &self.config.borrow());
+            self.alerts.fire(alert, &self.config.borrow(), journalled);
         }
     }
 }

@@ -3,6 +3,7 @@
 use super::{handle::Daemon, ledger::Ledger};
 use crate::{
     host::{
+        clock,
         journal::inbox::Stamp,
         os,
         sources::{
@@ -13,8 +14,11 @@ use crate::{
     },
     model::{hook::Event, input::Input, process::Process},
 };
-use std::{collections::HashSet, path::PathBuf};
+use std::{collections::HashSet, path::PathBuf, time::Duration};
 use tokio::{sync::mpsc, time::Instant};
+
+/// A daemon that comes this late to an event or a deadline may also be behind with the session files.
+const HELD_UP: Duration = Duration::from_millis(100);
 
 pub struct Observer {
     daemon: Daemon,
@@ -48,8 +52,8 @@ impl Observer {
             signs: Signs::default(),
             look_at: Some(Instant::now()),
         };
-        observer.take_inbox(ledger);
-        observer.follow_accounts(ledger);
+        observer.watch_accounts(ledger);
+        observer.take_missed(ledger.collect_inbox(), true, ledger);
         for process in ledger.monitor().processes().collect::<Vec<_>>() {
             observer.follow_process(process, ledger);
         }
@@ -63,10 +67,21 @@ impl Observer {
         ended
     }
 
-    /// Everything in the inbox is entered before any of it is followed up, since it is all older than what we see now.
-    pub fn take_inbox(&mut self, ledger: &mut Ledger) {
-        let waiting = ledger.collect_inbox().into_iter();
-        let touched: Vec<_> = waiting.filter_map(|(stamp, input)| self.enter(Some(stamp), input, ledger).0).collect();
+    /// Takes the inbox, and if the daemon has been held up, the session files too.
+    pub fn catch_up(&mut self, ledger: &mut Ledger) {
+        let waiting = ledger.collect_inbox();
+        let mut owed = waiting.first().map(|(stamp, _)| stamp.at()).into_iter().chain(ledger.monitor().next_deadline());
+        let was_away = owed.any(|at| clock::now().since(at) > HELD_UP);
+        self.take_missed(waiting, was_away, ledger);
+    }
+
+    /// All is entered before any of it is followed up, since it is all older than what we see now.
+    fn take_missed(&mut self, waiting: Vec<(Stamp, Input)>, was_away: bool, ledger: &mut Ledger) {
+        let files = if was_away { session_files::scan(&self.accounts, ledger.monitor()) } else { Vec::new() };
+        files.iter().for_each(|file| ledger.expect(file));
+        let hooks = waiting.into_iter().map(|(stamp, input)| (Some(stamp), input));
+        let inputs = hooks.chain(files.into_iter().map(|file| (None, file)));
+        let touched: Vec<_> = inputs.filter_map(|(stamp, input)| self.enter(stamp, input, ledger).0).collect();
         self.follow(touched, ledger);
     }
 
@@ -99,10 +114,15 @@ impl Observer {
     }
 
     pub fn follow_accounts(&mut self, ledger: &mut Ledger) {
-        self.accounts = self.daemon.config.borrow().accounts(&self.daemon.paths, ledger.monitor().accounts());
-        if self.folders.watch(self.accounts.iter().map(|account| session_files::folder(account)).collect()) {
+        if self.watch_accounts(ledger) {
             self.read_files(Changed::Everything, ledger);
         }
+    }
+
+    /// Says whether they have changed.
+    fn watch_accounts(&mut self, ledger: &Ledger) -> bool {
+        self.accounts = self.daemon.config.borrow().accounts(&self.daemon.paths, ledger.monitor().accounts());
+        self.folders.watch(self.accounts.iter().map(|account| session_files::folder(account)).collect())
     }
 
     fn enter(&mut self, stamp: Option<Stamp>, mut input: Input, ledger: &mut Ledger) -> (Option<Touched>, Vec<String>) {
@@ -127,8 +147,7 @@ impl Observer {
     }
 
     fn follow(&mut self, touched: impl IntoIterator<Item = Touched>, ledger: &mut Ledger) {
-        let latest = ledger.monitor().accounts().first();
-        if latest.is_some_and(|latest| !self.accounts.iter().any(|known| known == latest)) {
+        if ledger.monitor().accounts().iter().any(|heard| !self.accounts.iter().any(|known| known == heard)) {
             self.follow_accounts(ledger);
         }
         for Touched { session, locate } in touched {

@@ -1,41 +1,72 @@
-//! How far alerts had got when the journal could not be written. Without it, a daemon that starts
-//! after a crash would meet those events as new, and fire their alerts again.
+//! The alerts that fired while the journal could not be written. A daemon that starts after a crash meets their causes
+//! as new, from the inbox, a session file or a status line, and would fire them again.
 //!
-//! The time is kept as an empty file's modification time, which a full disk does not refuse.
+//! Each is an empty file's name and modification time, which take no room on a full disk.
 
 use crate::{
-    host::{clock, paths::Paths},
-    model::time::Millis,
+    host::{clock, os, paths::Paths},
+    model::{monitor::RETENTION, session_file::LAG, time::Millis},
 };
-use std::{fs::File, time::UNIX_EPOCH};
+use std::{
+    collections::HashMap,
+    fs::{self, DirEntry, File},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
+    path::PathBuf,
+    time::UNIX_EPOCH,
+};
+
+/// An alert, apart from how it came to be known.
+pub struct Occasion {
+    name: u64,
+    /// When its cause arose.
+    at: Millis,
+    /// If the same was announced after this time, nothing new has happened since.
+    news_at: Millis,
+}
+
+impl Occasion {
+    pub fn new(what: impl Hash, at: Millis, news_at: Millis) -> Self {
+        Self { name: BuildHasherDefault::<DefaultHasher>::default().hash_one(what), at, news_at }
+    }
+}
 
 pub struct Alerted {
-    /// `None` if even an empty file can't be made.
-    file: Option<File>,
-    /// What the daemon before this one marked.
-    until: Millis,
+    folder: PathBuf,
+    /// What the daemons before this one marked.
+    marks: HashMap<u64, Millis>,
+    latest: Option<Millis>,
 }
 
 impl Alerted {
     pub fn open(paths: &Paths) -> Self {
-        let path = paths.state_dir.join("alerted");
-        File::create_new(&path).and_then(|file| file.set_modified(UNIX_EPOCH)).ok();
-        let file = File::options().write(true).open(&path).ok();
-        let marked =
-            file.as_ref().and_then(|file| file.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok());
-        // A mark in the future was made by a clock that has since been set back.
-        let until = marked.map(|marked| Millis(0) + marked).filter(|until| *until <= clock::now());
-        Self { file, until: until.unwrap_or_default() }
-    }
-
-    /// Whether an alert with a cause at this time has already had its turn.
-    pub fn covers(&self, at: Millis) -> bool {
-        at <= self.until && self.until <= clock::now()
-    }
-
-    pub fn mark(&self, until: Millis) {
-        if let Some(file) = &self.file {
-            file.set_modified(UNIX_EPOCH + until.since(Millis(0))).ok();
+        let folder = paths.state_dir.join("alerts");
+        // A full disk would refuse it later.
+        os::files::create_private_dir(&folder).ok();
+        let (now, mut marks) = (clock::now(), HashMap::new());
+        for entry in fs::read_dir(&folder).into_iter().flatten().flatten() {
+            // A mark in the future was made by a clock that has since been set back.
+            match read(&entry).filter(|(_, at)| (now - RETENTION..=now).contains(at)) {
+                Some((name, at)) => drop(marks.insert(name, at)),
+                None => drop(fs::remove_file(entry.path())),
+            }
         }
+        Self { folder, latest: marks.values().copied().max(), marks }
     }
+
+    /// Whether an earlier daemon had got past this, or announced the same and has since been merely seconded.
+    pub fn covers(&self, occasion: &Occasion) -> bool {
+        let same = self.marks.get(&occasion.name).is_some_and(|at| occasion.news_at <= *at + LAG);
+        self.latest.is_some_and(|latest| latest <= clock::now() && (occasion.at <= latest || same))
+    }
+
+    pub fn mark(&self, occasion: &Occasion) {
+        // The file system's own clock can be some milliseconds behind.
+        let now = UNIX_EPOCH + clock::now().since(Millis(0));
+        File::create(self.folder.join(occasion.name.to_string())).and_then(|file| file.set_modified(now)).ok();
+    }
+}
+
+fn read(entry: &DirEntry) -> Option<(u64, Millis)> {
+    let at = entry.metadata().ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
+    Some((entry.file_name().to_str()?.parse().ok()?, Millis(0) + at))
 }

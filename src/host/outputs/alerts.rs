@@ -5,7 +5,9 @@ use crate::{
     device::text::Text,
     host::{
         config::{Config, UserHook},
+        journal::alerted::{Alerted, Occasion},
         log, os,
+        paths::Paths,
     },
     model::{
         alert::{Alert, Trigger},
@@ -26,24 +28,40 @@ const MOST_WAITING: usize = 256;
 pub struct Alerts {
     running: Arc<Semaphore>,
     waiting: Arc<Semaphore>,
-}
-
-impl Default for Alerts {
-    fn default() -> Self {
-        Self { running: Arc::new(Semaphore::new(MOST_RUNNING)), waiting: Arc::new(Semaphore::new(MOST_WAITING)) }
-    }
+    alerted: Alerted,
 }
 
 impl Alerts {
-    /// `config` is the one whose triggers the alert was made under.
-    pub fn fire(&self, effect: Effect, config: &Config) {
+    pub fn new(paths: &Paths) -> Self {
+        let [running, waiting] = [MOST_RUNNING, MOST_WAITING].map(|most| Arc::new(Semaphore::new(most)));
+        Self { running, waiting, alerted: Alerted::open(paths) }
+    }
+
+    /// `config` is the one whose triggers the alert was made under. `journalled` says that a restart would know of it.
+    pub fn fire(&self, effect: Effect, config: &Config, journalled: bool) {
+        let is_first = |occasion: Occasion| {
+            let first = !self.alerted.covers(&occasion);
+            if first && !journalled {
+                self.alerted.mark(&occasion);
+            }
+            first
+        };
         match effect {
-            Effect::Alert(alert) => self.about_session(&alert, config),
-            Effect::Rose { account, rise, .. } => {
-                let crossed =
-                    |hook: &&UserHook| matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above));
-                for hook in config.hooks.iter().filter(crossed) {
-                    self.run(hook, user_command::about_limit(&hook.command, &account, &rise.limit));
+            Effect::Alert(alert) => {
+                let what = (alert.trigger, &alert.session.key, alert.state.map(State::name));
+                if is_first(Occasion::new(what, alert.at, alert.session.updated_at)) {
+                    self.about_session(&alert, config);
+                }
+            }
+            Effect::Rose { account, rise, at } => {
+                let limit = &rise.limit;
+                let window_start = limit.resets_at.zip(limit.window()).map_or(at, |(end, length)| end - length);
+                for (trigger, hook) in config.hooks.iter().enumerate() {
+                    if matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above))
+                        && is_first(Occasion::new((trigger, &account, limit.key.as_str()), at, window_start))
+                    {
+                        self.run(hook, user_command::about_limit(&hook.command, &account, limit));
+                    }
                 }
             }
             Effect::Changed { .. } => {}

@@ -14,6 +14,7 @@ pub fn describe(input: &Input) -> (&'static str, String) {
         Input::Hook(hook, _) => ("hook", hook.summary().to_string()),
         Input::File(_, file) => ("file", file.status.map_or("no status", Status::words).into()),
         Input::FileGone(_) => ("file", "removed".into()),
+        Input::FileOutdated(_) => ("file", "changed while andon was away".into()),
         Input::Exit(process) => ("process", format!("{} exited", process.pid)),
         Input::StatusLine(_) => ("statusline", "drawn".into()),
         Input::Sign { sign: Sign::ToolProcesses(_), .. } => ("process", "a tool started".into()),

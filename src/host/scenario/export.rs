@@ -40,6 +40,7 @@ pub fn export(steps: &[Step]) -> String {
                 format!("file {SESSION} {}{}", status(file, step.at), tokens.pid(Some(*process)))
             }
             Input::FileGone(process) => format!("file {SESSION} gone{}", tokens.pid(Some(*process))),
+            Input::FileOutdated(process) => format!("file {SESSION} outdated{}", tokens.pid(Some(*process))),
             Input::Exit(process) => format!("exit {SESSION}{}", tokens.pid(Some(*process))),
             Input::Sign { sign: Sign::ToolProcesses(count), .. } => format!("sign {SESSION} tools {count}"),
             Input::Sign { sign: Sign::CallStarted(id), .. } => format!("sign {SESSION} started {}", tokens.of("c", id)),

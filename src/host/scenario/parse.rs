@@ -56,6 +56,7 @@ fn parse_line(line: &str, number: usize, start: Millis, pids: &mut BTreeMap<Stri
     let input = match (action.word(1).as_str(), action.word(3).as_str()) {
         ("hook", _) => hook(action, process)?,
         ("file", "gone") => Input::FileGone(client()?),
+        ("file", "outdated") => Input::FileOutdated(client()?),
         ("file", _) => Input::File(client()?, file(action, client()?, at)?),
         ("exit", _) => Input::Exit(client()?),
         ("sign", "tools") => Input::Sign { session, sign: Sign::ToolProcesses(action.word(4).parse()?) },

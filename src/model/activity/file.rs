@@ -1,16 +1,16 @@
 //! What the session file says about a session, and when it overrules the hooks.
 
 use super::{Activity, Call, Ending, Proof};
-use crate::model::{session_file::Status, state::State, time::Millis};
+use crate::model::{
+    session_file::{LAG, Status},
+    state::State,
+    time::Millis,
+};
 use core::time::Duration;
 use serde::{Deserialize, Serialize};
 
 /// The file reads `idle` for up to 150 ms between two turns, and `busy` as briefly for a local command.
 const FLICKER: Duration = Duration::from_millis(250);
-
-/// How long the file may take to follow a hook. It is usually under 150 ms, and this stays below the
-/// second after which a wait sounds an alert.
-const LAG: Duration = Duration::from_millis(600);
 
 /// How long to wait for the file when a hook came just after it went idle: either a new turn is
 /// about to show, or the hook was overtaken by the user's Esc.
@@ -28,6 +28,9 @@ pub(super) struct Reading {
     began_at: Option<Millis>,
     /// When the file last stopped showing a dialog.
     dialog_closed_at: Option<Millis>,
+    /// The file has not held still, so this corrects nothing.
+    #[serde(default)]
+    outdated: bool,
 }
 
 impl Reading {
@@ -76,19 +79,28 @@ impl Activity {
         };
         let at_work = |status: Status| status == Status::Busy || status.is_dialog();
         let was = before.as_ref().map(|file| file.status);
-        let mut file = before.unwrap_or(Reading { status, at, began_at: None, dialog_closed_at: None });
+        let mut file =
+            before.unwrap_or(Reading { status, at, began_at: None, dialog_closed_at: None, outdated: false });
         if at_work(status) && !was.is_some_and(at_work) {
             file.began_at = Some(at);
         }
         if was.is_some_and(Status::is_dialog) && was != Some(status) {
             file.dialog_closed_at = Some(at);
             self.leave_dialog(status, at);
+        } else if status == Status::Busy && (file.outdated || was.is_some_and(Status::is_resting)) {
+            // A dialog can have closed unseen, or before a rest that was too short to be certain.
+            self.leave_dialog(status, at);
         }
-        (file.status, file.at) = (status, at);
+        (file.status, file.at, file.outdated) = (status, at, false);
         self.file = Some(file);
         if status.is_dialog() && was != Some(status) && at >= self.answered_at {
             self.correct(Correction::ShowDialog, at);
         }
+    }
+
+    /// Leaves it to the hooks until the file is next read.
+    pub fn outdate_file(&mut self) {
+        self.file.iter_mut().for_each(|file| file.outdated = true);
     }
 
     fn leave_dialog(&mut self, status: Status, at: Millis) {
@@ -150,7 +162,8 @@ impl Activity {
     }
 
     fn next_correction(&self, compact_timeout: Duration) -> Option<(Millis, Correction)> {
-        let by_file = self.file.as_ref().map_or([None, None], |file| match file.status {
+        let current = self.file.as_ref().filter(|file| !file.outdated);
+        let by_file = current.map_or([None, None], |file| match file.status {
             Status::Idle | Status::Shell | Status::Menu => {
                 [self.rest_due(file).map(|due| (due, Correction::Rest)), None]
             }

@@ -72,6 +72,10 @@ impl Activity {
     }
 
     fn begin_turn(&mut self, hook: &Hook, now: Millis) {
+        // The end of the turn before may have been missed.
+        if hook.turn.is_some() && self.turn.is_some() && hook.turn != self.turn {
+            self.close_agent(None, now);
+        }
         self.working = true;
         self.claimed_at = now;
         (self.ending, self.halt, self.handover_since, self.compacting_since) = (None, None, None, None);

@@ -35,6 +35,7 @@ impl Monitor {
             Input::Hook(hook, origin) => self.take_hook(hook, origin, at),
             Input::File(process, file) => self.take_file(*process, file),
             Input::FileGone(process) => self.lose_file(*process),
+            Input::FileOutdated(process) => self.outdate_file(*process),
             Input::Exit(process) => self.take_exit(*process),
             Input::StatusLine(line) => {
                 self.take_report(line, at);
@@ -164,12 +165,7 @@ impl Monitor {
         let before = before.map(|(_, file)| file);
         // The client's own time is the better one, unless it has not moved along with the status.
         let written_at = match &before {
-            Some(before)
-                if (before.status, before.status_at) == (file.status, file.status_at)
-                    && before.session == file.session =>
-            {
-                None
-            }
+            Some(before) if before.has_status_of(file) => None,
             Some(before) if file.status_at <= before.status_at => Some(now),
             _ => {
                 Some(file.status_at.or(file.started_at.filter(|_| file.status.is_none())).map_or(now, |at| at.min(now)))
@@ -228,6 +224,14 @@ impl Monitor {
                 self.ended.retain(|ended| ended.session != id);
             }
             None => {}
+        }
+    }
+
+    fn outdate_file(&mut self, process: Process) {
+        if let Some(id) = self.file(process).map(|file| file.session.clone())
+            && self.process_of(&id) == Some(process)
+        {
+            self.change(&id, self.now, |session| session.activity.outdate_file());
         }
     }
 

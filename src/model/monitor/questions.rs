@@ -70,6 +70,15 @@ impl Monitor {
         }
     }
 
+    /// The process whose status, as last read, `input` would replace.
+    pub fn outdated_by(&self, input: &Input) -> Option<Process> {
+        match input {
+            Input::File(process, file) => (!self.file(*process)?.has_status_of(file)).then_some(*process),
+            Input::FileGone(process) => Some(*process),
+            _ => None,
+        }
+    }
+
     pub fn file(&self, process: Process) -> Option<&SessionFile> {
         self.files.get(&process.pid).filter(|(owner, _)| *owner == process).map(|(_, file)| file)
     }
