@@ -1,6 +1,6 @@
 //! User hooks and desktop notifications, run by the real daemon through a real shell.
 
-use crate::home::{Home, feed, run_hook, wait_for, wait_until};
+use crate::home::{Client, Home, Running, feed, run_hook, wait_for, wait_until};
 use andon::host::{
     clock,
     journal::{
@@ -9,7 +9,13 @@ use andon::host::{
     },
     os, scenario,
 };
+use andon::model::session_file::LAG;
+use rustix::process::{Pid, Signal, kill_process};
 use serde_json::json;
+use std::{
+    fs, thread,
+    time::{Duration, UNIX_EPOCH},
+};
 
 /// Waits until the lines in `~/fired` are these, in any order.
 #[track_caller]
@@ -30,6 +36,10 @@ fn lock_journal(home: &Home) -> rusqlite::Connection {
     let lock = rusqlite::Connection::open(journal::path(&home.paths)).unwrap();
     wait_for(|| lock.execute_batch("BEGIN EXCLUSIVE"), Result::is_ok).unwrap();
     lock
+}
+
+fn marks(home: &Home) -> Vec<fs::DirEntry> {
+    fs::read_dir(home.paths.state_dir.join("alerts")).unwrap().flatten().collect()
 }
 
 /// Gives a status line's report of the session limit, after a response that cost `percent`.
@@ -107,7 +117,6 @@ fn a_wait_that_a_crash_made_the_daemon_forget_is_not_announced_again_from_its_fi
     home.configure(&hook("on_state_change = { to = 'waiting_permission' }", "$MONITOR_LABEL $MONITOR_STATE"));
     let (mut daemon, api, web) = (home.start_daemon(&[]), home.client("api"), home.client("web"));
     let lock = lock_journal(&home);
-    let written_at = clock::now().0 + 500;
     api.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
     expect_fired(&home, &["api waiting_permission"]);
     daemon.kill();
@@ -116,7 +125,10 @@ fn a_wait_that_a_crash_made_the_daemon_forget_is_not_announced_again_from_its_fi
     let inbox = Inbox::of(&home.paths);
     inbox.waiting().into_iter().for_each(|stamp| inbox.remove(stamp));
 
-    wait_until(|| clock::now().0 > written_at + 200);
+    // The file followed the alert closely.
+    let mark = marks(&home).pop().unwrap().metadata().unwrap().modified().unwrap();
+    let written_at = (mark + LAG / 2).duration_since(UNIX_EPOCH).unwrap().as_millis() as i64;
+    wait_until(|| clock::now().0 > written_at);
     api.file(json!({ "status": "waiting", "statusUpdatedAt": written_at }));
     home.expect(&["api waiting_permission"]);
     web.file(json!({ "status": "waiting", "statusUpdatedAt": written_at }));
@@ -132,13 +144,15 @@ fn a_wait_that_a_crash_made_the_daemon_forget_is_not_announced_again_from_its_fi
 #[test]
 fn a_limit_that_a_crash_made_the_daemon_forget_is_not_announced_again() {
     let home = Home::new();
-    home.configure(&(hook("on_usage = { above = 90 }", "90") + &hook("on_usage = { above = 95 }", "95")));
+    let above = |percent: &str| hook(&format!("on_usage = {{ above = {percent} }}"), percent);
+    home.configure(&above("90"));
     let (mut daemon, resets_at) = (home.start_daemon(&[]), clock::now().seconds() + 600);
     let lock = lock_journal(&home);
     report_usage(&home, 91, resets_at);
     expect_fired(&home, &["90"]);
     daemon.kill();
     drop(lock);
+    home.configure(&(above("95") + &above("90")));
     home.list();
     report_usage(&home, 92, resets_at);
     report_usage(&home, 96, resets_at);
@@ -146,35 +160,94 @@ fn a_limit_that_a_crash_made_the_daemon_forget_is_not_announced_again() {
 }
 
 #[test]
+fn an_alert_is_marked_only_until_the_journal_has_it() {
+    let home = Home::new();
+    home.configure(&hook("on_event = 'Stop'", "$MONITOR_EVENT"));
+    let (_daemon, api) = (home.start_daemon(&[]), home.client("api"));
+    let lock = lock_journal(&home);
+    api.hook("Stop", json!({}));
+    expect_fired(&home, &["Stop"]);
+    assert_eq!(marks(&home).len(), 1);
+    drop(lock);
+    wait_until(|| marks(&home).is_empty());
+}
+
+/// Lets the client go on while the daemon is suspended. Each step is a hook, if any, and then the file's status.
+fn unwatched(daemon: &Running, client: &Client, steps: &[(Option<&str>, &str)]) {
+    signal(daemon, Signal::STOP);
+    for (event, status) in steps {
+        event.iter().for_each(|event| client.hook(event, json!({ "tool_name": "Bash" })));
+        client.file(json!({ "status": status }));
+        // Longer than a file that holds still takes to overrule a hook.
+        thread::sleep(LAG + Duration::from_millis(100));
+    }
+}
+
+fn signal(daemon: &Running, signal: Signal) {
+    kill_process(Pid::from_child(&daemon.0), signal).unwrap();
+}
+
+fn at_work(home: &Home) -> Client<'_> {
+    let api = home.client("api");
+    api.hook("UserPromptSubmit", json!({}));
+    home.expect(&["api running"]);
+    api.file(json!({ "status": "busy" }));
+    wait_until(|| home.log().contains("file busy"));
+    api
+}
+
+#[test]
 fn a_daemon_that_catches_up_announces_only_what_happened() {
-    use rustix::process::{Pid, Signal, kill_process};
-    for ending in [Signal::CONT, Signal::KILL] {
+    for crashes in [false, true] {
         let home = Home::new();
         home.configure(&hook("on_state_change = {}", "$MONITOR_STATE"));
-        let api = home.client("api");
-        let meanwhile = |steps: &[(&str, &str)]| {
-            let daemon = Pid::from_raw(home.daemon().unwrap().pid.cast_signed()).unwrap();
-            kill_process(daemon, Signal::STOP).unwrap();
-            for (event, status) in steps {
-                api.hook(event, json!({ "tool_name": "Bash" }));
-                api.file(json!({ "status": status }));
-                // Longer than a file that holds still takes to overrule a hook.
-                std::thread::sleep(std::time::Duration::from_millis(700));
+        let come_back = |daemon: &mut Running| {
+            if crashes {
+                daemon.kill();
+                *daemon = home.start_daemon(&[]);
             }
-            kill_process(daemon, ending).unwrap();
+            signal(daemon, Signal::CONT);
         };
-        api.hook("UserPromptSubmit", json!({}));
-        home.expect(&["api running"]);
-        api.file(json!({ "status": "busy" }));
-        wait_until(|| home.log().contains("file busy"));
-        expect_fired(&home, &["running"]);
-        meanwhile(&[("PermissionRequest", "waiting")]);
-        home.expect(&["api waiting_permission"]);
-        expect_fired(&home, &["running", "waiting_permission"]);
-        meanwhile(&[("PostToolUse", "busy"), ("StopFailure", "idle")]);
-        home.expect(&["api error"]);
-        expect_fired(&home, &["running", "waiting_permission", "running", "error"]);
+        let (mut daemon, mut api) = (home.start_daemon(&[]), at_work(&home));
+        let mut fired = vec![];
+        let mut expect_more = |states: &[&'static str]| {
+            fired.extend(states);
+            expect_fired(&home, &fired);
+        };
+        expect_more(&["running"]);
+
+        unwatched(&daemon, &api, &[(Some("PermissionRequest"), "waiting")]);
+        come_back(&mut daemon);
+        expect_more(&["waiting_permission"]);
+
+        unwatched(&daemon, &api, &[(Some("PostToolUse"), "busy"), (Some("StopFailure"), "idle")]);
+        come_back(&mut daemon);
+        expect_more(&["running", "error"]);
+
+        // A client that is killed leaves its file behind.
+        unwatched(&daemon, &api, &[(Some("PermissionRequest"), "waiting")]);
+        come_back(&mut daemon);
+        expect_more(&["waiting_permission"]);
+        unwatched(&daemon, &api, &[(Some("PostToolUse"), "busy")]);
+        api.process.kill();
+        come_back(&mut daemon);
+        expect_more(&["running", ""]);
     }
+}
+
+#[test]
+fn a_wait_that_is_over_when_the_daemon_catches_up_is_not_announced() {
+    let home = Home::new();
+    let lasting = |state: &str| hook(&format!("on_state_change.to = '{state}'\nafter = '1s'"), "$MONITOR_STATE");
+    home.configure(&(lasting("waiting_permission") + &lasting("error")));
+    let (daemon, api) = (home.start_daemon(&[]), at_work(&home));
+    unwatched(&daemon, &api, &[(Some("PermissionRequest"), "waiting"), (None, "busy")]);
+    // Without an answer from the daemon, `list` does the catching up.
+    assert_eq!(home.list()[0]["state"], "running");
+    signal(&daemon, Signal::CONT);
+    home.expect(&["api running"]);
+    api.hook("StopFailure", json!({}));
+    expect_fired(&home, &["error"]);
 }
 
 #[test]

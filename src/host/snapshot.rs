@@ -19,11 +19,17 @@ pub fn fold(paths: &Paths) -> Monitor {
         |mut journal: Journal| Ok((journal.restore(&config.settings())?, journal.latest_stamps(waiting.len())?));
     let (mut monitor, journalled) = Journal::read(paths).and_then(restore).unwrap_or_default();
     monitor.configure(config.settings());
+    let scan = |monitor: &Monitor| session_files::scan(&config.accounts(paths, monitor.accounts()), monitor);
+    for input in scan(&monitor) {
+        if let Some(outdated) = monitor.outdated_by(&input) {
+            monitor.handle(monitor.now(), &outdated);
+        }
+    }
     for (stamp, input) in waiting.iter().filter(|(stamp, _)| !journalled.contains(stamp)) {
         monitor.handle(stamp.at(), input);
     }
     let now = clock::now();
-    let mut inputs = session_files::scan(&config.accounts(paths, monitor.accounts()), &monitor);
+    let mut inputs = scan(&monitor);
     inputs.extend(monitor.processes().filter(|process| !os::process::is_alive(*process)).map(Input::Exit));
     for input in inputs.iter().chain([&Input::Tick]) {
         monitor.handle(now, input);

@@ -109,8 +109,8 @@ impl Ledger {
 
     /// Tells the monitor, before its time moves on, that a session file has changed and `input` is to come.
     pub fn expect(&mut self, input: &Input) {
-        if let Some(process) = self.monitor.outdated_by(input) {
-            self.enter_at(self.monitor.now(), None, &Input::FileOutdated(process));
+        if let Some(outdated) = self.monitor.outdated_by(input) {
+            self.enter_at(self.monitor.now(), None, &outdated);
         }
     }
 
@@ -191,6 +191,8 @@ impl Ledger {
         if self.failure.is_none() {
             std::mem::take(&mut self.collected).into_iter().for_each(|stamp| self.inbox.remove(stamp));
         }
+        // A daemon that catches up can meet a wait and its end at once.
+        self.alerts.retain(|effect| !matches!(effect, Effect::Alert(alert) if self.monitor.has_outlived(alert)));
         (self.failure.is_none(), std::mem::take(&mut self.alerts))
     }
 

@@ -216,8 +216,6 @@ impl MainLoop {
         for (sender, ended) in self.senders.drain(..) {
             sender.send(Handled { journalled, ended }).ok();
         }
-        for alert in alerts {
-            self.alerts.fire(alert, &self.config.borrow(), journalled);
-        }
+        self.alerts.fire(alerts, &self.config.borrow(), journalled);
     }
 }

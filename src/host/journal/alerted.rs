@@ -1,14 +1,14 @@
 //! The alerts that fired while the journal could not be written. A daemon that starts after a crash meets their causes
 //! as new, from the inbox, a session file or a status line, and would fire them again.
 //!
-//! Each is an empty file's name and modification time, which take no room on a full disk.
+//! Each is an empty file's name and modification time, which need no data block on a full disk.
 
 use crate::{
     host::{clock, os, paths::Paths},
     model::{monitor::RETENTION, session_file::LAG, time::Millis},
 };
 use std::{
-    collections::HashMap,
+    collections::{HashMap, HashSet},
     fs::{self, DirEntry, File},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
     path::PathBuf,
@@ -35,6 +35,8 @@ pub struct Alerted {
     /// What the daemons before this one marked.
     marks: HashMap<u64, Millis>,
     latest: Option<Millis>,
+    /// What this one has marked.
+    own: HashSet<PathBuf>,
 }
 
 impl Alerted {
@@ -50,19 +52,35 @@ impl Alerted {
                 None => drop(fs::remove_file(entry.path())),
             }
         }
-        Self { folder, latest: marks.values().copied().max(), marks }
+        Self { folder, latest: marks.values().copied().max(), marks, own: HashSet::new() }
     }
 
-    /// Whether an earlier daemon had got past this, or announced the same and has since been merely seconded.
-    pub fn covers(&self, occasion: &Occasion) -> bool {
+    /// Whether the alert is to fire. If so it is marked, unless the journal has its cause.
+    pub fn admit(&mut self, occasion: &Occasion, journalled: bool) -> bool {
+        let is_first = !self.covers(occasion);
+        if is_first && !journalled {
+            self.mark(occasion);
+        }
+        is_first
+    }
+
+    /// Whether an earlier daemon had got past this, or announced the same with no news since.
+    fn covers(&self, occasion: &Occasion) -> bool {
         let same = self.marks.get(&occasion.name).is_some_and(|at| occasion.news_at <= *at + LAG);
         self.latest.is_some_and(|latest| latest <= clock::now() && (occasion.at <= latest || same))
     }
 
-    pub fn mark(&self, occasion: &Occasion) {
+    fn mark(&mut self, occasion: &Occasion) {
+        let path = self.folder.join(occasion.name.to_string());
         // The file system's own clock can be some milliseconds behind.
         let now = UNIX_EPOCH + clock::now().since(Millis(0));
-        File::create(self.folder.join(occasion.name.to_string())).and_then(|file| file.set_modified(now)).ok();
+        File::create(&path).and_then(|file| file.set_modified(now)).ok();
+        self.own.insert(path);
+    }
+
+    /// The journal now has the cause of every alert that this daemon marked.
+    pub fn unmark(&mut self) {
+        self.own.drain().for_each(|path| drop(fs::remove_file(path)));
     }
 }
 

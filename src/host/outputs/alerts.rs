@@ -37,34 +37,35 @@ impl Alerts {
         Self { running, waiting, alerted: Alerted::open(paths) }
     }
 
-    /// `config` is the one whose triggers the alert was made under. `journalled` says that a restart would know of it.
-    pub fn fire(&self, effect: Effect, config: &Config, journalled: bool) {
-        let is_first = |occasion: Occasion| {
-            let first = !self.alerted.covers(&occasion);
-            if first && !journalled {
-                self.alerted.mark(&occasion);
-            }
-            first
-        };
-        match effect {
-            Effect::Alert(alert) => {
-                let what = (alert.trigger, &alert.session.key, alert.state.map(State::name));
-                if is_first(Occasion::new(what, alert.at, alert.session.updated_at)) {
-                    self.about_session(&alert, config);
-                }
-            }
-            Effect::Rose { account, rise, at } => {
-                let limit = &rise.limit;
-                let window_start = limit.resets_at.zip(limit.window()).map_or(at, |(end, length)| end - length);
-                for (trigger, hook) in config.hooks.iter().enumerate() {
-                    if matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above))
-                        && is_first(Occasion::new((trigger, &account, limit.key.as_str()), at, window_start))
-                    {
-                        self.run(hook, user_command::about_limit(&hook.command, &account, limit));
+    /// `config` is the one whose triggers the alerts were made under. `journalled` says that a restart would know of
+    /// all that has happened so far.
+    pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, journalled: bool) {
+        for effect in effects {
+            match effect {
+                Effect::Alert(alert) => {
+                    let hook = config.hooks.get(alert.trigger);
+                    let what = (identity(hook), &alert.session.key, alert.state.map(State::name));
+                    if self.alerted.admit(&Occasion::new(what, alert.at, alert.session.updated_at), journalled) {
+                        self.about_session(&alert, hook);
                     }
                 }
+                Effect::Rose { account, rise, at } => {
+                    let limit = &rise.limit;
+                    let window_start = limit.resets_at.zip(limit.window()).map_or(at, |(end, length)| end - length);
+                    let crossed =
+                        |hook: &&UserHook| matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above));
+                    for hook in config.hooks.iter().filter(crossed) {
+                        let what = (identity(Some(hook)), &account, limit.key.as_str());
+                        if self.alerted.admit(&Occasion::new(what, at, window_start), journalled) {
+                            self.run(hook, user_command::about_limit(&hook.command, &account, limit));
+                        }
+                    }
+                }
+                Effect::Changed { .. } => {}
             }
-            Effect::Changed { .. } => {}
+        }
+        if journalled {
+            self.alerted.unmark();
         }
     }
 
@@ -72,8 +73,8 @@ impl Alerts {
         self.start(format!("the hook `{}`", display(&hook.command)), user_command::run(command, hook.timeout));
     }
 
-    fn about_session(&self, alert: &Alert, config: &Config) {
-        match config.hooks.get(alert.trigger) {
+    fn about_session(&self, alert: &Alert, hook: Option<&UserHook>) {
+        match hook {
             Some(hook) => {
                 let command =
                     user_command::about(&hook.command, &alert.session, [alert.previous, alert.state], &alert.cause);
@@ -100,6 +101,11 @@ impl Alerts {
             }
         });
     }
+}
+
+/// The same wherever in the config the hook stands. `None` is the notifications.
+fn identity(hook: Option<&UserHook>) -> String {
+    format!("{hook:?}")
 }
 
 fn notification(alert: &Alert) -> (Text, Text) {

@@ -5,6 +5,7 @@ use crate::{
     model::{input::Input, monitor::Monitor, process::Process, session_file::SessionFile},
 };
 use std::{
+    collections::HashSet,
     fs,
     path::{Path, PathBuf},
     time::Duration,
@@ -20,14 +21,23 @@ pub fn folder(account: &Path) -> PathBuf {
     account.join("sessions")
 }
 
-/// Everything in these accounts' folders, and the loss of every file that has gone.
+/// Everything in these accounts' folders, and the loss of every file that has gone or outlived its client.
 pub fn scan(accounts: &[PathBuf], monitor: &Monitor) -> Vec<Input> {
     let entries = accounts.iter().flat_map(|account| fs::read_dir(folder(account)).into_iter().flatten().flatten());
     let mut inputs: Vec<_> = entries.filter_map(|entry| read(&entry.path())).collect();
     // Where two clients have one session open, the later word is the better.
     inputs.sort_by_key(|input| if let Input::File(_, file) = input { file.status_at } else { None });
-    let gone = monitor.files().filter(|(_, file)| !path_of(file).exists());
-    inputs.extend(gone.map(|(process, _)| Input::FileGone(*process)));
+    let read: HashSet<_> = inputs
+        .iter()
+        .filter_map(|input| if let Input::File(process, _) = input { Some(*process) } else { None })
+        .collect();
+    for (process, file) in monitor.files().filter(|(process, _)| !read.contains(process)) {
+        if !path_of(file).exists() {
+            inputs.push(Input::FileGone(*process));
+        } else if !os::process::is_alive(*process) {
+            inputs.push(Input::Exit(*process));
+        }
+    }
     inputs
 }
 

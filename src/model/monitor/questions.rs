@@ -4,9 +4,11 @@ use super::Monitor;
 use crate::{
     device::text::Text,
     model::{
+        alert::{Alert, Trigger},
         hook::Fields,
         input::{Input, Sign},
         process::Process,
+        session::Session,
         session_file::SessionFile,
         state::State,
         time::Millis,
@@ -70,13 +72,26 @@ impl Monitor {
         }
     }
 
-    /// The process whose status, as last read, `input` would replace.
-    pub fn outdated_by(&self, input: &Input) -> Option<Process> {
+    /// If `input` shows that a session file has not held still since it was read, the input that says so.
+    pub fn outdated_by(&self, input: &Input) -> Option<Input> {
         match input {
-            Input::File(process, file) => (!self.file(*process)?.has_status_of(file)).then_some(*process),
-            Input::FileGone(process) => Some(*process),
+            Input::File(process, file) if self.file(*process)?.has_status_of(file) => None,
+            Input::File(process, _) | Input::FileGone(process) | Input::Exit(process) => {
+                Some(Input::FileOutdated(*process))
+            }
             _ => None,
         }
+    }
+
+    /// Whether `alert` waited for a state to last, and that state has ended since.
+    pub fn has_outlived(&self, alert: &Alert) -> bool {
+        let waited = matches!(
+            self.settings.triggers.get(alert.trigger),
+            Some(Trigger::Change { after, .. } | Trigger::NeedsYou { after }) if !after.is_zero()
+        );
+        let began_again = |session: &Session| session.standing.since != alert.session.state_since;
+        let key = &alert.session.key;
+        waited && (self.state_of(key) != alert.state || self.sessions.get(key).is_some_and(began_again))
     }
 
     pub fn file(&self, process: Process) -> Option<&SessionFile> {
