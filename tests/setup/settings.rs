@@ -82,8 +82,8 @@ fn a_second_run_changes_nothing_and_uninstall_restores_every_byte() {
 #[test]
 fn our_own_status_line_is_redrawn_on_a_timer_and_the_users_timer_stays() {
     for (line, seconds) in [
-        (None, json!(20)),
-        (Some(json!({ "type": "command", "command": "andon statusline" })), json!(20)),
+        (None, json!(30)),
+        (Some(json!({ "type": "command", "command": "andon statusline" })), json!(30)),
         (Some(json!({ "type": "command", "command": "andon statusline", "refreshInterval": 60 })), json!(60)),
         (Some(json!({ "type": "command", "command": "~/line.sh" })), json!(null)),
     ] {

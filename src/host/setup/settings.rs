@@ -9,8 +9,8 @@ use anyhow::Result;
 const HOOK_TIMEOUT: u32 = 5;
 
 /// Left to itself the client redraws a status line only for its own session's events, and ours tells of the others too.
-/// Any sooner, and ten idle sessions with a board would take the daemon past its budget of CPU.
-pub const REFRESH_SECONDS: u32 = 20;
+/// At 20 s, ten idle sessions with a board can take the daemon past its budget of CPU.
+pub const REFRESH_SECONDS: u32 = 30;
 
 #[derive(Clone, Debug)]
 pub struct Settings(Json);
