@@ -3,17 +3,16 @@
 use crate::home::{Client, Home, Running, feed, run_hook, wait_for, wait_until};
 use andon::host::{
     clock,
-    journal::{
-        self,
-        inbox::{Inbox, Stamp},
-    },
+    journal::inbox::{Inbox, Stamp},
     os, scenario,
 };
 use andon::model::session_file::LAG;
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use serde_json::json;
 use std::{
-    fs, thread,
+    fs,
+    sync::atomic::{AtomicU32, Ordering},
+    thread,
     time::{Duration, UNIX_EPOCH},
 };
 
@@ -32,20 +31,16 @@ fn hook(trigger: &str, words: &str) -> String {
     format!("[[hooks]]\n{trigger}\ncommand = 'echo \"{words}\" >> ~/fired'\n")
 }
 
-fn lock_journal(home: &Home) -> rusqlite::Connection {
-    let lock = rusqlite::Connection::open(journal::path(&home.paths)).unwrap();
-    wait_for(|| lock.execute_batch("BEGIN EXCLUSIVE"), Result::is_ok).unwrap();
-    lock
-}
-
 fn marks(home: &Home) -> Vec<fs::DirEntry> {
     fs::read_dir(home.paths.state_dir.join("alerts")).unwrap().flatten().collect()
 }
 
-/// Gives a status line's report of the session limit, after a response that cost `percent`.
+/// Gives a status line's report of the session limit, after a new response.
 fn report_usage(home: &Home, percent: u32, resets_at: i64) {
+    static COST: AtomicU32 = AtomicU32::new(1);
+    let cost = COST.fetch_add(1, Ordering::SeqCst);
     let limits = json!({ "five_hour": { "used_percentage": percent, "resets_at": resets_at } });
-    let payload = json!({ "session_id": "s", "cost": { "total_cost_usd": percent }, "rate_limits": limits });
+    let payload = json!({ "session_id": "s", "cost": { "total_cost_usd": cost }, "rate_limits": limits });
     feed(&mut home.andon(&["statusline"]), payload.to_string().as_bytes());
     home.list();
 }
@@ -102,7 +97,7 @@ fn a_hook_that_fired_while_the_journal_was_locked_does_not_fire_again_after_a_cr
     let home = Home::new();
     home.configure(&hook("on_state_change = {}", "$MONITOR_STATE"));
     let (mut daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let _lock = lock_journal(&home);
+    let _lock = home.lock_journal();
     api.hook("StopFailure", json!({}));
     expect_fired(&home, &["error"]);
     daemon.kill();
@@ -116,7 +111,7 @@ fn a_wait_that_a_crash_made_the_daemon_forget_is_not_announced_again_from_its_fi
     let home = Home::new();
     home.configure(&hook("on_state_change = { to = 'waiting_permission' }", "$MONITOR_LABEL $MONITOR_STATE"));
     let (mut daemon, api, web) = (home.start_daemon(&[]), home.client("api"), home.client("web"));
-    let lock = lock_journal(&home);
+    let lock = home.lock_journal();
     api.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
     expect_fired(&home, &["api waiting_permission"]);
     daemon.kill();
@@ -147,7 +142,7 @@ fn a_limit_that_a_crash_made_the_daemon_forget_is_not_announced_again() {
     let above = |percent: &str| hook(&format!("on_usage = {{ above = {percent} }}"), percent);
     home.configure(&above("90"));
     let (mut daemon, resets_at) = (home.start_daemon(&[]), clock::now().seconds() + 600);
-    let lock = lock_journal(&home);
+    let lock = home.lock_journal();
     report_usage(&home, 91, resets_at);
     expect_fired(&home, &["90"]);
     daemon.kill();
@@ -164,7 +159,7 @@ fn an_alert_is_marked_only_until_the_journal_has_it() {
     let home = Home::new();
     home.configure(&hook("on_event = 'Stop'", "$MONITOR_EVENT"));
     let (_daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let lock = lock_journal(&home);
+    let lock = home.lock_journal();
     api.hook("Stop", json!({}));
     expect_fired(&home, &["Stop"]);
     assert_eq!(marks(&home).len(), 1);
@@ -174,17 +169,13 @@ fn an_alert_is_marked_only_until_the_journal_has_it() {
 
 /// Lets the client go on while the daemon is suspended. Each step is a hook, if any, and then the file's status.
 fn unwatched(daemon: &Running, client: &Client, steps: &[(Option<&str>, &str)]) {
-    signal(daemon, Signal::STOP);
+    daemon.signal(Signal::STOP);
     for (event, status) in steps {
         event.iter().for_each(|event| client.hook(event, json!({ "tool_name": "Bash" })));
         client.file(json!({ "status": status }));
         // Longer than a file that holds still takes to overrule a hook.
         thread::sleep(LAG + Duration::from_millis(100));
     }
-}
-
-fn signal(daemon: &Running, signal: Signal) {
-    kill_process(Pid::from_child(&daemon.0), signal).unwrap();
 }
 
 fn at_work(home: &Home) -> Client<'_> {
@@ -206,7 +197,7 @@ fn a_daemon_that_catches_up_announces_only_what_happened() {
                 daemon.kill();
                 *daemon = home.start_daemon(&[]);
             }
-            signal(daemon, Signal::CONT);
+            daemon.signal(Signal::CONT);
         };
         let (mut daemon, mut api) = (home.start_daemon(&[]), at_work(&home));
         let mut fired = vec![];
@@ -244,7 +235,7 @@ fn a_wait_that_is_over_when_the_daemon_catches_up_is_not_announced() {
     unwatched(&daemon, &api, &[(Some("PermissionRequest"), "waiting"), (None, "busy")]);
     // Without an answer from the daemon, `list` does the catching up.
     assert_eq!(home.list()[0]["state"], "running");
-    signal(&daemon, Signal::CONT);
+    daemon.signal(Signal::CONT);
     home.expect(&["api running"]);
     api.hook("StopFailure", json!({}));
     expect_fired(&home, &["error"]);

@@ -166,7 +166,7 @@ fn status_follows_each_change_even_across_a_restart_of_the_daemon() {
 #[cfg(unix)]
 #[test]
 fn status_takes_its_line_back_while_the_daemon_is_suspended() {
-    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::process::Signal;
     let home = Home::new();
     let daemon = home.start_daemon(&[]);
     update(&home, "api", &["--state", "running"]);
@@ -174,7 +174,7 @@ fn status_takes_its_line_back_while_the_daemon_is_suspended() {
     let mut lines = BufReader::new(status.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "● 1 running");
     for (signal, line) in [(Signal::STOP, "! andon is not live"), (Signal::CONT, "● 1 running")] {
-        kill_process(Pid::from_child(&daemon.0), signal).unwrap();
+        daemon.signal(signal);
         assert_eq!(lines.next().unwrap(), line);
     }
 }

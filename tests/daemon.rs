@@ -247,8 +247,7 @@ fn a_killed_daemon_forgets_nothing_and_catches_up() {
 fn a_locked_journal_delays_nothing_and_loses_nothing() {
     let home = Home::new();
     let (mut daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let lock = Connection::open(journal::path(&home.paths)).unwrap();
-    lock.execute_batch("BEGIN EXCLUSIVE").unwrap();
+    let lock = home.lock_journal();
     api.hook("StopFailure", json!({}));
     home.expect(&["api error"]);
     daemon.kill();

@@ -2,7 +2,7 @@
 //! run the real binary only through this.
 
 use andon::host::{
-    client, clock, os,
+    client, clock, journal, os,
     paths::{self, Paths},
     wire::{About, Request},
 };
@@ -128,6 +128,13 @@ impl Home {
         self.read(self.paths.state_dir.join("daemon.log"))
     }
 
+    /// Keeps the daemon from writing its journal until this is dropped.
+    pub fn lock_journal(&self) -> rusqlite::Connection {
+        let lock = rusqlite::Connection::open(journal::path(&self.paths)).unwrap();
+        wait_for(|| lock.execute_batch("BEGIN EXCLUSIVE"), Result::is_ok).unwrap();
+        lock
+    }
+
     /// A live process that stands in for a client, with the session `<project>-id` in the folder `project`.
     pub fn client(&self, project: &str) -> Client<'_> {
         // It waits for an input that never ends, on every system, and goes when the test does.
@@ -171,6 +178,11 @@ impl Running {
     pub fn kill(&mut self) {
         self.0.kill().ok();
         self.0.wait().ok();
+    }
+
+    #[cfg(unix)]
+    pub fn signal(&self, signal: rustix::process::Signal) {
+        rustix::process::kill_process(rustix::process::Pid::from_child(&self.0), signal).unwrap();
     }
 }
 

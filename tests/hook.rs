@@ -98,11 +98,10 @@ fn events_from_while_no_daemon_could_start_are_kept_in_order() {
 #[cfg(unix)]
 #[test]
 fn a_hung_daemon_delays_no_hook_and_counts_each_event_once_when_it_wakes() {
-    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::process::Signal;
     let home = Home::new();
     let (daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let signal = |signal| kill_process(Pid::from_child(&daemon.0), signal).unwrap();
-    signal(Signal::STOP);
+    daemon.signal(Signal::STOP);
     for _ in 0..2 {
         api.hook("UserPromptSubmit", json!({ "prompt": "go" }));
         api.hook("Stop", json!({}));
@@ -110,7 +109,7 @@ fn a_hung_daemon_delays_no_hook_and_counts_each_event_once_when_it_wakes() {
     api.hook("StopFailure", json!({ "error": "server_error" }));
     // `list` gives up on the daemon, and folds the journal itself.
     assert_eq!(home.list()[0]["state"], "error");
-    signal(Signal::CONT);
+    daemon.signal(Signal::CONT);
     home.expect(&["api error"]);
     api.hook("SessionEnd", json!({}));
     home.expect(&[]);
@@ -120,7 +119,7 @@ fn a_hung_daemon_delays_no_hook_and_counts_each_event_once_when_it_wakes() {
 #[cfg(unix)]
 #[test]
 fn a_hook_that_is_starved_past_its_time_limit_still_stores_its_event() {
-    use rustix::process::{Pid, Signal, kill_process};
+    use rustix::process::Signal;
     use std::{io::Write, os::unix::net::UnixListener, time::Instant};
     let home = Home::new();
     home.paths.create_state_dir().unwrap();
@@ -129,10 +128,10 @@ fn a_hook_that_is_starved_past_its_time_limit_still_stores_its_event() {
     let mut hook = Running(api.hook_command().stdin(Stdio::piped()).spawn().unwrap());
     hook.0.stdin.take().unwrap().write_all(api.payload("StopFailure", json!({})).as_bytes()).unwrap();
     let (connection, stopped) = (silent_daemon.accept().unwrap(), Instant::now());
-    kill_process(Pid::from_child(&hook.0), Signal::STOP).unwrap();
+    hook.signal(Signal::STOP);
     wait_until(|| stopped.elapsed().as_millis() > 250);
     drop((connection, silent_daemon));
-    kill_process(Pid::from_child(&hook.0), Signal::CONT).unwrap();
+    hook.signal(Signal::CONT);
     assert!(hook.0.wait().unwrap().success());
     home.expect(&["api error"]);
 }

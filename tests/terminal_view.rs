@@ -196,9 +196,9 @@ mod in_tmux {
         let home = Home::new();
         let (daemon, desk) = (home.start_daemon(&[]), open(&home, "", ""));
         desk.expect(&["andon demo"]);
-        kill_process(Pid::from_child(&daemon.0), Signal::STOP).unwrap();
+        daemon.signal(Signal::STOP);
         desk.expect(&["Not live: the daemon does not answer"]);
-        kill_process(Pid::from_child(&daemon.0), Signal::CONT).unwrap();
+        daemon.signal(Signal::CONT);
         wait_for(|| desk.expect(&[]), |screen| !screen.contains("Not live"));
     }
 

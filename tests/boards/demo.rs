@@ -5,13 +5,13 @@ use super::{
     plug::{Original, Simulated, configure, expect_links},
 };
 use crate::home::{Home, Running, wait_for};
-use rustix::process::{Pid, Signal, kill_process};
+use rustix::process::Signal;
 use std::process::Stdio;
 
 fn during_the_demo(home: &Home, arguments: &[&str], check: impl FnOnce()) {
     let mut demo = Running(home.andon(&["demo"]).args(arguments).stdout(Stdio::null()).spawn().unwrap());
     check();
-    kill_process(Pid::from_child(&demo.0), Signal::TERM).unwrap();
+    demo.signal(Signal::TERM);
     assert!(demo.0.wait().unwrap().success());
 }
 

@@ -1,7 +1,7 @@
 //! The faults. They touch only the test's own namespaces and home.
 
 use crate::home::{Home, Running, wait_for};
-use andon::host::{clock, journal};
+use andon::host::clock;
 use rustix::process::{Pid, Signal, kill_process};
 use std::{
     fs::{self, File},
@@ -72,8 +72,7 @@ impl<'a> Faults<'a> {
     }
 
     pub fn lock_journal(&self) {
-        let lock = rusqlite::Connection::open(journal::path(&self.home.paths)).unwrap();
-        wait_for(|| lock.execute_batch("BEGIN EXCLUSIVE"), Result::is_ok).unwrap();
+        let _lock = self.home.lock_journal();
         thread::sleep(SPELL);
     }
 

@@ -12,7 +12,7 @@ use std::{
     fs::{self, DirEntry, File},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher, Hash},
     path::PathBuf,
-    time::UNIX_EPOCH,
+    time::{SystemTime, UNIX_EPOCH},
 };
 
 /// An alert, apart from how it came to be known.
@@ -34,7 +34,6 @@ pub struct Alerted {
     folder: PathBuf,
     /// What the daemons before this one marked.
     marks: HashMap<u64, Millis>,
-    latest: Option<Millis>,
     /// What this one has marked.
     own: HashSet<PathBuf>,
 }
@@ -52,7 +51,7 @@ impl Alerted {
                 None => drop(fs::remove_file(entry.path())),
             }
         }
-        Self { folder, latest: marks.values().copied().max(), marks, own: HashSet::new() }
+        Self { folder, marks, own: HashSet::new() }
     }
 
     /// Whether the alert is to fire. If so it is marked, unless the journal has its cause.
@@ -67,14 +66,13 @@ impl Alerted {
     /// Whether an earlier daemon had got past this, or announced the same with no news since.
     fn covers(&self, occasion: &Occasion) -> bool {
         let same = self.marks.get(&occasion.name).is_some_and(|at| occasion.news_at <= *at + LAG);
-        self.latest.is_some_and(|latest| latest <= clock::now() && (occasion.at <= latest || same))
+        self.marks.values().max().is_some_and(|&latest| latest <= clock::now() && (occasion.at <= latest || same))
     }
 
     fn mark(&mut self, occasion: &Occasion) {
         let path = self.folder.join(occasion.name.to_string());
         // The file system's own clock can be some milliseconds behind.
-        let now = UNIX_EPOCH + clock::now().since(Millis(0));
-        File::create(&path).and_then(|file| file.set_modified(now)).ok();
+        File::create(&path).and_then(|file| file.set_modified(SystemTime::now())).ok();
         self.own.insert(path);
     }
 
