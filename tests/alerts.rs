@@ -169,7 +169,7 @@ fn an_alert_is_marked_only_until_the_journal_has_it() {
 
 /// Lets the client go on while the daemon is suspended. Each step is a hook, if any, and then the file's status.
 fn unwatched(daemon: &Running, client: &Client, steps: &[(Option<&str>, &str)]) {
-    daemon.signal(Signal::STOP);
+    daemon.suspend();
     for (event, status) in steps {
         event.iter().for_each(|event| client.hook(event, json!({ "tool_name": "Bash" })));
         client.file(json!({ "status": status }));

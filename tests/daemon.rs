@@ -134,20 +134,6 @@ fn a_conversation_sent_to_the_background_shows_once_with_its_pane() {
     assert_eq!(home.list()[0]["pane_id"], "%4");
 }
 
-#[cfg(unix)]
-#[test]
-fn a_journal_that_is_deleted_is_written_anew() {
-    let home = Home::new();
-    let (mut daemon, api, web) = (home.start_daemon(&[]), home.client("api"), home.client("web"));
-    api.hook("StopFailure", json!({}));
-    home.expect(&["api error"]);
-    fs::remove_file(journal::path(&home.paths)).unwrap();
-    web.hook("Stop", json!({}));
-    home.expect(&["api error", "web waiting_input"]);
-    daemon.kill();
-    home.expect(&["api error", "web waiting_input"]);
-}
-
 #[test]
 fn names_follow_nicknames_and_worktrees() {
     let home = Home::new();
@@ -352,7 +338,7 @@ fn a_newer_binary_replaces_an_older_daemon_and_never_the_reverse() {
 
 #[cfg(unix)]
 #[test]
-fn its_files_are_private_and_it_leaves_when_they_are_deleted() {
+fn its_files_are_private() {
     use std::os::unix::fs::PermissionsExt;
     let home = Home::new();
     home.configure("log_events = true");
@@ -364,14 +350,6 @@ fn its_files_are_private_and_it_leaves_when_they_are_deleted() {
         assert_eq!(fs::metadata(&path).map_or(0, |file| file.permissions().mode() & 0o077), 0, "{}", path.display());
         paths.extend(fs::read_dir(path).into_iter().flatten().map(|entry| entry.unwrap().path()));
     }
-    let daemon = os::process::identify(home.daemon().unwrap().pid).unwrap();
-    fs::remove_dir_all(&home.paths.state_dir).unwrap();
-    wait_until(|| !os::process::is_alive(daemon));
-
-    // One that was still starting then does not bring them back.
-    let mut late = crate::home::Running(home.andon(&["daemon", "--on-demand"]).spawn().unwrap());
-    wait_until(|| late.0.try_wait().unwrap().is_some());
-    assert!(!home.paths.state_dir.exists());
 }
 
 #[test]

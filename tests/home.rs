@@ -13,7 +13,7 @@ use std::{
     fs,
     io::{self, Write},
     path::{Path, PathBuf},
-    process::{Child, Command, Output, Stdio},
+    process::{Child, Command, ExitStatus, Output, Stdio},
     thread,
     time::{Duration, Instant},
 };
@@ -178,6 +178,19 @@ impl Running {
     pub fn kill(&mut self) {
         self.0.kill().ok();
         self.0.wait().ok();
+    }
+
+    #[track_caller]
+    pub fn wait_for_exit(&mut self) -> ExitStatus {
+        wait_for(|| self.0.try_wait().unwrap(), Option::is_some).unwrap()
+    }
+
+    /// Returns once it has stopped, which is some time after the signal.
+    #[cfg(unix)]
+    pub fn suspend(&self) {
+        use rustix::process::{Pid, Signal, WaitOptions, waitpid};
+        self.signal(Signal::STOP);
+        waitpid(Some(Pid::from_child(&self.0)), WaitOptions::UNTRACED).unwrap();
     }
 
     #[cfg(unix)]

@@ -38,7 +38,7 @@ fn a_payload_with_broken_text_still_counts() {
 fn it_does_not_wait_for_an_input_that_never_ends() {
     let home = Home::new();
     let mut hook = Running(home.andon(&["hook"]).stdin(Stdio::piped()).spawn().unwrap());
-    assert_eq!(wait_for(|| hook.0.try_wait().unwrap(), Option::is_some).unwrap().code(), Some(0));
+    assert_eq!(hook.wait_for_exit().code(), Some(0));
 
     let (api, (reader, mut writer)) = (home.client("api"), std::io::pipe().unwrap());
     std::io::Write::write_all(&mut writer, api.payload("Stop", json!({})).as_bytes()).unwrap();
@@ -101,7 +101,7 @@ fn a_hung_daemon_delays_no_hook_and_counts_each_event_once_when_it_wakes() {
     use rustix::process::Signal;
     let home = Home::new();
     let (daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    daemon.signal(Signal::STOP);
+    daemon.suspend();
     for _ in 0..2 {
         api.hook("UserPromptSubmit", json!({ "prompt": "go" }));
         api.hook("Stop", json!({}));

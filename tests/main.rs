@@ -31,6 +31,8 @@ mod alerts;
 #[cfg(unix)]
 mod boards;
 #[cfg(unix)]
+mod deletion;
+#[cfg(unix)]
 mod jump;
 #[cfg(unix)]
 mod privacy;

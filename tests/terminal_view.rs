@@ -196,7 +196,7 @@ mod in_tmux {
         let home = Home::new();
         let (daemon, desk) = (home.start_daemon(&[]), open(&home, "", ""));
         desk.expect(&["andon demo"]);
-        daemon.signal(Signal::STOP);
+        daemon.suspend();
         desk.expect(&["Not live: the daemon does not answer"]);
         daemon.signal(Signal::CONT);
         wait_for(|| desk.expect(&[]), |screen| !screen.contains("Not live"));

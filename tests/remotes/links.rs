@@ -138,7 +138,7 @@ fn the_stream_ends_with_its_reader() {
     let mut stream = Running(far.andon(&["stream", "--heartbeat", "20ms"]).stdout(Stdio::piped()).spawn().unwrap());
     let lines: Vec<_> = BufReader::new(stream.0.stdout.take().unwrap()).lines().take(4).map(Result::unwrap).collect();
     assert!(lines[0].starts_with(r#"{"andon_stream":"#) && lines[3].starts_with(r#"{"beat":"#), "{lines:?}");
-    assert!(wait_for(|| stream.0.try_wait().unwrap(), Option::is_some).unwrap().success());
+    assert!(stream.wait_for_exit().success());
 
     // With no heartbeat due for an hour, only the end of its input can tell it.
     near.configure(&far::entry("box", &far, "1h"));

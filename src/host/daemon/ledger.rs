@@ -169,6 +169,8 @@ impl Ledger {
     /// waited for this so that a restart can't fire them again.
     pub fn commit(&mut self) -> (bool, Vec<Effect>) {
         log::lines(self.unlogged.drain(..));
+        // Only news brings a deleted journal back, since the rest of its directory may be about to go.
+        let has_news = self.journal.has_unwritten() || self.failure.is_some();
         let mut written = self.journal.commit(&self.monitor);
         if written.is_ok() && self.expire_at <= Instant::now() {
             self.expire_at = Instant::now() + EXPIRY_INTERVAL;
@@ -176,7 +178,7 @@ impl Ledger {
             self.enter_at(now, None, &Input::Tick);
             written = self.journal.commit(&self.monitor).and_then(|()| self.journal.expire(&self.monitor, now));
         }
-        if written.as_ref().is_err_and(journal::is_corruption) || self.journal.is_lost(&self.paths) {
+        if written.as_ref().is_err_and(journal::is_corruption) || (has_news && self.journal.is_lost(&self.paths)) {
             written = self.journal.replace(&self.paths, &self.monitor);
             self.problems().for_each(log::line);
         }

@@ -5,6 +5,7 @@ use super::{
     Options,
     handle::{Daemon, Handled, Message},
     ledger::Ledger,
+    lock::Lock,
     observer::Observer,
     succession::Departure,
 };
@@ -37,7 +38,8 @@ const BURST_REST: Duration = Duration::from_millis(4);
 /// never pays for that. A redraw does not count, since idle sessions ask for them on a timer.
 const TIDY_AFTER: Duration = Duration::from_secs(2);
 
-pub struct MainLoop {
+pub struct MainLoop<'a> {
+    lock: &'a Lock,
     ledger: Ledger,
     observer: Observer,
     alerts: Alerts,
@@ -52,9 +54,9 @@ pub struct MainLoop {
     tidy_at: Option<Instant>,
 }
 
-impl MainLoop {
+impl<'a> MainLoop<'a> {
     /// Returns with the state up to date, so that the first answer is already true.
-    pub fn start(paths: Paths, options: Options) -> anyhow::Result<(Daemon, Self)> {
+    pub fn start(paths: Paths, options: Options, lock: &'a Lock) -> anyhow::Result<(Daemon, Self)> {
         let config = Config::load(&paths);
         config.problems.iter().for_each(log::line);
         let (paths, options) = (Arc::new(paths), Arc::new(options));
@@ -74,6 +76,7 @@ impl MainLoop {
         };
         let main_loop = Self {
             observer: Observer::start(daemon.clone(), &mut ledger),
+            lock,
             ledger,
             alerts,
             messages,
@@ -94,8 +97,7 @@ impl MainLoop {
                 // The boards and views get theirs before the disk does.
                 tokio::task::yield_now().await;
             }
-            self.commit();
-            if let Some(departure) = departure {
+            if let Some(departure) = self.commit().or(departure.take()) {
                 return departure;
             }
             let alarm = tokio::time::sleep_until(self.next_wake());
@@ -211,11 +213,16 @@ impl MainLoop {
         });
     }
 
-    fn commit(&mut self) {
+    /// Without its lock the daemon must leave instead: the files are being deleted, or are another daemon's.
+    fn commit(&mut self) -> Option<Departure> {
+        if self.lock.is_gone() {
+            return Some(Departure::Exit);
+        }
         let (journalled, alerts) = self.ledger.commit();
         for (sender, ended) in self.senders.drain(..) {
             sender.send(Handled { journalled, ended }).ok();
         }
         self.alerts.fire(alerts, &self.config.borrow(), journalled);
+        None
     }
 }

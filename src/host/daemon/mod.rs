@@ -2,6 +2,7 @@
 
 mod handle;
 mod ledger;
+mod lock;
 mod main_loop;
 mod observer;
 mod reload;
@@ -19,6 +20,7 @@ use super::{
     wire::Build,
 };
 use anyhow::Context;
+use lock::Lock;
 use std::time::Duration;
 use succession::Departure;
 
@@ -38,7 +40,7 @@ pub struct Options {
     pub leave_with: Option<u32>,
 }
 
-/// Runs until told to stop, replaced by a newer daemon, or left without its state directory.
+/// Runs until told to stop, replaced by a newer daemon, or left without its state directory or its socket.
 pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     os::files::restrict_new_files();
     os::process::raise_descriptor_limit();
@@ -49,19 +51,20 @@ pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     let Some(lock) = succession::claim(&paths, &options)? else { return Ok(()) };
     log::start(&paths);
     let runtime = super::runtime()?;
-    let departure =
-        runtime.block_on(serve(paths, options)).inspect_err(|error| log::line(format_args!("stopped: {error:#}")));
+    let departure = runtime
+        .block_on(serve(paths, options, &lock))
+        .inspect_err(|error| log::line(format_args!("stopped: {error:#}")));
     // A user's command that is still running is left to finish.
     runtime.shutdown_background();
     drop(lock);
     departure?.finish()
 }
 
-async fn serve(paths: Paths, options: Options) -> anyhow::Result<Departure> {
+async fn serve(paths: Paths, options: Options, lock: &Lock) -> anyhow::Result<Departure> {
     // Bound first, so that hooks queue here while the journal is read.
     let listener = os::channel::Listener::bind(&paths.state_dir).context("can't listen for hooks")?;
     log::line(format_args!("started andon {} as pid {}", Build::OWN, std::process::id()));
-    let (daemon, main_loop) = main_loop::MainLoop::start(paths, options)?;
+    let (daemon, main_loop) = main_loop::MainLoop::start(paths, options, lock)?;
 
     super::http::start(daemon.clone()).await;
     tokio::spawn(socket::serve(listener, daemon.clone()));
@@ -71,8 +74,11 @@ async fn serve(paths: Paths, options: Options) -> anyhow::Result<Departure> {
     tokio::spawn(desktop::follow(daemon.clone()));
     tokio::spawn(usage::keep_up(daemon.clone()));
     tokio::spawn(reconcile(daemon.clone()));
-    tokio::spawn(succession::leave_when_asked(daemon));
-    Ok(main_loop.run().await)
+    tokio::spawn(succession::leave_when_asked(daemon.clone()));
+    Ok(tokio::select! {
+        departure = main_loop.run() => departure,
+        () = lock.orphaned(&daemon.paths) => Departure::Exit,
+    })
 }
 
 async fn reconcile(daemon: Daemon) -> Result<(), Gone> {

@@ -4,17 +4,16 @@
 use super::{
     Options,
     handle::{Daemon, Gone, Message},
+    lock::Lock,
 };
 use crate::host::{
     client::{self, Failure},
     log, os,
     paths::Paths,
-    sources::folders::Folders,
     wire::{Build, Refusal, Request},
 };
 use anyhow::{Context, bail};
 use std::{
-    fs::{self, File, TryLockError},
     path::PathBuf,
     process::Command,
     thread,
@@ -46,36 +45,26 @@ impl Departure {
     }
 }
 
-/// The lock lives in a folder of its own, so that watching for its removal sees no other writes.
-fn lock_folder(paths: &Paths) -> PathBuf {
-    paths.state_dir.join("lock")
-}
-
 /// Takes the daemon's lock, asking its holder to leave. `None` if an on-demand daemon is not needed.
-pub fn claim(paths: &Paths, options: &Options) -> anyhow::Result<Option<File>> {
-    let path = lock_folder(paths).join("daemon");
-    // Its parents are not made again. If this fails for any reason that matters, so does the opening.
-    fs::create_dir(lock_folder(paths)).ok();
-    let lock = File::options().create(true).truncate(false).write(true).open(&path);
-    let lock = lock.with_context(|| format!("can't create {}", path.display()))?;
+pub fn claim(paths: &Paths, options: &Options) -> anyhow::Result<Option<Lock>> {
+    let lock = Lock::open(paths)?;
     let request = Request::Yield { foreground: !options.on_demand, program: client::own_program()? };
     let began = Instant::now();
     while began.elapsed() < PATIENCE {
-        match lock.try_lock() {
-            Ok(()) => return Ok(Some(lock)),
-            Err(TryLockError::WouldBlock) => {}
-            Err(TryLockError::Error(error)) => {
-                return Err(error).with_context(|| format!("can't lock {}", path.display()));
-            }
+        if lock.try_take()? {
+            return Ok(Some(lock));
         }
         match client::ask_running::<()>(paths, &request, PATIENCE) {
-            // It is leaving, or has only just started.
-            Ok(()) | Err(Failure::Absent) => thread::sleep(RETRY_INTERVAL),
+            // It is leaving, has only just started, or has lost its socket.
+            Ok(()) | Err(Failure::Absent) => {
+                lock.knock();
+                thread::sleep(RETRY_INTERVAL);
+            }
             Err(_) if options.on_demand => return Ok(None),
             Err(failure) => return Err(failure.into()),
         }
     }
-    bail!("another daemon holds {} and does not answer", path.display())
+    bail!("another daemon holds {} and does not answer", lock.path.display())
 }
 
 /// Whether the running daemon leaves for a newcomer, and what it tells it.
@@ -97,15 +86,8 @@ pub fn answer(
     }
 }
 
-/// Leaves on a signal, with its demo, or when the state directory is deleted, after which no command could reach us.
+/// Leaves on a signal, or with its demo.
 pub async fn leave_when_asked(daemon: Daemon) -> Result<(), Gone> {
-    let orphaned = async {
-        let (mut folders, folder) = (Folders::default(), lock_folder(&daemon.paths));
-        folders.watch(vec![folder.clone()]);
-        while folder.join("daemon").exists() {
-            folders.changed().await;
-        }
-    };
     let demo_ended = async {
         if let Some(demo) = daemon.options.leave_with.and_then(os::process::identify) {
             os::process::exited(demo).await;
@@ -114,7 +96,6 @@ pub async fn leave_when_asked(daemon: Daemon) -> Result<(), Gone> {
     tokio::select! {
         () = os::spawn::termination() => {}
         () = demo_ended, if daemon.options.leave_with.is_some() => {}
-        () = orphaned => {}
     }
     daemon.post(Message::Leave(Departure::Exit)).await
 }

@@ -174,9 +174,13 @@ impl Journal {
         self.unwritten.push(Row { at, stamp, session: input.session().map(String::from), input: json });
     }
 
+    pub fn has_unwritten(&self) -> bool {
+        !self.unwritten.is_empty() || self.has_gap
+    }
+
     /// Writes what was appended, which stays queued if that fails. `monitor` must have handled all of it.
     pub fn commit(&mut self, monitor: &Monitor) -> anyhow::Result<()> {
-        if self.unwritten.is_empty() && !self.has_gap {
+        if !self.has_unwritten() {
             return Ok(());
         }
         let checkpoint =

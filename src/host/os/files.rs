@@ -104,6 +104,22 @@ pub fn replaced_program(program: &Path) -> PathBuf {
     program.with_extension("old")
 }
 
+/// Tells a file that is open from a later one of the same name. Windows keeps a directory with open files in its place,
+/// so there all are alike.
+#[derive(PartialEq, Eq)]
+pub struct Identity(#[cfg(unix)] (u64, u64));
+
+#[cfg(unix)]
+pub fn identity(file: &fs::Metadata) -> Identity {
+    use std::os::unix::fs::MetadataExt;
+    Identity((file.dev(), file.ino()))
+}
+
+#[cfg(windows)]
+pub fn identity(_: &fs::Metadata) -> Identity {
+    Identity()
+}
+
 /// A file's length, which file it is, and when it last changed, in the system's own unit. Copying a file's times to
 /// another does not carry that last one over.
 #[cfg(unix)]

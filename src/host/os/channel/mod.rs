@@ -7,7 +7,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 mod system;
 
-pub use system::{Connection, Listener, Stream, connect};
+pub use system::{Connection, Listener, Stream, connect, is_deleted};
 
 fn foreign_daemon() -> std::io::Error {
     std::io::Error::new(std::io::ErrorKind::PermissionDenied, "another user is listening where the daemon should be")

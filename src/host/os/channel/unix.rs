@@ -62,6 +62,11 @@ impl Write for Connection {
     }
 }
 
+/// Whether the socket's file is missing, which a listener is not told.
+pub fn is_deleted(state_dir: &Path) -> bool {
+    matches!(state_dir.join(SOCKET).try_exists(), Ok(false))
+}
+
 #[derive(Debug)]
 pub struct Listener(tokio::net::UnixListener);
 

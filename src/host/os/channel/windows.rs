@@ -157,6 +157,11 @@ impl Listener {
     }
 }
 
+/// A pipe lasts as long as its listener.
+pub fn is_deleted(_state_dir: &Path) -> bool {
+    false
+}
+
 fn pipe_name(user: &User, state_dir: &Path) -> String {
     format!(r"\\.\pipe\andon-{}-{}", user.as_str(), paths::fingerprint(state_dir))
 }
