@@ -216,7 +216,9 @@ mod in_tmux {
             &format!("#(echo $$ > ~/pid; exec {ANDON} status --follow --format tmux)"),
         ]);
         work.run(&["set", "-g", "status-interval", "1"]);
-        Tmux::showing(&work).expect(&[&format!("✗ {name}")]);
+        // The bar's command lasts only while a terminal is attached.
+        let desk = Tmux::showing(&work);
+        desk.expect(&[&format!("✗ {name}")]);
 
         let follower = andon::host::os::process::identify(home.read("pid").trim().parse().unwrap()).unwrap();
         drop(work);
@@ -256,7 +258,7 @@ mod in_tmux {
         let scratch = home.write("scratch/kept", "").with_file_name("");
         let desk = open(&home, &format!("TMPDIR={}", scratch.display()), "demo");
         desk.expect(&["andon demo"]);
-        drop(desk);
+        desk.run(&["kill-server"]);
         wait_for(|| std::fs::read_dir(&scratch).unwrap().count(), |count| *count == 1);
     }
 }

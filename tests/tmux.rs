@@ -1,8 +1,9 @@
 //! A private tmux server inside a test's home.
 
 use crate::home::{Client, Home, run_hook, wait_for};
+use andon::host::os::spawn::kill_group;
 use serde_json::Value;
-use std::path::PathBuf;
+use std::{io, path::PathBuf, process::Output};
 
 pub struct Tmux<'a> {
     home: &'a Home,
@@ -26,16 +27,13 @@ impl<'a> Tmux<'a> {
         Self::start(shown.home, "desk", (80, 24), &attach)
     }
 
+    fn attempt(&self, arguments: &[&str]) -> io::Result<Output> {
+        self.home.command("tmux").args(["-u", "-f", "/dev/null", "-S"]).arg(&self.socket).args(arguments).output()
+    }
+
     #[track_caller]
     pub fn run(&self, arguments: &[&str]) -> String {
-        let output = self
-            .home
-            .command("tmux")
-            .args(["-u", "-f", "/dev/null", "-S"])
-            .arg(&self.socket)
-            .args(arguments)
-            .output()
-            .unwrap();
+        let output = self.attempt(arguments).unwrap();
         assert!(output.status.success(), "tmux {arguments:?}: {}", String::from_utf8_lossy(&output.stderr));
         String::from_utf8(output.stdout).unwrap().trim_end().into()
     }
@@ -56,6 +54,9 @@ impl<'a> Tmux<'a> {
 
 impl Drop for Tmux<'_> {
     fn drop(&mut self) {
-        self.home.command("tmux").arg("-S").arg(&self.socket).arg("kill-server").output().ok();
+        // A pane outlives its server by a moment, in which a view could start the daemon again.
+        let panes = self.attempt(&["list-panes", "-a", "-F", "#{pane_pid}"]).map(|output| output.stdout);
+        String::from_utf8_lossy(&panes.unwrap_or_default()).lines().flat_map(str::parse).for_each(kill_group);
+        self.attempt(&["kill-server"]).ok();
     }
 }
