@@ -72,6 +72,7 @@ fn text_is_shortened_and_wrapped_to_fit() {
         font::wrap(text, 20, 240, 2),
         ["/srv/code/ação Ωμέγα", "Привет and-a-very-long-word-with-nowhere-to-break"]
     );
+    assert_eq!(font::wrap("0b1f6a3c7e21.jsonl", 20, font::width("0b1f6a3c7e21.js", 20), 2), ["0b1f6a3c7e21.", "jsonl"]);
 }
 
 /// A screenshot is painted afresh, in strips; the panel is what all the partial repaints have left.

@@ -85,7 +85,7 @@ pub fn shorten(text: &str, size: i32, room: i32) -> String {
     fitting(text, size, room).trim_end().chars().chain((room >= 0).then_some(ELLIPSIS)).collect()
 }
 
-/// Breaks `text` into at most `most` lines, after a space or a slash where there is one. The last may not fit.
+/// Breaks `text` into at most `most` lines, after a space or a slash, else between a name's parts. The last may not fit.
 pub fn wrap(mut text: &str, size: i32, room: i32, most: usize) -> Vec<&str> {
     let mut lines = Vec::new();
     while lines.len() + 1 < most {
@@ -93,7 +93,8 @@ pub fn wrap(mut text: &str, size: i32, room: i32, most: usize) -> Vec<&str> {
         if line.len() == text.len() || line.is_empty() {
             break;
         }
-        let gap = line.rfind([' ', '/', '\\']).filter(|&gap| gap > line.len() / 2);
+        let last_of = |marks: [char; 3]| line.rfind(marks).filter(|&gap| gap > line.len() / 2);
+        let gap = last_of([' ', '/', '\\']).or_else(|| last_of(['-', '_', '.']));
         let (line, rest) = text.split_at(gap.map_or(line.len(), |gap| gap + 1));
         lines.push(line.trim_end());
         text = rest.trim_start();
