@@ -377,10 +377,12 @@ scenario("every page passes an accessibility audit and fits a phone, light and d
 
 scenario(
   "of a thousand sessions the rest are shown on request, and a change touches one tile",
-  async ({ home, open }) => {
+  async ({ home, open, context }) => {
     for (let hundred = 0; hundred < 10; hundred++) {
       await Promise.all(Array.from({ length: 100 }, (_, number) => home.work(`project-${hundred}-${number}`)));
     }
+    // Time itself touches the clocks and the work rings.
+    await context.clock.setFixedTime(Date.now());
     const page = await open();
     assert.equal(await page.locator(".tile").count(), 60);
     await home.ask("project-9-99");
@@ -393,7 +395,7 @@ scenario(
       window.touched = new Set();
       const note = ({ target, addedNodes, removedNodes }) => {
         for (const node of [target, ...addedNodes, ...removedNodes]) {
-          if (!node.matches?.(".clock")) window.touched.add(node.closest?.(".tile")?.dataset.key);
+          window.touched.add(node.closest?.(".tile")?.dataset.key);
         }
       };
       const everything = { subtree: true, childList: true, attributes: true };
