@@ -38,7 +38,7 @@ fn send(home: &Home, session: usize, event: &str, command: &str) {
 }
 
 pub fn run() {
-    for (machines, sessions) in [(1, 10), (50, 20), (1, 1000)] {
+    for (machines, sessions) in [(1, 1), (1, 10), (50, 20), (1, 1000)] {
         follow(machines, sessions);
     }
     flood();

@@ -100,6 +100,12 @@ pub fn hook() {
         "×",
         Some(2.0),
     );
+    for (size, bytes) in [("200 KB", 200_000), ("20 MB", 20_000_000)] {
+        let payload = json!({ "model": { "display_name": "Opus" }, "unknown": call(0, bytes) }).to_string();
+        let mut command = home.andon(&["statusline"]);
+        let [taken] = compare(9, [&mut || assert!(feed(&mut command, payload.as_bytes()).stdout.starts_with(b"Opus"))]);
+        report(&format!("status line, {size} payload"), millis(taken), "ms", None);
+    }
 }
 
 pub fn list() {
@@ -141,7 +147,8 @@ pub fn send_events(home: &Home, clients: &[Client], count: usize) {
 }
 
 pub fn events() {
-    for (sessions, count) in [(10, 1_000_000), (1000, 100_000)] {
+    let count = 1_000_000;
+    for sessions in [10, 1000] {
         let home = Home::new();
         let clients = busy_sessions(&home, sessions);
         let seconds = time(|| send_events(&home, &clients, count)).as_secs_f64();

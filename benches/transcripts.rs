@@ -1,6 +1,6 @@
 //! `andon usage` on a tree of transcripts: the first scan, the same report again, and one after a line was added.
 //!
-//! `BENCH_TRANSCRIPTS` lists Claude config directories to measure, like `PATH`; without it, one is made up. A directory
+//! `BENCH_TRANSCRIPTS` lists Claude config directories to measure, like `PATH`; without it, two are made up. A directory
 //! may hold an `expected.json` whose `totals` the report must equal. `BENCH_CCUSAGE` lists ccusage's native binaries to
 //! compare with. `rg -c`, if installed, is the floor.
 
@@ -17,14 +17,18 @@ use std::{
     time::Duration,
 };
 
+/// Of each made-up response: input, output, and the cache's writes and reads.
+const TOKENS: [usize; 4] = [3, 400, 900, 70_000];
+
 const ROUNDS: usize = 5;
 const EVERYTHING: [&str; 5] = ["usage", "--format", "json", "--days", "36500"];
 
 pub fn run() {
     let listed = |variable| env::var_os(variable).map(|list| env::split_paths(&list).collect::<Vec<_>>());
-    let (own, peers) = (Home::new(), listed("BENCH_CCUSAGE").unwrap_or_default());
-    for tree in listed("BENCH_TRANSCRIPTS").unwrap_or_else(|| vec![make_tree(&own)]) {
-        measure(&tree.canonicalize().unwrap(), &peers);
+    let peers = listed("BENCH_CCUSAGE").unwrap_or_default();
+    match listed("BENCH_TRANSCRIPTS") {
+        Some(trees) => trees.iter().for_each(|tree| measure(&tree.canonicalize().unwrap(), &peers)),
+        None => [400, 4000].into_iter().for_each(|sessions| measure(&make_tree(&Home::new(), sessions), &peers)),
     }
 }
 
@@ -112,12 +116,17 @@ fn peak_mib(command: &mut Command) -> f64 {
     peak
 }
 
-/// About 170 MB in 400 sessions.
-fn make_tree(home: &Home) -> PathBuf {
-    for session in 0..400 {
-        let text: String = (0..42).map(|number| exchange(session, number)).collect();
+/// About 170 MB for each 400 sessions.
+fn make_tree(home: &Home, sessions: usize) -> PathBuf {
+    const EXCHANGES: usize = 42;
+    for session in 0..sessions {
+        let text: String = (0..EXCHANGES).map(|number| exchange(session, number)).collect();
         home.write(format!(".claude/projects/-src-p{}/{session}.jsonl", session % 12), text);
     }
+    let [input, output, written, read] = TOKENS.map(|each| each * sessions * EXCHANGES);
+    let totals =
+        json!({"input": input, "output": output, "cache_write_5m": written, "cache_write_1h": 0, "cache_read": read});
+    home.write(".claude/expected.json", json!({ "totals": totals }).to_string());
     home.paths.claude_dir.clone()
 }
 
@@ -126,7 +135,8 @@ fn exchange(session: usize, number: usize) -> String {
     let code = |lines| json!("    assert_eq!(value.get(\"key\"), Some(1));\n".repeat(lines));
     let envelope =
         format!(r#""timestamp":"2026-11-03T12:00:00.000Z","cwd":"/src/p{}","version":"2.1.358""#, session % 12);
-    let usage = json!({"input_tokens": 3, "cache_creation_input_tokens": 900, "cache_read_input_tokens": 70_000, "output_tokens": 400});
+    let [input, output, written, read] = TOKENS;
+    let usage = json!({"input_tokens": input, "cache_creation_input_tokens": written, "cache_read_input_tokens": read, "output_tokens": output});
     let message = json!({"id": format!("msg_{session}_{number}"), "model": "claude-opus-5", "content": [{"type": "text", "text": code(25)}], "usage": usage});
     let response =
         format!("{{\"message\":{message},\"requestId\":\"req_{number}\",\"type\":\"assistant\",{envelope}}}\n");

@@ -5,6 +5,7 @@ import { setTimeout as pause } from "node:timers/promises";
 import { Home, launch } from "./home.js";
 
 const CHANGES = 60;
+const GEARS = 6;
 
 /** In seconds. Chromium collects its garbage for half a minute after a change, which would swamp a still page's cost.
  * A minute then holds three heartbeats and a step of every clock. */
@@ -59,7 +60,7 @@ async function latency(home, page, count) {
 const browser = await launch();
 try {
   const page = await browser.newPage();
-  for (const count of [10, 1000]) {
+  for (const count of [1, 10, 1000]) {
     const home = await new Home().start();
     try {
       for (let number = 0; number < count; number++) await home.finish(`p${number}`);
@@ -67,10 +68,11 @@ try {
       await page.waitForSelector(".tile");
       report(`page loaded, ${count} sessions`, await page.evaluate(() => performance.now()), "ms");
       await latency(home, page, count);
+      if (count < GEARS) continue;
       await idle(browser, `${count} finished sessions`, STILL);
       await home.ask("p0");
       await idle(browser, `${count} sessions, one clock counting seconds`);
-      for (let number = 0; number < 6; number++) await home.work(`p${number}`);
+      for (let number = 0; number < GEARS; number++) await home.work(`p${number}`);
       await idle(browser, `${count} sessions, six gears turning, no GPU`);
     } finally {
       await home.remove();
