@@ -137,7 +137,8 @@ fn exchange(session: usize, number: usize) -> String {
         format!(r#""timestamp":"2026-11-03T12:00:00.000Z","cwd":"/src/p{}","version":"2.1.358""#, session % 12);
     let [input, output, written, read] = TOKENS;
     let usage = json!({"input_tokens": input, "cache_creation_input_tokens": written, "cache_read_input_tokens": read, "output_tokens": output});
-    let message = json!({"id": format!("msg_{session}_{number}"), "model": "claude-opus-5", "content": [{"type": "text", "text": code(25)}], "usage": usage});
+    // ccusage 20.0.11 takes a hundred times as long over a model that it has no price for.
+    let message = json!({"id": format!("msg_{session}_{number}"), "model": "claude-opus-4-6", "content": [{"type": "text", "text": code(25)}], "usage": usage});
     let response =
         format!("{{\"message\":{message},\"requestId\":\"req_{number}\",\"type\":\"assistant\",{envelope}}}\n");
     format!("{response}{response}{{\"type\":\"user\",\"message\":{{\"content\":{}}},{envelope}}}\n", code(150))
