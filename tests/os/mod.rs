@@ -1,5 +1,7 @@
 //! The per-system layer, against real sockets and processes. These tests run on every system.
 
+#[cfg(unix)]
+mod bounded;
 mod channel;
 mod desktop;
 mod peer;

@@ -4,6 +4,7 @@
 
 #![allow(unsafe_code)]
 
+pub mod bounded;
 pub mod channel;
 pub mod desktop;
 pub mod files;
@@ -11,6 +12,7 @@ pub mod files;
 mod foreground;
 #[cfg(all(target_os = "linux", target_env = "gnu"))]
 mod linking;
+mod mounts;
 pub mod peer;
 pub mod process;
 pub mod pty;

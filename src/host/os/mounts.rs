@@ -1,0 +1,69 @@
+//! The file systems that another machine or program serves, and so can stop answering. Listing them touches none.
+
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+};
+
+pub struct Mount {
+    pub path: PathBuf,
+    /// A wait on it can't be ended even by a kill, as with FUSE once the server has taken the request.
+    unkillable: bool,
+}
+
+impl Mount {
+    /// A thread in a wait that can't be killed keeps its whole process from ending, with every lock and pipe still
+    /// open. So on such a mount another process looks at `path` first, and this thread only waits for that process.
+    pub fn wait_for_answer(&self, path: &Path) {
+        if self.unkillable {
+            let mut shell = Command::new("/bin/sh");
+            shell.args(["-c", r#"if [ -f "$1" ]; then read -r line < "$1"; else cd "$1"; fi"#, "andon"]).arg(path);
+            shell.env_clear().current_dir("/").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+            shell.status().ok();
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+pub fn networked() -> Vec<Mount> {
+    /// How the names of their types begin.
+    const KILLABLE: [&str; 8] = ["nfs", "cifs", "smb", "ceph", "afs", "lustre", "gpfs", "beegfs"];
+    const UNKILLABLE: [&str; 4] = ["fuse", "virtiofs", "9p", "vboxsf"];
+    const ESCAPES: [(&str, &str); 4] = [(r"\040", " "), (r"\011", "\t"), (r"\012", "\n"), (r"\134", r"\")];
+
+    let table = std::fs::read("/proc/self/mounts").unwrap_or_default();
+    let mount = |line: &str| {
+        let mut fields = line.split(' ').skip(1);
+        let (path, kind) = (fields.next().filter(|path| *path != "/")?, fields.next()?);
+        let is_among = |kinds: &[&str]| kinds.iter().any(|start| kind.starts_with(start));
+        let path = || ESCAPES.iter().fold(path.to_owned(), |path, (code, plain)| path.replace(code, plain)).into();
+        let unkillable = is_among(&UNKILLABLE);
+        (unkillable || is_among(&KILLABLE)).then(|| Mount { path: path(), unkillable })
+    };
+    String::from_utf8_lossy(&table).lines().filter_map(mount).collect()
+}
+
+#[cfg(target_os = "macos")]
+pub fn networked() -> Vec<Mount> {
+    use std::{ffi::OsString, os::unix::ffi::OsStringExt};
+    const MOST_MOUNTS: usize = 256;
+
+    let mut table = Vec::<libc::statfs>::with_capacity(MOST_MOUNTS);
+    let bytes = (MOST_MOUNTS * size_of::<libc::statfs>()) as libc::c_int;
+    // SAFETY: The buffer has room for `bytes`, and the call returns how many entries it has filled.
+    unsafe {
+        let filled = libc::getfsstat(table.as_mut_ptr(), bytes, libc::MNT_NOWAIT);
+        table.set_len(usize::try_from(filled).unwrap_or(0).min(MOST_MOUNTS));
+    }
+    let mount = |entry: &libc::statfs| {
+        let name = entry.f_mntonname.iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0).collect();
+        Mount { path: OsString::from_vec(name).into(), unkillable: true }
+    };
+    table.iter().filter(|entry| entry.f_flags & libc::MNT_LOCAL as u32 == 0).map(mount).collect()
+}
+
+/// Windows itself gives up on a share that does not answer.
+#[cfg(windows)]
+pub fn networked() -> Vec<Mount> {
+    Vec::new()
+}
