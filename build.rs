@@ -1,20 +1,13 @@
 //! Extracts the outlines of the boards' font, so that a board carries no font parser and the repository no font.
 //!
-//! `src/device/draw/font.rs` reads what this writes. It also dates the source for the host.
+//! `src/device/draw/font.rs` reads what this writes.
 
 use skrifa::{
     FontRef, MetadataProvider,
     instance::{LocationRef, Size},
     outline::OutlinePen,
 };
-use std::{
-    env,
-    error::Error,
-    fs,
-    ops::RangeInclusive,
-    path::{Path, PathBuf},
-    time::UNIX_EPOCH,
-};
+use std::{env, error::Error, fs, ops::RangeInclusive, path::PathBuf};
 
 /// Latin with its accents, Greek, Cyrillic, punctuation, currencies, arrows and the box for everything else.
 const CHARACTERS: [RangeInclusive<char>; 9] = [
@@ -33,30 +26,6 @@ const TABULAR_ZERO: u32 = 0xe071;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=build.rs");
-    if env::var_os("CARGO_FEATURE_HOST").is_some() {
-        println!("cargo::rerun-if-changed=src");
-        // Between two builds of one version, this says which replaces the other's daemon.
-        println!("cargo::rustc-env=ANDON_SOURCE_TIME={}", last_change("src".as_ref())?);
-        let target = |key: &str| env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
-        if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
-            // Relocating the binary would take a sixth of every hook's time. The price is that its own addresses are
-            // fixed; the libraries', the heap's and the stack's stay random.
-            println!("cargo::rustc-link-arg-bins=-no-pie");
-        }
-    }
-    extract_font()
-}
-
-/// When anything under `path` was last written, in Unix seconds.
-fn last_change(path: &Path) -> Result<u64, Box<dyn Error>> {
-    if path.is_dir() {
-        fs::read_dir(path)?.try_fold(0, |latest, entry| Ok(last_change(&entry?.path())?.max(latest)))
-    } else {
-        Ok(fs::metadata(path)?.modified()?.duration_since(UNIX_EPOCH)?.as_secs())
-    }
-}
-
-fn extract_font() -> Result<(), Box<dyn Error>> {
     let font = FontRef::new(ttf_inter::REGULAR)?;
     let metrics = font.glyph_metrics(Size::unscaled(), LocationRef::default());
     let (mut table, mut outlines) = (String::new(), Outlines(Vec::new()));

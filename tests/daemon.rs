@@ -319,6 +319,15 @@ fn say_as(home: &Home, major: u64, request: Request) -> Value {
 }
 
 #[test]
+fn a_build_is_its_version_and_nothing_else() {
+    assert_eq!(Build::OWN.to_string(), env!("CARGO_PKG_VERSION"));
+    // 0.1.1 has a file's time in the fourth place.
+    let in_order = [[0, 1, 1, 1_798_000_000], [0, 2, 0, 0], [0, 2, 0, 1], [0, 2, 1, 0]].map(Build);
+    assert!(in_order.is_sorted());
+    assert_eq!(in_order.map(|build| build.to_string()), ["0.1.1", "0.2.0-dev", "0.2.0", "0.2.1-dev"]);
+}
+
+#[test]
 fn a_newer_binary_replaces_an_older_daemon_and_never_the_reverse() {
     let home = Home::new();
     let take_over = |major, foreground| say_as(&home, major, Request::Yield { foreground, program: ANDON.into() });

@@ -8,7 +8,8 @@ use std::{fmt, path::PathBuf};
 /// A request is at most one masked event or a list of panes.
 pub const LONGEST_REQUEST: u64 = 4 << 20;
 
-/// Which of two binaries is the newer: by version, then by when its source was last changed.
+/// A version, in the order in which daemons replace each other: major, minor, patch, and then 0 for a pre-release or 1
+/// for a release. A daemon of any version must be able to read it, so it stays four numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Build(pub [u64; 4]);
 
@@ -17,7 +18,7 @@ impl Build {
         number(env!("CARGO_PKG_VERSION_MAJOR")),
         number(env!("CARGO_PKG_VERSION_MINOR")),
         number(env!("CARGO_PKG_VERSION_PATCH")),
-        number(env!("ANDON_SOURCE_TIME")),
+        env!("CARGO_PKG_VERSION_PRE").is_empty() as u64,
     ]);
 }
 
@@ -30,7 +31,8 @@ const fn number(digits: &str) -> u64 {
 
 impl fmt::Display for Build {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "{}.{}.{}", self.0[0], self.0[1], self.0[2])
+        let [major, minor, patch, released] = self.0;
+        write!(formatter, "{major}.{minor}.{patch}{}", if released == 0 { "-dev" } else { "" })
     }
 }
 

@@ -10,8 +10,6 @@ pub mod desktop;
 pub mod files;
 #[cfg(windows)]
 mod foreground;
-#[cfg(all(target_os = "linux", target_env = "gnu"))]
-mod linking;
 mod mounts;
 pub mod peer;
 pub mod process;

@@ -110,24 +110,12 @@ pub fn raise_descriptor_limit() {
     rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), 2047).ok();
 }
 
-/// Hands freed memory back to the system, where the allocator would otherwise keep it, and lets go of our code. Linux
-/// maps most of a program after a little of it has run; what is needed again comes back from the page cache.
+/// Hands freed memory back to the system. glibc's allocator would otherwise keep what a burst of events took.
 pub fn release_memory() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     // SAFETY: The call has no preconditions.
     unsafe {
         libc::malloc_trim(0);
-    }
-    #[cfg(target_os = "linux")]
-    {
-        unsafe extern "C" {
-            static __executable_start: u8;
-            static etext: u8;
-        }
-        let (start, end) = (&raw const __executable_start, &raw const etext);
-        let length = (end.addr() - start.addr()) & !(rustix::param::page_size() - 1);
-        // SAFETY: The linker puts only read-only parts of the file between the two, so no page differs from the file.
-        unsafe { libc::madvise(start.cast_mut().cast(), length, libc::MADV_DONTNEED) };
     }
 }
 
