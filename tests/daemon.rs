@@ -251,7 +251,7 @@ fn a_corrupt_journal_is_set_aside_and_reported() {
     home.write(journal::path(&home.paths), "not a database ".repeat(400));
     api.hook("Stop", json!({}));
     home.expect(&["api waiting_input"]);
-    assert!(home.read(journal::set_aside_path(&home.paths)).starts_with("not a database"));
+    assert!(home.read(journal::set_aside::corrupt_journal(&home.paths)).starts_with("not a database"));
     assert!(String::from_utf8(home.andon(&["list"]).output().unwrap().stderr).unwrap().contains("journal.corrupt.db"));
 }
 

@@ -4,7 +4,6 @@ use super::{hook::Event, state::State, time::Millis, view::SessionView};
 use crate::device::text::Text;
 use alloc::vec::Vec;
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
@@ -44,15 +43,14 @@ pub struct Alert {
     pub cause: Cause,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cause {
     pub event: Text,
     pub tool: Text,
 }
 
 /// A session's state as the user knows it, and how far its alerts have got.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Standing {
     /// `None` before the session is shown and after it has ended.
     pub state: Option<State>,
@@ -60,7 +58,7 @@ pub struct Standing {
     pub since: Millis,
     pub cause: Cause,
     /// Triggers that wait this long or less have had their turn; `None` if none have.
-    announced: Option<Duration>,
+    pub(super) announced: Option<Duration>,
 }
 
 impl Standing {

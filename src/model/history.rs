@@ -10,7 +10,6 @@ use core::{
     hash::{Hash, Hasher},
     time::Duration,
 };
-use serde::{Deserialize, Serialize};
 
 /// As many as an inspector lists.
 const KEPT_EVENTS: usize = 8;
@@ -21,22 +20,21 @@ const COPY_WINDOW: Duration = Duration::from_secs(3);
 /// Parallel calls and subagents put other events between two copies.
 const KEPT_ARRIVALS: usize = 16;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct History {
     /// Newest first.
     pub events: Vec<Arc<EventView>>,
     /// The fields of the newest event.
     pub fields: Fields,
-    arrivals: VecDeque<Arrival>,
+    pub arrivals: VecDeque<Arrival>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Arrival {
-    digest: u64,
-    at: Millis,
+#[derive(Clone, Debug)]
+pub struct Arrival {
+    pub digest: u64,
+    pub at: Millis,
     /// One bit for each route that it has come by.
-    routes: u8,
+    pub routes: u8,
 }
 
 impl History {

@@ -15,10 +15,8 @@ use super::{
 };
 use crate::device::text::Text;
 use alloc::{boxed::Box, string::String, vec::Vec};
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Input {
     Hook(Box<Hook>, Origin),
     /// A live process wrote its session file.
@@ -46,13 +44,11 @@ pub enum Input {
     /// These panes were found to be closed. Also settles which session owns a shared pane.
     PanesClosed(Vec<Pane>),
     /// What has happened on the link to the machine with this name.
-    #[serde(skip)]
     Remote {
         host: Text,
         news: feed::News,
     },
     /// A look at Claude Desktop's notifications. `None` once they are no longer followed.
-    #[serde(skip)]
     Desktop(Option<Look>),
     /// The user went to the session with this key.
     Seen(String),
@@ -85,8 +81,7 @@ impl Input {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Sign {
     /// This many shell tools have started under the client since its dialog opened.
     ToolProcesses(usize),
@@ -99,7 +94,7 @@ pub enum Sign {
 }
 
 /// A state set by hand, with `andon update`.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Update {
     pub session: String,
     pub cwd: String,

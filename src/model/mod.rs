@@ -18,6 +18,7 @@ pub mod session_file;
 pub mod settings;
 pub mod state;
 pub mod status_line;
+mod stored;
 pub mod time;
 pub mod usage;
 pub mod view;

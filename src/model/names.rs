@@ -3,10 +3,9 @@
 use super::secrets::DISPLAY_CHARACTERS;
 use crate::device::text::Text;
 use alloc::{collections::BTreeMap, format, string::String};
-use serde::{Deserialize, Serialize};
 
 /// A second checkout of a repository.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Worktree {
     /// The root of the main checkout.
     pub repository: String,

@@ -1,9 +1,7 @@
 //! The identity of an operating-system process.
 
-use serde::{Deserialize, Serialize};
-
 /// A pid is reused, so a process is its pid and its start time together.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Process {
     pub pid: u32,
     /// In the system's own unit; only ever compared for equality.

@@ -16,13 +16,11 @@ use super::{
 use crate::device::text::Text;
 use alloc::string::String;
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 /// A resuming client writes a temporary id, with no status, for some 150 ms.
 const PROBATION: Duration = Duration::from_millis(600);
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Session {
     pub activity: Activity,
     pub standing: Standing,
@@ -33,7 +31,7 @@ pub struct Session {
     pub account: Option<String>,
     pub root: Option<String>,
     /// A hook's environment gave the root, which is better evidence than any directory.
-    rooted: bool,
+    pub rooted: bool,
     pub cwd: String,
     pub transcript: Option<String>,
     pub name: Option<Text>,
@@ -46,16 +44,16 @@ pub struct Session {
     /// The last time that any source showed life.
     pub updated_at: Millis,
     /// Until then the id may prove temporary, and the session is not shown.
-    probation_until: Option<Millis>,
+    pub probation_until: Option<Millis>,
     /// Its client is kept in reserve, or only shows a background job.
-    spare: bool,
+    pub spare: bool,
     pub background: bool,
-    unseen: bool,
+    pub unseen: bool,
     /// The error has been seen, or is old.
-    faded: bool,
+    pub faded: bool,
     /// Work this turn, up to `working_since`.
-    worked: Duration,
-    working_since: Option<Millis>,
+    pub worked: Duration,
+    pub working_since: Option<Millis>,
 }
 
 impl Session {

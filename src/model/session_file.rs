@@ -10,14 +10,12 @@ use super::{
 use crate::device::text::Text;
 use alloc::string::String;
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 /// How long the file may take to follow a hook. It is usually under 150 ms, and this stays below the
 /// second after which a wait sounds an alert.
 pub const LAG: Duration = Duration::from_millis(600);
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct SessionFile {
     pub pid: u32,
     pub session: String,
@@ -42,8 +40,7 @@ pub struct SessionFile {
     pub parked_for: Option<String>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Status {
     Busy,
     /// A permission or plan dialog.

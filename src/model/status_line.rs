@@ -3,10 +3,8 @@
 use super::{json::Object, process::Process, secrets::display, usage::Report};
 use crate::device::text::Text;
 use alloc::{format, string::String, vec::Vec};
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct StatusLine {
     pub session: String,
     /// The pid of the client that drew it, where that is known. A session can be open in two.

@@ -205,7 +205,7 @@ fn stress() {
     assert!(repeated.is_empty() && seen.len() > SESSIONS, "{} alerts, and again: {repeated:?}", seen.len());
     let journal = rusqlite::Connection::open(journal::path(&home.paths)).unwrap();
     assert_eq!(journal.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
-    assert!(!journal::set_aside_path(&home.paths).exists());
+    assert!(!journal::set_aside::corrupt_journal(&home.paths).exists());
     println!(
         "{} hooks, {} alerts",
         sessions.iter().map(|session| session.steps.load(Ordering::SeqCst)).sum::<u64>(),

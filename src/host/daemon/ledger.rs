@@ -7,6 +7,7 @@ use crate::{
         journal::{
             self, Journal,
             inbox::{Inbox, Stamp},
+            set_aside::{self, SetAside},
         },
         log,
         outputs::evidence,
@@ -62,8 +63,11 @@ pub struct Ledger {
 
 impl Ledger {
     pub fn open(paths: Arc<Paths>, settings: &Settings) -> anyhow::Result<Self> {
-        let (journal, monitor) = Journal::open(&paths, settings)?;
+        let (mut journal, monitor) = Journal::open(&paths, settings)?;
+        // What was unreadable is set aside now, so that the first view says so. A failure shows at the next commit.
+        journal.commit(&monitor).ok();
         let inbox = Inbox::of(&paths);
+        inbox.take_back(&SetAside::of(&paths));
         let stamps_in_order = VecDeque::from(journal.latest_stamps(inbox.waiting().len())?);
         let ledger = Self {
             paths,
@@ -94,8 +98,17 @@ impl Ledger {
 
     /// What hooks have left since this was last called, oldest first.
     pub fn collect_inbox(&mut self) -> Vec<(Stamp, Input)> {
-        let new = self.inbox.waiting().into_iter().filter(|stamp| self.collected.insert(*stamp));
-        new.filter_map(|stamp| Some((stamp, self.inbox.read(stamp)?))).collect()
+        let mut events = Vec::new();
+        for stamp in self.inbox.waiting().into_iter().filter(|stamp| !self.collected.contains(stamp)) {
+            if let Some(input) = self.inbox.read(stamp) {
+                events.push((stamp, input));
+            } else if self.inbox.set_aside(stamp, &SetAside::of(&self.paths)) {
+                log::line(format_args!("set aside the inbox's unreadable event {}", stamp.0));
+                self.generation += 1;
+            }
+        }
+        self.collected.extend(events.iter().map(|(stamp, _)| stamp));
+        events
     }
 
     /// Handles an input, unless it is no news. Returns the sessions that it ended.
@@ -204,10 +217,7 @@ impl Ledger {
     }
 
     pub fn problems(&self) -> impl Iterator<Item = Text> {
-        let set_aside = Some(journal::set_aside_path(&self.paths)).filter(|path| path.exists());
-        let set_aside = set_aside
-            .map(|path| format!("a corrupt journal was set aside; delete {} to clear this message", path.display()));
-        set_aside.map(Text::from).into_iter().chain(self.failure.as_ref().map(|(failure, _)| failure.clone()))
+        set_aside::notices(&self.paths).into_iter().chain(self.failure.as_ref().map(|(failure, _)| failure.clone()))
     }
 }
 

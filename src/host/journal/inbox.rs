@@ -1,20 +1,24 @@
 //! Where a hook leaves an event that the daemon did not confirm. One small file each needs no
 //! lock, so neither a locked or corrupt journal nor a hung daemon can lose one.
 
+use super::set_aside::{Kind, SetAside};
 use crate::{
-    host::{os, paths::Paths},
+    host::{clock, os, paths::Paths},
     model::{input::Input, time::Millis},
 };
 use serde::{Deserialize, Serialize};
 use std::{
     fs,
     io::{self, Write},
-    path::PathBuf,
-    time::{SystemTime, UNIX_EPOCH},
+    path::{Path, PathBuf},
+    time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
 /// Hours of work with a daemon that can't start. Past it the oldest event makes room.
 const MOST_WAITING: usize = 10_000;
+
+/// An event that was set aside longer ago than this is not taken back, as it would undo the events since.
+const LONGEST_HANDOVER: Duration = Duration::from_mins(1);
 
 /// When and by whom an event was first seen. It names the event, and sorts by time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -27,6 +31,10 @@ impl Stamp {
     pub fn now() -> Self {
         let micros = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_micros() as i64;
         Self(micros << Self::PID_BITS | i64::from(std::process::id() % (1 << Self::PID_BITS)))
+    }
+
+    fn named(file_name: &str) -> Option<Self> {
+        file_name.strip_suffix(".json")?.parse().ok().map(Self)
     }
 
     pub fn at(self) -> Millis {
@@ -52,15 +60,29 @@ impl Inbox {
 
     /// Oldest first.
     pub fn waiting(&self) -> Vec<Stamp> {
-        let stamp =
-            |entry: io::Result<fs::DirEntry>| entry.ok()?.file_name().to_str()?.strip_suffix(".json")?.parse().ok();
-        let mut stamps: Vec<_> = fs::read_dir(&self.0).into_iter().flatten().filter_map(stamp).map(Stamp).collect();
+        let stamp = |entry: io::Result<fs::DirEntry>| Stamp::named(entry.ok()?.file_name().to_str()?);
+        let mut stamps: Vec<_> = fs::read_dir(&self.0).into_iter().flatten().filter_map(stamp).collect();
         stamps.sort_unstable();
         stamps
     }
 
     pub fn read(&self, stamp: Stamp) -> Option<Input> {
-        serde_json::from_slice(&fs::read(self.path(stamp)).ok()?).ok()
+        read(&self.path(stamp))
+    }
+
+    /// For an event that [`Self::read`] could make nothing of. Says whether it has left the inbox.
+    pub fn set_aside(&self, stamp: Stamp, set_aside: &SetAside) -> bool {
+        set_aside.take(Kind::Inbox, &self.path(stamp), &format!("{}.json", stamp.0)).is_ok()
+    }
+
+    /// Takes back what the daemon before this one could not read and this one can: a newer hook's, during an upgrade.
+    pub fn take_back(&self, set_aside: &SetAside) {
+        for (file, name) in set_aside.files(Kind::Inbox) {
+            let recent = Stamp::named(&name).filter(|stamp| clock::now().since(stamp.at()) < LONGEST_HANDOVER);
+            if let Some(stamp) = recent.filter(|_| read(&file).is_some()) {
+                os::files::create_private_dir(&self.0).and_then(|()| fs::rename(file, self.path(stamp))).ok();
+            }
+        }
     }
 
     pub fn remove(&self, stamp: Stamp) {
@@ -71,4 +93,8 @@ impl Inbox {
     fn path(&self, stamp: Stamp) -> PathBuf {
         self.0.join(format!("{}.json", stamp.0))
     }
+}
+
+fn read(file: &Path) -> Option<Input> {
+    serde_json::from_slice(&fs::read(file).ok()?).ok()
 }

@@ -2,9 +2,11 @@
 //! nothing of states. Only the daemon writes to it.
 
 pub mod alerted;
+mod checkpoint;
 pub mod inbox;
+pub mod set_aside;
 
-use super::paths::Paths;
+use super::{clock, paths::Paths};
 use crate::model::{
     input::Input,
     monitor::{Monitor, RETENTION},
@@ -12,19 +14,14 @@ use crate::model::{
     time::Millis,
 };
 use anyhow::{Context, ensure};
+use checkpoint::Reading;
 use inbox::Stamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
-use std::{
-    fs, io,
-    path::{Path, PathBuf},
-    time::Duration,
-};
+use set_aside::{Kind, SetAside};
+use std::{fs, path::PathBuf, time::Duration};
 
 /// Each runs once, in a transaction. `PRAGMA user_version` counts those that have.
 const MIGRATIONS: [&str; 1] = [include_str!("../../../assets/journal/001.sql")];
-
-/// The shape of a serialised [`Monitor`]. Adding a field with a default needs no new version.
-const CHECKPOINT_VERSION: i64 = 1;
 
 /// A restart replays at most this much, in some 20 ms; or, with very many sessions, as much as the checkpoint itself
 /// holds, so that checkpoints are never most of what is written.
@@ -43,11 +40,6 @@ pub fn path(paths: &Paths) -> PathBuf {
     paths.state_dir.join("journal.db")
 }
 
-/// Where a corrupt journal is kept.
-pub fn set_aside_path(paths: &Paths) -> PathBuf {
-    paths.state_dir.join("journal.corrupt.db")
-}
-
 pub struct Journal {
     connection: Connection,
     last_id: i64,
@@ -56,6 +48,9 @@ pub struct Journal {
     unwritten: Vec<Row>,
     /// Events are missing from the table, so only a checkpoint can make it true again.
     has_gap: bool,
+    /// What restoring could not read. It is set aside before anything is written over it.
+    unreadable: Vec<(Kind, Vec<u8>)>,
+    set_aside: SetAside,
 }
 
 struct Row {
@@ -69,12 +64,12 @@ impl Journal {
     /// Opens or creates the journal, and rebuilds the monitor from it. A corrupt one is set aside.
     pub fn open(paths: &Paths, settings: &Settings) -> anyhow::Result<(Self, Monitor)> {
         let open = || {
-            let mut journal = Self::create(&path(paths))?;
+            let mut journal = Self::create(paths)?;
             let monitor = journal.restore(settings)?;
             anyhow::Ok((journal, monitor))
         };
         let opened = match open() {
-            Err(error) if is_corruption(&error) => set_aside(paths).and_then(|()| open()),
+            Err(error) if is_corruption(&error) => set_journal_aside(paths).and_then(|()| open()),
             opened => opened,
         };
         opened.with_context(|| format!("can't open the journal {}", path(paths).display()))
@@ -87,15 +82,24 @@ impl Journal {
         migrations_done(&connection)?;
         // One snapshot serves every query, whatever the daemon writes meanwhile.
         connection.execute_batch("BEGIN")?;
-        Ok(Self::on(connection))
+        Ok(Self::on(connection, paths))
     }
 
-    fn on(connection: Connection) -> Self {
-        Self { connection, last_id: 0, checkpointed_id: 0, checkpoint_bytes: 0, unwritten: Vec::new(), has_gap: false }
+    fn on(connection: Connection, paths: &Paths) -> Self {
+        Self {
+            connection,
+            last_id: 0,
+            checkpointed_id: 0,
+            checkpoint_bytes: 0,
+            unwritten: Vec::new(),
+            has_gap: false,
+            unreadable: Vec::new(),
+            set_aside: SetAside::of(paths),
+        }
     }
 
-    fn create(path: &Path) -> anyhow::Result<Self> {
-        let mut connection = Connection::open(path)?;
+    fn create(paths: &Paths) -> anyhow::Result<Self> {
+        let mut connection = Connection::open(path(paths))?;
         connection.busy_timeout(OPENING_PATIENCE)?;
         let done = migrations_done(&connection)?;
         // A power cut may drop the last commits but can't corrupt. Deleted prompts are overwritten.
@@ -110,46 +114,54 @@ impl Journal {
             transaction.commit()?;
         }
         connection.busy_timeout(Duration::ZERO)?;
-        Ok(Self::on(connection))
+        Ok(Self::on(connection, paths))
     }
 
     /// The monitor after every journalled event. Replaying fires no effect.
     pub fn restore(&mut self, settings: &Settings) -> anyhow::Result<Monitor> {
-        let query = "SELECT last_event, monitor FROM checkpoint WHERE version = ?";
-        let read = |row: &rusqlite::Row| Ok((row.get(0)?, serde_json::from_slice(row.get_ref(1)?.as_bytes()?).ok()));
-        let checkpoint = self.connection.query_row(query, [CHECKPOINT_VERSION], read).optional()?;
-        let (after, mut monitor) = match checkpoint {
-            Some((after, Some(monitor))) => (after, monitor),
-            _ => (0, Monitor::default()),
+        let read = |row: &rusqlite::Row| {
+            let json = row.get_ref(2)?.as_bytes().unwrap_or_default();
+            Ok(match checkpoint::read(row.get(0)?, json) {
+                Reading::Whole(monitor) => (row.get(1)?, monitor, None),
+                Reading::Partial(monitor) => (row.get(1)?, monitor, Some(json.to_vec())),
+                Reading::Nothing => (0, Monitor::default(), Some(json.to_vec())),
+            })
         };
+        let query = "SELECT version, last_event, monitor FROM checkpoint";
+        let (after, mut monitor, damaged) = self.connection.query_row(query, [], read).optional()?.unwrap_or_default();
         monitor.configure(Settings { triggers: Vec::new(), ..settings.clone() });
-        self.checkpointed_id = after;
-        self.last_id = self.each_event(after, None, |at, input| drop(monitor.handle(at, &input)))?;
+        let (last_id, skipped) = self.each_event(after, None, |at, input| drop(monitor.handle(at, &input)))?;
         monitor.configure(settings.clone());
+        (self.checkpointed_id, self.last_id) = (after, last_id);
+        self.unreadable.extend(damaged.map(|json| (Kind::Checkpoint, json)));
+        self.unreadable.extend((!skipped.is_empty()).then_some((Kind::Events, skipped)));
+        // With a new checkpoint, the next start does not meet the same damage.
+        self.has_gap = !self.unreadable.is_empty();
         Ok(monitor)
     }
 
-    /// Visits the events after the id `after`, oldest first, and returns the last id. Naming a `session` leaves out the
-    /// hooks of all others.
+    /// Visits the events after the id `after`, oldest first. Naming a `session` leaves out the hooks of all others.
+    /// Returns the last id, and a line for each event that could not be read: its time, a space and its JSON.
     pub fn each_event(
         &self,
         after: i64,
         session: Option<&str>,
         mut visit: impl FnMut(Millis, Input),
-    ) -> anyhow::Result<i64> {
+    ) -> anyhow::Result<(i64, Vec<u8>)> {
         let mut query = self.connection.prepare(
             r#"SELECT id, at, input FROM events
                WHERE id > ?1 AND (?2 ISNULL OR session = ?2 OR input NOT GLOB '{"hook":*') ORDER BY id"#,
         )?;
-        let (mut rows, mut last_id) = (query.query(params![after, session])?, after);
+        let (mut rows, mut last_id, mut skipped) = (query.query(params![after, session])?, after, Vec::new());
         while let Some(row) = rows.next()? {
             last_id = row.get(0)?;
-            // An input that only a later release knows costs only itself.
-            if let Ok(input) = serde_json::from_slice(row.get_ref(2)?.as_bytes()?) {
-                visit(Millis(row.get(1)?), input);
+            let (at, json) = (row.get(1)?, row.get_ref(2)?.as_bytes()?);
+            match serde_json::from_slice(json) {
+                Ok(input) => visit(Millis(at), input),
+                Err(_) => skipped.extend([format!("{at} ").as_bytes(), json, b"\n"].concat()),
             }
         }
-        Ok(last_id)
+        Ok((last_id, skipped))
     }
 
     /// The stamps, oldest first, of the events that could also be among so many `waiting` in the inbox, or be about to.
@@ -211,14 +223,18 @@ impl Journal {
         // Windows can't rename an open file.
         self.connection = Connection::open_in_memory()?;
         if path(paths).exists() {
-            set_aside(paths)?;
+            set_journal_aside(paths)?;
         }
-        let new = Self::create(&path(paths))?;
+        let new = Self::create(paths)?;
         *self = Self { unwritten: std::mem::take(&mut self.unwritten), ..new };
         self.write(Some(monitor))
     }
 
     fn write(&mut self, checkpoint: Option<&Monitor>) -> anyhow::Result<()> {
+        for (kind, bytes) in &self.unreadable {
+            self.set_aside.keep(*kind, bytes).context("can't set aside what is unreadable in it")?;
+        }
+        self.unreadable.clear();
         let transaction = self.connection.unchecked_transaction()?;
         let mut id = self.last_id;
         let mut insert = transaction.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?)")?;
@@ -231,7 +247,7 @@ impl Journal {
         if let Some(monitor) = checkpoint {
             let monitor = serde_json::to_string(monitor)?;
             self.checkpoint_bytes = i64::try_from(monitor.len())?;
-            let values = params![CHECKPOINT_VERSION, id, monitor];
+            let values = params![checkpoint::VERSION, id, monitor];
             transaction.execute("REPLACE INTO checkpoint VALUES (1, ?, ?, ?)", values)?;
             transaction.execute("DELETE FROM events WHERE id <= ?", [id - KEPT_BYTES])?;
         }
@@ -256,14 +272,16 @@ pub fn is_corruption(error: &anyhow::Error) -> bool {
     matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
-fn set_aside(paths: &Paths) -> anyhow::Result<()> {
-    for suffix in ["-shm", "-wal", ""] {
-        let [from, to] = [path(paths), set_aside_path(paths)].map(|path| path.with_extension(format!("db{suffix}")));
-        match fs::rename(&from, to) {
-            Err(error) if error.kind() != io::ErrorKind::NotFound => {
-                return Err(error).with_context(|| format!("can't set {} aside", from.display()));
-            }
-            _ => {}
+fn set_journal_aside(paths: &Paths) -> anyhow::Result<()> {
+    let now = clock::now().0;
+    for extension in ["db-shm", "db-wal", "db"] {
+        let [from, to] = [path(paths), set_aside::corrupt_journal(paths)].map(|path| path.with_extension(extension));
+        let failed = || format!("can't set {} aside", from.display());
+        if to.exists() {
+            SetAside::of(paths).take(Kind::Journal, &to, &format!("{now}.{extension}")).with_context(failed)?;
+        }
+        if from.exists() {
+            fs::rename(&from, &to).with_context(failed)?;
         }
     }
     Ok(())

@@ -10,7 +10,8 @@ use crate::{
     host::{
         client,
         config::{Config, Remote},
-        journal, log,
+        journal::{self, set_aside},
+        log,
         os::{self, service::Service},
         outputs::boards::{
             Action, Outcome, direct,
@@ -89,7 +90,11 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     }
     let remedy = "Correct it. It takes effect when you save.";
     findings.extend(config.problems.iter().map(|problem| ("config", fault(problem.clone(), remedy))));
-    findings.push(("journal", check_journal(paths)));
+    let aside = set_aside::notices(paths);
+    findings.extend(aside.is_empty().then(|| ("journal", ok(journal::path(paths).display().to_string()))));
+    let remedy =
+        "All else was read. If it happens again, check the disk, and that only one version of andon is in use.";
+    findings.extend(aside.iter().map(|notice| ("journal", note(notice.clone(), remedy))));
 
     let links = check::all(&config.remotes, Some(LINK_PATIENCE))?;
     // A daemon that has not answered once would only keep us waiting again.
@@ -102,8 +107,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     }
 
     // Whatever else the daemon has met, such as a full disk.
-    let aside = journal::set_aside_path(paths).display().to_string();
-    let others = problems.into_iter().filter(|problem| !config.problems.contains(problem) && !problem.contains(&aside));
+    let others = problems.into_iter().filter(|problem| !config.problems.contains(problem) && !aside.contains(problem));
     findings.extend(others.map(|problem| ("daemon", fault(problem, format!("See {}.", log::path(paths).display())))));
     Ok(findings)
 }
@@ -233,17 +237,5 @@ fn check_service(paths: &Paths, daemon: Option<&About>) -> Finding {
         note(format!("{fact} is not running"), "It starts at your next login, unless you have disabled it.")
     } else {
         ok(fact)
-    }
-}
-
-fn check_journal(paths: &Paths) -> Finding {
-    let aside = journal::set_aside_path(paths);
-    if aside.exists() {
-        note(
-            format!("a corrupt journal was set aside as {}, and a new one begun", aside.display()),
-            "Delete that file. If it happens again, check the disk.",
-        )
-    } else {
-        ok(journal::path(paths).display().to_string())
     }
 }

@@ -7,7 +7,6 @@ use crate::model::{
     time::Millis,
 };
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 /// The file reads `idle` for up to 150 ms between two turns, and `busy` as briefly for a local command.
 const FLICKER: Duration = Duration::from_millis(250);
@@ -19,18 +18,17 @@ const PATIENCE: Duration = Duration::from_millis(1500);
 /// The client resumes 60 to 90 s after a limit resets, unless the user has cancelled that.
 const RESUME_PATIENCE: Duration = Duration::from_mins(5);
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(super) struct Reading {
-    status: Status,
+#[derive(Clone, Debug)]
+pub struct Reading {
+    pub status: Status,
     /// When the client wrote this status.
-    at: Millis,
+    pub at: Millis,
     /// When the file last went from rest to work.
-    began_at: Option<Millis>,
+    pub began_at: Option<Millis>,
     /// When the file last stopped showing a dialog.
-    dialog_closed_at: Option<Millis>,
+    pub dialog_closed_at: Option<Millis>,
     /// The file has not held still, so this corrects nothing.
-    #[serde(default)]
-    outdated: bool,
+    pub outdated: bool,
 }
 
 impl Reading {

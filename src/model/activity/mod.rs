@@ -8,10 +8,11 @@ mod file;
 mod hooks;
 mod signs;
 
+pub use file::Reading;
+
 use super::{session_file::Status, state::State, time::Millis};
 use crate::device::text::Text;
 use alloc::{collections::VecDeque, format, string::String, vec::Vec};
-use serde::{Deserialize, Serialize};
 
 /// The bound on each set. Past it the oldest member is forgotten, as its end was surely missed.
 const MOST_OPEN: usize = 256;
@@ -19,58 +20,57 @@ const MOST_OPEN: usize = 256;
 /// How many ended calls and subagents are remembered, to recognise their late events.
 const MOST_ENDED: usize = 8;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Activity {
     /// Whether the main thread is in a turn.
-    working: bool,
+    pub working: bool,
     /// When a hook last said that something began.
-    claimed_at: Millis,
+    pub claimed_at: Millis,
     /// How the latest turn ended according to hooks, and when; `None` while it runs.
-    ending: Option<(Ending, Millis)>,
+    pub ending: Option<(Ending, Millis)>,
     /// The id of the latest turn's prompt.
-    turn: Option<String>,
+    pub turn: Option<String>,
     /// The latest prompt while its turn runs, then Claude's last words.
-    text: Text,
+    pub text: Text,
     /// A prompt was typed during this turn and will start the next.
-    queued: bool,
+    pub queued: bool,
     /// The turn was completed, and the user has yet to be told.
-    completed: bool,
-    halt: Option<Halt>,
-    compacting_since: Option<Millis>,
+    pub completed: bool,
+    pub halt: Option<Halt>,
+    pub compacting_since: Option<Millis>,
     /// When hooks said that it was over. The file may show it for a moment longer.
-    compacted_at: Option<Millis>,
-    dialogs: Vec<Dialog>,
+    pub compacted_at: Option<Millis>,
+    pub dialogs: Vec<Dialog>,
     /// When a hook last closed a dialog.
-    answered_at: Millis,
-    calls: Vec<Call>,
-    subagents: Vec<Subagent>,
+    pub answered_at: Millis,
+    pub calls: Vec<Call>,
+    pub subagents: Vec<Subagent>,
     /// When the last background subagent stopped. The client is about to start a turn to hear its report.
-    handover_since: Option<Millis>,
-    shells: Vec<String>,
-    ended: VecDeque<String>,
-    file: Option<file::Reading>,
+    pub handover_since: Option<Millis>,
+    pub shells: Vec<String>,
+    pub ended: VecDeque<String>,
+    pub file: Option<Reading>,
     /// Whether this session's hooks reach us at all.
-    hooked: bool,
+    pub hooked: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Ending {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
     Stopped,
     /// Interrupted or failed.
     Cut,
 }
 
 /// Why nothing more will happen until a new turn.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Halt {
-    state: State,
-    text: Text,
+#[derive(Clone, Debug)]
+pub struct Halt {
+    pub state: State,
+    pub text: Text,
     /// The API said 429, which is a plan limit only if other evidence says so.
-    rate_limited: bool,
+    pub rate_limited: bool,
     /// When that limit resets, if known.
-    resets_at: Option<Millis>,
-    told: bool,
+    pub resets_at: Option<Millis>,
+    pub told: bool,
 }
 
 impl Halt {
@@ -79,19 +79,19 @@ impl Halt {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Dialog {
-    state: State,
+#[derive(Clone, Debug)]
+pub struct Dialog {
+    pub state: State,
     /// What it is about. A dialog known only from the file or a notification may be about nothing known.
-    call: Call,
-    opened_at: Millis,
-    proof: Proof,
+    pub call: Call,
+    pub opened_at: Millis,
+    pub proof: Proof,
     /// Other shell calls under way, each of which could account for a new tool process.
-    other_shells: usize,
+    pub other_shells: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-enum Proof {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Proof {
     /// A hook asked for it.
     Requested,
     /// The file stayed busy after the request, so another hook holds it or has settled it.
@@ -102,12 +102,12 @@ enum Proof {
     FileOnly,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-struct Call {
-    id: Option<String>,
-    agent: Option<String>,
-    tool: Text,
-    text: Text,
+#[derive(Clone, Debug, Default)]
+pub struct Call {
+    pub id: Option<String>,
+    pub agent: Option<String>,
+    pub tool: Text,
+    pub text: Text,
 }
 
 impl Call {
@@ -125,10 +125,10 @@ impl Call {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Subagent {
-    id: String,
-    background: bool,
+#[derive(Clone, Debug)]
+pub struct Subagent {
+    pub id: String,
+    pub background: bool,
 }
 
 impl Activity {
@@ -243,7 +243,7 @@ impl Activity {
             .into_iter()
             .chain(optional.into_iter().flatten())
             .chain(self.dialogs.iter_mut().map(|dialog| &mut dialog.opened_at))
-            .chain(self.file.iter_mut().flat_map(file::Reading::instants))
+            .chain(self.file.iter_mut().flat_map(Reading::instants))
     }
 
     fn visible_dialogs(&self) -> impl Iterator<Item = &Dialog> {

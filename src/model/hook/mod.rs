@@ -7,7 +7,7 @@ pub use decode::{Defaults, LARGEST_PAYLOAD, Undecodable};
 use super::{pane::Pane, process::Process};
 use crate::device::text::Text;
 use alloc::{format, string::String, sync::Arc, vec::Vec};
-use serde::{Deserialize, Serialize};
+use serde::Deserialize;
 
 macro_rules! events {
     ($($name:ident)*) => {
@@ -42,43 +42,30 @@ pub const TASK_REPORT: &str = "<task-notification>";
 /// A payload's fields in its own order, objects expanded one level, as display text.
 pub type Fields = Arc<[(Text, Text)]>;
 
-#[derive(Clone, Debug, Default, PartialEq, Hash, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq, Hash)]
 pub struct Hook {
     pub session: String,
     /// The event's name, which may be one that andon has never heard of.
     pub name: Text,
     /// What sort of that event it is: the notification type, error, trigger, source, reason or agent type.
-    #[serde(skip_serializing_if = "str::is_empty")]
     pub kind: Text,
     /// The tool, or the MCP server that asks something.
-    #[serde(skip_serializing_if = "str::is_empty")]
     pub tool: Text,
     /// The command, question, prompt or message that a person would want to see.
-    #[serde(skip_serializing_if = "str::is_empty")]
     pub text: Text,
     /// The id of the tool call.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub call: Option<String>,
     /// Set when the event is a subagent's.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub agent: Option<Agent>,
     /// The id of the prompt whose turn this is.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub turn: Option<String>,
     /// The background work that remains, if the client lists it.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub tasks: Option<Vec<Task>>,
     /// The background work that this tool call began.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub launched: Option<Task>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub cwd: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub transcript: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub session_name: Option<Text>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub model: Option<Text>,
     pub fields: Fields,
 }
@@ -97,43 +84,35 @@ impl Hook {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub struct Agent {
     pub id: String,
     /// Empty for the client's own helpers, such as the one that writes a compaction's summary.
     pub kind: Text,
 }
 
-#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq, Hash)]
 pub enum Task {
     Subagent(String),
     Shell(String),
 }
 
 /// What is known of an event besides its payload.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
     pub route: Route,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub process: Option<Process>,
     /// The project's root directory.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub root: Option<String>,
     /// The first directory that the transcript names, which is the root unless something better says otherwise.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub first_cwd: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub pane: Option<Pane>,
     /// Claude's config directory, of which each account has its own.
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub account: Option<String>,
 }
 
 /// How an event came. With two routes set up, each event comes once by each.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Route {
     #[default]
     Command,

@@ -13,21 +13,17 @@ use crate::{
 };
 use alloc::{collections::BTreeMap, string::String, sync::Arc, vec::Vec};
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 /// More sessions than a person goes to in weeks. Past it, the oldest mark makes room.
 const MOST_MARKS: usize = 256;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Feeds {
     /// Claude Desktop's is the one with no host.
-    #[serde(skip)]
-    by_host: BTreeMap<Option<Text>, Feed>,
-    #[serde(skip)]
-    desktop: Desktop,
+    pub by_host: BTreeMap<Option<Text>, Feed>,
+    pub desktop: Desktop,
     /// When the user went to each key. No feed resends this, so it alone outlasts a restart.
-    seen: BTreeMap<String, Millis>,
+    pub seen: BTreeMap<String, Millis>,
 }
 
 impl Feeds {

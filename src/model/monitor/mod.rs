@@ -7,6 +7,7 @@ mod plan;
 mod questions;
 mod roster;
 
+pub(super) use feeds::Feeds;
 pub use questions::{Lookout, RecentEvent};
 
 use super::{
@@ -30,7 +31,6 @@ use alloc::{
     vec::Vec,
 };
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 /// Ten times the largest budgeted load. Past it, the session longest silent makes room.
 const MOST_SESSIONS: usize = 10_000;
@@ -58,46 +58,39 @@ pub enum Effect {
     },
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default)]
 pub struct Monitor {
     /// The time of the latest input. It goes back only on [`Input::ClockSetBack`].
-    now: Millis,
-    sessions: BTreeMap<String, Session>,
+    pub(super) now: Millis,
+    pub(super) sessions: BTreeMap<String, Session>,
     /// The session file of each live client, by pid.
-    files: BTreeMap<u32, (Process, SessionFile)>,
-    ended: VecDeque<Ended>,
+    pub(super) files: BTreeMap<u32, (Process, SessionFile)>,
+    pub(super) ended: VecDeque<Ended>,
     /// The project roots that are worktrees.
-    worktrees: BTreeMap<String, Worktree>,
+    pub(super) worktrees: BTreeMap<String, Worktree>,
     /// The config directories that hooks have come from, latest first.
-    accounts: Vec<String>,
-    recent: VecDeque<RecentEvent>,
-    feeds: feeds::Feeds,
-    usage: Usage,
+    pub(super) accounts: Vec<String>,
+    pub(super) recent: VecDeque<RecentEvent>,
+    pub(super) feeds: Feeds,
+    pub(super) usage: Usage,
     /// The time of the latest input about any session.
-    active_at: Millis,
+    pub(super) active_at: Millis,
     /// The instant that `usage_view` shows.
-    usage_as_of: Millis,
-    #[serde(skip)]
-    usage_view: Arc<UsageView>,
-    #[serde(skip)]
-    usage_due: Option<Millis>,
-    #[serde(skip)]
-    settings: Settings,
+    pub(super) usage_as_of: Millis,
+    pub(super) usage_view: Arc<UsageView>,
+    pub(super) usage_due: Option<Millis>,
+    pub(super) settings: Settings,
     /// Each session's next deadline, soonest first.
-    #[serde(skip)]
-    deadlines: BTreeSet<(Millis, String)>,
-    #[serde(skip)]
-    roster: roster::Roster,
-    #[serde(skip)]
-    effects: Vec<Effect>,
+    pub(super) deadlines: BTreeSet<(Millis, String)>,
+    pub(super) roster: roster::Roster,
+    pub(super) effects: Vec<Effect>,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
-struct Ended {
-    session: String,
-    process: Option<Process>,
-    at: Millis,
+#[derive(Clone, Debug)]
+pub struct Ended {
+    pub(super) session: String,
+    pub(super) process: Option<Process>,
+    pub(super) at: Millis,
 }
 
 impl Monitor {

@@ -18,13 +18,12 @@ use crate::{
 };
 use alloc::{string::String, sync::Arc};
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 /// A growing transcript is journalled this often, which is plenty for a timeout of minutes.
 const LIFE_SIGN_INTERVAL: Duration = Duration::from_mins(1);
 
 /// One of the latest events of any session.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct RecentEvent {
     pub session: String,
     pub event: Arc<EventView>,

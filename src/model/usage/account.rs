@@ -10,15 +10,13 @@ use super::{
 use crate::model::time::Millis;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
-use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Account {
     /// The reading believed for each limit, in the order shown.
-    readings: Vec<Reading>,
+    pub(crate) readings: Vec<Reading>,
     /// The highest reading of each limit in its window, so that a threshold is crossed only once.
-    peaks: Vec<Reading>,
+    pub(crate) peaks: Vec<Reading>,
     pub cache: Cache,
     pub history: History,
     pub split: Option<Split>,

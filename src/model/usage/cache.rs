@@ -23,8 +23,7 @@ pub struct CacheFile {
     account: Option<Box<RawValue>>,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cache {
     /// The id of whoever is signed in.
     pub login: Option<String>,

@@ -4,7 +4,6 @@ use super::limit::{WEEK_TOLERANCE, instant, near, percent};
 use crate::model::{json::Object, time::Millis};
 use alloc::vec::Vec;
 use core::time::Duration;
-use serde::{Deserialize, Serialize};
 
 pub const KEPT_FOR: Duration = Duration::from_hours(35 * 24);
 
@@ -14,13 +13,10 @@ const REPEAT_AFTER: Duration = Duration::from_hours(1);
 /// Five weeks of hourly samples and every tenth of a percent, with room to spare. The oldest go first.
 const MOST_SAMPLES: usize = 8000;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Sample {
-    #[serde(rename = "t")]
     pub at: Millis,
-    #[serde(rename = "p")]
     pub percent: f32,
-    #[serde(rename = "r")]
     pub resets_at: Option<Millis>,
 }
 
@@ -46,9 +42,8 @@ impl Sample {
 }
 
 /// Oldest first.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct History(Vec<Sample>);
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct History(pub Vec<Sample>);
 
 impl History {
     /// Adding a sample a second time changes nothing.

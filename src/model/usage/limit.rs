@@ -22,14 +22,13 @@ const SESSION_TOLERANCE: Duration = Duration::from_mins(5);
 /// A limit can pass 100 %, but not by this much.
 const MOST_PERCENT: f32 = 999.0;
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Limit {
     /// `session`, `weekly_all`, `weekly_scoped:<model>`, or a kind that is new to us.
     pub key: Text,
     pub percent: f32,
     pub resets_at: Option<Millis>,
     /// The server's own opinion.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
     pub severity: Option<Severity>,
 }
 
@@ -50,13 +49,12 @@ impl Source {
     }
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Reading {
     pub limit: Limit,
     pub source: Source,
     pub at: Millis,
     /// It came from a session with no new response, so it may be much older than `at`.
-    #[serde(default)]
     pub secondhand: bool,
 }
 

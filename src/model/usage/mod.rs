@@ -18,11 +18,11 @@ mod words;
 
 pub use account::{Account, Rise};
 pub use cache::{App, Cache, CacheFile, Extra, Plan, Spend};
-pub use history::Sample;
-pub use limit::{Limit, SESSION, Source, WEEK, WEEKLY};
+pub use history::{History, Sample};
+pub use limit::{Limit, Reading, SESSION, Source, WEEK, WEEKLY};
 pub use prices::{Prices, Rate, Service};
 pub use refresh::{PROBE_SESSION, Refresh, RefreshOutcome};
-pub use report::Report;
+pub use report::{Report, Spent};
 pub use split::{ProjectUse, ScanReport, Split};
 pub use tokens::Tokens;
 pub use view::{AccountView, Chart, LimitView, Outlook, Point, ProjectView, UsageView, whole_seconds};
@@ -31,7 +31,6 @@ pub use words::{moment, timestamp};
 use super::{names::Nicknames, time::Millis};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
-use serde::{Deserialize, Serialize};
 
 /// More config directories than anyone has accounts. News of any more is dropped.
 const MOST_ACCOUNTS: usize = 32;
@@ -43,8 +42,7 @@ const MOST_SESSIONS: usize = 256;
 const PACE_STEP: Duration = Duration::from_mins(1);
 
 /// Something learnt about an account, other than from a status line.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
+#[derive(Clone, Debug, PartialEq)]
 pub enum News {
     Cache(Cache),
     /// `None` when the split by project has been turned off.
@@ -53,12 +51,11 @@ pub enum News {
     Refresh(RefreshOutcome),
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Usage {
-    accounts: BTreeMap<String, Account>,
+    pub(super) accounts: BTreeMap<String, Account>,
     /// Each reporter's last report, and when it first made it.
-    reports: BTreeMap<String, (Report, Millis)>,
+    pub(super) reports: BTreeMap<String, (Report, Millis)>,
 }
 
 impl Usage {
@@ -128,8 +125,7 @@ impl Usage {
 
     /// When the view at `now` goes out of date by itself.
     pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
-        let expiry =
-            self.accounts.values().flat_map(|account| account.readings(now)).map(limit::Reading::expires_at).min()?;
+        let expiry = self.accounts.values().flat_map(|account| account.readings(now)).map(Reading::expires_at).min()?;
         let into_step = Duration::from_millis(now.0.unsigned_abs() % PACE_STEP.as_millis() as u64);
         Some(expiry.min(now - into_step + PACE_STEP))
     }

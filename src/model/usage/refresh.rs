@@ -40,7 +40,7 @@ impl RefreshOutcome {
 pub struct Refresh {
     pub outcome: RefreshOutcome,
     pub at: Millis,
-    failures: u32,
+    pub failures: u32,
 }
 
 impl Refresh {

@@ -3,21 +3,19 @@
 use super::limit::{Limit, SESSION, WEEKLY};
 use crate::model::json::Object;
 use alloc::vec::Vec;
-use serde::{Deserialize, Serialize};
 
 /// The limits as of a session's last response, which may have been hours ago.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Report {
     pub limits: Vec<Limit>,
-    spent: Spent,
+    pub spent: Spent,
 }
 
 /// The session's totals that move only with a response. Its duration, for one, moves on every redraw.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-struct Spent {
-    microdollars: u64,
-    api_ms: u64,
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Spent {
+    pub microdollars: u64,
+    pub api_ms: u64,
 }
 
 impl Report {

@@ -5,8 +5,7 @@ use crate::model::time::Millis;
 use alloc::{format, string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Split {
     /// When the week that was added up began.
     pub since: Millis,
@@ -17,7 +16,7 @@ pub struct Split {
     pub scan: ScanReport,
 }
 
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct ProjectUse {
     /// For work in a worktree, the root of its repository.
     pub root: String,

@@ -5,11 +5,13 @@ use crate::host::os;
 use serde::{Deserialize, Serialize};
 use std::fmt;
 
+/// `boards.json` is a list of these.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
 pub enum Address {
     /// The chip's USB serial number, which stays the same whatever its port is called.
+    #[serde(rename = "serial")]
     Serial(String),
+    #[serde(rename = "port")]
     Port(String),
 }
 

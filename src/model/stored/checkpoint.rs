@@ -1,0 +1,184 @@
+//! The whole monitor, as the journal's checkpoint holds it.
+
+use super::{
+    inputs::{Pane, Process, SessionFile, State, Status, Worktree},
+    usage::Usage,
+};
+use crate::{
+    device::text::Text,
+    model::{self, activity, alert, history, hook::Fields, monitor, time::Millis},
+};
+use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
+use core::time::Duration;
+
+record! {
+    Monitor for monitor::Monitor;
+    optional {
+        "now" now: Millis,
+        "sessions" sessions: BTreeMap<String, Session>,
+        "files" files: BTreeMap<u32, (Process, SessionFile)>,
+        "ended" ended: Vec<Ended>,
+        "worktrees" worktrees: BTreeMap<String, Worktree>,
+        "accounts" accounts: Vec<String>,
+        "recent" recent: Vec<RecentEvent>,
+        "feeds" feeds: Feeds,
+        "usage" usage: Usage,
+        "active_at" active_at: Millis,
+        "usage_as_of" usage_as_of: Millis,
+    }
+    unstored { usage_view, usage_due, settings, deadlines, roster, effects }
+}
+
+record! {
+    Ended for monitor::Ended;
+    required { "session" session: String, "at" at: Millis }
+    optional { "process" process: Option<Process> }
+}
+
+record! {
+    RecentEvent for monitor::RecentEvent;
+    required { "session" session: String, "event" event: Box<Event>, "fields" fields: Fields }
+}
+
+record! {
+    Event for model::view::EventView;
+    required { "number" number: u64, "at" at: Millis, "name" name: Text, "summary" summary: Text }
+}
+
+record! {
+    #[derive(Default)]
+    Feeds for monitor::Feeds;
+    optional { "seen" seen: BTreeMap<String, Millis> }
+    unstored { by_host, desktop }
+}
+
+record! {
+    Session for model::session::Session;
+    optional {
+        "activity" activity: Activity,
+        "standing" standing: Standing,
+        "history" history: History,
+        "process" process: Option<Process>,
+        "former_process" former_process: Option<Process>,
+        "account" account: Option<String>,
+        "root" root: Option<String>,
+        "rooted" rooted: bool,
+        "cwd" cwd: String,
+        "transcript" transcript: Option<String>,
+        "name" name: Option<Text>,
+        "pane" pane: Option<Pane>,
+        "model" model: Option<Text>,
+        "model_name" model_name: Option<Text>,
+        "context_percent" context_percent: Option<f64>,
+        "created_at" created_at: Millis,
+        "updated_at" updated_at: Millis,
+        "probation_until" probation_until: Option<Millis>,
+        "spare" spare: bool,
+        "background" background: bool,
+        "unseen" unseen: bool,
+        "faded" faded: bool,
+        "worked" worked: Duration,
+        "working_since" working_since: Option<Millis>,
+    }
+}
+
+record! {
+    #[derive(Default)]
+    Standing for alert::Standing;
+    optional {
+        "state" state: Option<State>,
+        "previous" previous: Option<State>,
+        "since" since: Millis,
+        "cause" cause: Cause,
+        "announced" announced: Option<Duration>,
+    }
+}
+
+record! {
+    #[derive(Default)]
+    Cause for alert::Cause;
+    required { "event" event: Text, "tool" tool: Text }
+}
+
+record! {
+    #[derive(Default)]
+    History for history::History;
+    optional { "events" events: Vec<Box<Event>>, "fields" fields: Fields, "arrivals" arrivals: Vec<Arrival> }
+}
+
+record! {
+    Arrival for history::Arrival;
+    required { "digest" digest: u64, "at" at: Millis, "routes" routes: u8 }
+}
+
+record! {
+    #[derive(Default)]
+    Activity for activity::Activity;
+    optional {
+        "working" working: bool,
+        "claimed_at" claimed_at: Millis,
+        "ending" ending: Option<(Ending, Millis)>,
+        "turn" turn: Option<String>,
+        "text" text: Text,
+        "queued" queued: bool,
+        "completed" completed: bool,
+        "halt" halt: Option<Halt>,
+        "compacting_since" compacting_since: Option<Millis>,
+        "compacted_at" compacted_at: Option<Millis>,
+        "dialogs" dialogs: Vec<Dialog>,
+        "answered_at" answered_at: Millis,
+        "calls" calls: Vec<Call>,
+        "subagents" subagents: Vec<Subagent>,
+        "handover_since" handover_since: Option<Millis>,
+        "shells" shells: Vec<String>,
+        "ended" ended: Vec<String>,
+        "file" file: Option<Reading>,
+        "hooked" hooked: bool,
+    }
+}
+
+choice! {
+    Ending for activity::Ending { "Stopped" Stopped, "Cut" Cut }
+}
+
+record! {
+    Halt for activity::Halt;
+    required { "state" state: State, "text" text: Text, "rate_limited" rate_limited: bool, "told" told: bool }
+    optional { "resets_at" resets_at: Option<Millis> }
+}
+
+record! {
+    Dialog for activity::Dialog;
+    required {
+        "state" state: State,
+        "call" call: Call,
+        "opened_at" opened_at: Millis,
+        "proof" proof: Proof,
+        "other_shells" other_shells: usize,
+    }
+}
+
+choice! {
+    Proof for activity::Proof { "Requested" Requested, "Doubted" Doubted, "Shown" Shown, "FileOnly" FileOnly }
+}
+
+record! {
+    Call for activity::Call;
+    required { "tool" tool: Text, "text" text: Text }
+    optional { "id" id: Option<String>, "agent" agent: Option<String> }
+}
+
+record! {
+    Subagent for activity::Subagent;
+    required { "id" id: String, "background" background: bool }
+}
+
+record! {
+    Reading for activity::Reading;
+    required { "status" status: Status, "at" at: Millis }
+    optional {
+        "began_at" began_at: Option<Millis>,
+        "dialog_closed_at" dialog_closed_at: Option<Millis>,
+        "outdated" outdated: bool,
+    }
+}

@@ -1,0 +1,160 @@
+//! An input, as a row of the journal or a file of the inbox holds it.
+
+use super::usage::{News, Report};
+use crate::{
+    device::text::Text,
+    model::{self, hook, hook::Fields, input, session_file, time::Millis},
+};
+use alloc::{boxed::Box, string::String, vec::Vec};
+
+choice! {
+    Input for input::Input {
+        "hook" Hook(hook: Box<Hook>, origin: Origin),
+        "file" File(process: Process, file: SessionFile),
+        "file_gone" FileGone(process: Process),
+        "file_outdated" FileOutdated(process: Process),
+        "exit" Exit(process: Process),
+        "status_line" StatusLine(line: StatusLine),
+        "usage" Usage { "account" account: String, "news" news: Box<News> },
+        "sign" Sign { "session" session: String, "sign" sign: Sign },
+        "located" Located { "root" root: String, "worktree" worktree: Option<Worktree> },
+        "panes_closed" PanesClosed(panes: Vec<Pane>),
+        "seen" Seen(key: String),
+        "update" Update(update: Update),
+        "delete" Delete(session: String),
+        "account" Account(directory: String),
+        "clock_set_back" ClockSetBack,
+        "tick" Tick,
+    }
+    unstored { Remote, Desktop } as Tick
+}
+
+record! {
+    Hook for hook::Hook;
+    required { "session" session: String, "name" name: Text }
+    optional {
+        "kind" kind: Text,
+        "tool" tool: Text,
+        "text" text: Text,
+        "call" call: Option<String>,
+        "agent" agent: Option<Subagent>,
+        "turn" turn: Option<String>,
+        "tasks" tasks: Option<Vec<Task>>,
+        "launched" launched: Option<Task>,
+        "cwd" cwd: Option<String>,
+        "transcript" transcript: Option<String>,
+        "session_name" session_name: Option<Text>,
+        "model" model: Option<Text>,
+        "fields" fields: Fields,
+    }
+}
+
+record! {
+    Subagent for hook::Agent;
+    required { "id" id: String, "kind" kind: Text }
+}
+
+choice! {
+    Task for hook::Task { "subagent" Subagent(id: String), "shell" Shell(id: String) }
+}
+
+record! {
+    Origin for hook::Origin;
+    required { "route" route: Route }
+    optional {
+        "process" process: Option<Process>,
+        "root" root: Option<String>,
+        "first_cwd" first_cwd: Option<String>,
+        "pane" pane: Option<Pane>,
+        "account" account: Option<String>,
+    }
+}
+
+choice! {
+    Route for hook::Route { "command" Command, "plugin" Plugin, "http" Http }
+}
+
+record! {
+    Process for model::process::Process;
+    required { "pid" pid: u32, "start" start: u64 }
+}
+
+record! {
+    Pane for model::pane::Pane;
+    required { "terminal" terminal: Text, "id" id: Text }
+    optional { "server" server: Option<String> }
+}
+
+record! {
+    SessionFile for session_file::SessionFile;
+    required { "pid" pid: u32, "session" session: String, "account" account: String }
+    optional {
+        "cwd" cwd: Option<String>,
+        "name" name: Option<Text>,
+        "status" status: Option<Status>,
+        "status_at" status_at: Option<Millis>,
+        "started_at" started_at: Option<Millis>,
+        "proc_start" proc_start: Option<String>,
+        "pane" pane: Option<Pane>,
+        "spare" spare: bool,
+        "background" background: bool,
+        "job" job: Option<String>,
+        "parked_for" parked_for: Option<String>,
+    }
+}
+
+choice! {
+    Status for session_file::Status {
+        "busy" Busy,
+        "permission" Permission,
+        "question" Question,
+        "menu" Menu,
+        "idle" Idle,
+        "shell" Shell,
+    }
+}
+
+record! {
+    StatusLine for model::status_line::StatusLine;
+    required { "session" session: String }
+    optional {
+        "client" client: Option<u32>,
+        "account" account: Option<String>,
+        "model" model: Option<Text>,
+        "context_percent" context_percent: Option<f64>,
+        "usage" usage: Report,
+    }
+}
+
+choice! {
+    Sign for input::Sign {
+        "tool_processes" ToolProcesses(count: usize),
+        "call_started" CallStarted(id: String),
+        "interrupted" Interrupted(at: Millis),
+        "written" Written,
+    }
+}
+
+record! {
+    Worktree for model::names::Worktree;
+    required { "repository" repository: String, "branch" branch: Text }
+}
+
+record! {
+    Update for input::Update;
+    required { "session" session: String, "cwd" cwd: String, "state" state: State }
+    optional { "name" name: Option<Text>, "pane" pane: Option<Pane> }
+}
+
+choice! {
+    State for model::state::State {
+        "error" Error,
+        "waiting_permission" WaitingPermission,
+        "waiting_approval" WaitingApproval,
+        "waiting_question" WaitingQuestion,
+        "paused" Paused,
+        "compacting" Compacting,
+        "running" Running,
+        "waiting_input" WaitingInput,
+    }
+}
