@@ -43,11 +43,16 @@ fn remove(value: &mut Value, path: &[&Segment]) -> Option<()> {
     let (first, rest) = path.split_first()?;
     match (value, first) {
         (Value::Array(items), Segment::Seq { index }) => {
-            remove(items.get_mut(*index)?, rest).or_else(|| Some(items.remove(*index)).map(drop))
+            if remove(items.get_mut(*index)?, rest).is_none() {
+                items.remove(*index);
+            }
         }
         (Value::Object(entries), Segment::Map { key } | Segment::Enum { variant: key }) => {
-            remove(entries.get_mut(key)?, rest).or_else(|| entries.remove(key).map(drop))
+            if remove(entries.get_mut(key)?, rest).is_none() {
+                entries.remove(key);
+            }
         }
-        _ => None,
+        _ => return None,
     }
+    Some(())
 }
