@@ -1,18 +1,25 @@
 use andon::host::{
     cli,
-    sources::{hook, statusline},
+    sources::{hook, other_clients, statusline},
 };
-use std::{env, process::ExitCode};
+use std::{
+    env,
+    io::{self, IsTerminal},
+    process::ExitCode,
+};
 
 fn main() -> ExitCode {
     let arguments: Vec<_> = env::args_os().skip(1).map(|argument| argument.to_string_lossy().into_owned()).collect();
-    // Claude Code runs these two, so they come before the parser, which is slow and can fail.
+    let asks_for_help = matches!(arguments.get(1).map(String::as_str), Some("-h" | "--help"));
+    // Agents run these, so they come before the parser, which is slow and can fail.
     match arguments.split_first() {
-        Some((command, rest)) if command == "hook" => {
+        // A hook prints nothing whatever its arguments, so only a person at a terminal gets its help.
+        Some((command, rest)) if command == "hook" && !(asks_for_help && io::stdin().is_terminal()) => {
             hook::forward(rest);
             ExitCode::SUCCESS
         }
-        Some((command, rest)) if command == "statusline" => statusline::print(rest),
+        Some((command, rest)) if command == "statusline" && !asks_for_help => statusline::print(rest),
+        None if other_clients::discard_payload() => ExitCode::SUCCESS,
         _ => cli::run(),
     }
 }

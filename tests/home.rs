@@ -65,6 +65,7 @@ impl Home {
         command.env("HOME", &self.root).env("CLAUDE_CONFIG_DIR", &self.paths.claude_dir).env("LANG", "C.UTF-8");
         // The usual port may be the developer's own daemon's.
         command.env("ANDON_HTTP_PORT", "0");
+        command.env("ANDON_MANAGED_SETTINGS_DIR", self.root.join("managed"));
         if cfg!(windows) {
             command.env("USERPROFILE", &self.root);
             command.env("APPDATA", self.root.join(".config")).env("LOCALAPPDATA", self.root.join(".local/state"));

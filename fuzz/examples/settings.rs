@@ -7,6 +7,9 @@ mod json;
 #[allow(dead_code)]
 #[path = "../../src/host/setup/settings.rs"]
 mod settings;
+#[allow(dead_code)]
+#[path = "../../src/host/setup/shell.rs"]
+mod shell;
 #[path = "../../src/host"]
 mod host {
     pub mod slips;
@@ -56,7 +59,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         let handlers = after["hooks"][event].as_array().unwrap().iter().filter_map(|group| group["hooks"].as_array());
         assert_eq!(handlers.flatten().filter(|handler| runs_us(handler)).count(), 1);
     }
-    if original.has_our_entries() {
+    if original.has_our_entries() || matches!(original.status_line(), StatusLine::Ours { .. }) {
         return;
     }
     if let StatusLine::Foreign { command } = original.status_line() {

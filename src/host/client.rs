@@ -3,6 +3,7 @@
 use super::{
     os::{self, channel::Connection},
     paths::Paths,
+    setup::uninstalled,
     snapshot,
     wire::{self, About, Build, Envelope, Refusal, Request},
 };
@@ -35,6 +36,8 @@ const CHECK_INTERVAL: Duration = Duration::from_secs(5);
 pub enum Failure {
     /// No daemon is running, or only one that this binary should replace.
     Absent,
+    /// No daemon is running, and none is started on demand after `uninstall`.
+    Uninstalled,
     Unresponsive(io::Error),
     Refused(String),
 }
@@ -45,6 +48,8 @@ impl fmt::Display for Failure {
             Self::Absent => {
                 formatter.write_str("the daemon is not running; `andon daemon` starts it, or says why it can't")
             }
+            Self::Uninstalled => formatter
+                .write_str("andon was uninstalled, so its daemon is off; run `andon setup`, or `andon daemon` for now"),
             Self::Unresponsive(error) => write!(formatter, "the daemon does not answer ({error}); try `andon doctor`"),
             Self::Refused(reason) => formatter.write_str(reason),
         }
@@ -109,6 +114,9 @@ pub fn with_daemon<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Failure>) -
             outcome => return outcome,
         }
         if began.elapsed() >= next_start {
+            if uninstalled::is_marked(paths) {
+                return Err(Failure::Uninstalled);
+            }
             start_daemon(paths).map_err(|error| Failure::Refused(format!("can't start the daemon: {error}")))?;
             next_start += RESTART_INTERVAL;
         }
@@ -143,7 +151,9 @@ pub fn view(paths: &Paths, events: bool) -> View {
     with_daemon(paths, || name_account(paths).and_then(|()| ask_running(paths, &Request::View { events }, PATIENCE)))
         .unwrap_or_else(|failure| {
             let mut view = snapshot::fold(paths).view();
-            view.problems.push(failure.to_string().into());
+            if !matches!(failure, Failure::Uninstalled) {
+                view.problems.push(failure.to_string().into());
+            }
             view
         })
 }
@@ -191,7 +201,7 @@ impl Watch {
 }
 
 /// Gives `listener` the view at each change, from one daemon after another, and the reason whenever there is no live
-/// view to give. Ends when `listener` returns something.
+/// view to give. After `uninstall` the view is folded here at intervals. Ends when `listener` returns something.
 pub fn follow<T>(paths: &Paths, mut listener: impl FnMut(Result<&View, Failure>) -> Option<T>) -> T {
     loop {
         match Watch::start(paths) {
@@ -203,10 +213,13 @@ pub fn follow<T>(paths: &Paths, mut listener: impl FnMut(Result<&View, Failure>)
                     break;
                 }
             },
-            Err(failure) => match listener(Err(failure)) {
-                Some(end) => return end,
-                None => thread::sleep(PATIENCE),
-            },
+            Err(failure) => {
+                let folded = matches!(failure, Failure::Uninstalled).then(|| snapshot::fold(paths).view());
+                match listener(folded.as_ref().ok_or(failure)) {
+                    Some(end) => return end,
+                    None => thread::sleep(PATIENCE),
+                }
+            }
         }
     }
 }

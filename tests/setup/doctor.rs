@@ -1,6 +1,6 @@
-use super::{Machine, SETTINGS, assert_says};
-use crate::home::ANDON;
-use andon::host::{journal, os::channel::Listener};
+use super::{Machine, SETTINGS, assert_says, outcome};
+use crate::home::{ANDON, wait_until};
+use andon::host::{clock, journal, os::channel::Listener};
 use serde_json::json;
 use std::{fs, thread, time::Duration};
 
@@ -114,4 +114,65 @@ fn a_hung_daemon_is_waited_for_only_once() {
     assert_says(&report, "it doesn't answer");
     assert_eq!(calls, 1);
     assert_says(&machine.uninstall(), "Couldn't stop the daemon");
+}
+
+#[test]
+fn the_file_that_outranks_our_settings_is_named() {
+    let (machine, line) = (healthy(), json!({ "type": "command", "command": "echo theirs" }));
+    let api = machine.client("api");
+    api.file(json!({ "status": "idle" }));
+    let here = machine.write("here/src/file", "");
+    for (file, key, value, verdict) in [
+        ("api/.claude/settings.json", "statusLine", line.clone(), "note   status line"),
+        ("api/.claude/settings.local.json", "disableAllHooks", json!(true), "fault  hooks"),
+        ("here/.claude/settings.json", "disableAllHooks", json!(true), "fault  hooks"),
+        (".claude/remote-settings.json", "allowManagedHooksOnly", json!(true), "fault  hooks"),
+        ("managed/managed-settings.json", "strictPluginOnlyCustomization", json!(["hooks"]), "fault  hooks"),
+        ("managed/managed-settings.d/10-line.json", "statusLine", line, "note   status line"),
+    ] {
+        let file = machine.write(file, json!({ key: value }).to_string());
+        let report = outcome(machine.program(ANDON).arg("doctor").current_dir(here.parent().unwrap()));
+        assert_eq!(report.is_err(), verdict.starts_with("fault"), "{report:?}");
+        let report = report.unwrap_or_else(|report| report).replace('\\', "/");
+        let named = format!("`{key}` in {}", file.display()).replace('\\', "/");
+        assert!(report.lines().any(|line| line.starts_with(verdict) && line.contains(&named)), "{report}");
+        assert!(!report.contains(&format!("ok     {}", &verdict[7..])), "{report}");
+        fs::remove_file(file).unwrap();
+    }
+    machine.write("managed/managed-settings.json", r#"{"allowManagedHooksOnly": true}"#);
+    assert_says(&machine.setup(), "`allowManagedHooksOnly` in");
+}
+
+#[test]
+fn a_setting_that_is_itself_outranked_or_harmless_is_no_fault() {
+    let machine = healthy();
+    let api = machine.client("api");
+    api.file(json!({ "status": "idle" }));
+    let line = json!({ "type": "command", "command": "andon statusline --wrap ./line" });
+    for (file, settings) in [
+        ("api/.claude/settings.json", json!({ "disableAllHooks": true, "allowManagedHooksOnly": true })),
+        ("api/.claude/settings.local.json", json!({ "disableAllHooks": false, "statusLine": line })),
+        ("managed/managed-settings.json", json!({ "allowManagedHooksOnly": true })),
+        ("managed/managed-settings.d/1.json", json!({ "allowManagedHooksOnly": false })),
+        ("managed/managed-settings.d/2.json", json!({ "strictPluginOnlyCustomization": ["skills"] })),
+        ("managed/managed-settings.d/3.json.off", json!({ "disableAllHooks": true })),
+    ] {
+        machine.write(file, settings.to_string());
+    }
+    let report = machine.run(&["doctor"]).unwrap();
+    assert!(report.lines().all(|line| line.starts_with("ok ")), "{report}");
+}
+
+#[test]
+fn a_session_that_has_worked_since_setup_and_sent_no_hook_is_a_fault() {
+    let machine = healthy();
+    let (api, early) = (machine.client("api"), machine.client("early"));
+    early.file(json!({ "status": "busy", "statusUpdatedAt": clock::now().0 - 60_000 }));
+    api.file(json!({ "status": "busy" }));
+    wait_until(|| machine.list().len() == 2);
+    let report = machine.run(&["doctor"]).unwrap_err();
+    assert_says(&report, "api has worked since set-up, and has sent no hook");
+    assert_says(&report, "1 fault to mend");
+    api.hook("PreToolUse", json!({ "tool_name": "Read" }));
+    wait_until(|| machine.run(&["doctor"]).is_ok());
 }

@@ -102,6 +102,20 @@ proptest! {
     }
 
     #[test]
+    fn a_line_joined_to_ours_by_any_operator_is_left_alone(
+        ours in sample::select(&["/bin/andon statusline", "'/my bin/andon' statusline --wrap 'a|b'"][..]),
+        joint in " ?(;|\\||&&|\\|\\||\n) ?",
+        theirs in "[a-z]{1,4}( [a-z]{1,3})?",
+        ours_first: bool,
+    ) {
+        let command = if ours_first { [ours, &theirs] } else { [&theirs, ours] }.join(&joint);
+        let mut settings = installed(&json!({ "statusLine": { "command": command } }).to_string(), PROGRAM, EVENTS);
+        prop_assert_eq!(settings.status_command(), Some(command.clone()));
+        settings.uninstall();
+        prop_assert_eq!(settings.status_command(), Some(command));
+    }
+
+    #[test]
     fn a_backup_is_not_restored_over_the_users_later_change(original in file(0)) {
         let changed = installed(&original, PROGRAM, EVENTS).text().replacen('{', r#"{"theme": "dark","#, 1);
         prop_assert!(!Settings::parse(&changed).unwrap().differs_only_by_our_entries(&original));

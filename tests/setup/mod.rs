@@ -4,6 +4,7 @@ mod doctor;
 mod document;
 mod editor;
 mod import;
+mod other_clients;
 #[cfg(unix)]
 mod plugin;
 #[cfg(unix)]
@@ -11,6 +12,9 @@ mod program;
 #[cfg(target_os = "linux")]
 mod service;
 mod settings;
+#[cfg(unix)]
+mod status_line;
+mod uninstall;
 
 use crate::home::{ANDON, Home};
 use serde_json::Value;

@@ -87,7 +87,11 @@ enum Command {
     /// Take one hook payload on standard input (Claude Code runs this)
     Hook,
     /// Take one status-line payload on standard input and print the line (Claude Code runs this)
-    Statusline,
+    Statusline {
+        /// Give the payload to your own status line too, and print what that prints
+        #[arg(long, value_name = "COMMAND")]
+        wrap: Option<String>,
+    },
 }
 
 pub fn run() -> ExitCode {
@@ -143,6 +147,6 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Remote(command) => remote::run(&paths, command),
         Command::Stream(args) => stream::run(&paths, &args),
         Command::Daemon(options) => daemon::run(paths, options),
-        Command::Hook | Command::Statusline => unreachable!("`main` runs these before the arguments are parsed"),
+        Command::Hook | Command::Statusline { .. } => unreachable!("`main` runs these before the arguments are parsed"),
     }
 }

@@ -25,6 +25,15 @@ pub const STATE_HOME: BaseDir = if cfg!(windows) {
     BaseDir { variable: "XDG_STATE_HOME", under_home: ".local/state" }
 };
 
+/// Where an administrator puts Claude Code's `managed-settings.json`.
+pub const MANAGED_SETTINGS_DIR: &str = if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
+};
+
 /// What a program's file name may end in. npm installs its commands as batch files on Windows.
 pub const PROGRAM_EXTENSIONS: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
 

@@ -13,7 +13,10 @@ const FOCUS_COMMAND_LIMIT: Duration = Duration::from_secs(10);
 
 /// From a command or the terminal view, whose own environment says best which client to move.
 pub fn from_command(paths: &Paths, session: &SessionView) -> anyhow::Result<()> {
-    client::ask::<Vec<String>>(paths, &Request::Edit(Input::Seen(session.key.clone())))?;
+    match client::ask::<Vec<String>>(paths, &Request::Edit(Input::Seen(session.key.clone()))) {
+        Ok(_) | Err(client::Failure::Uninstalled) => {}
+        Err(failure) => return Err(failure.into()),
+    }
     show(session, Config::load(paths).focus_command.as_deref())
 }
 

@@ -13,8 +13,10 @@ use std::{
     fs,
     io::Write,
     path::{Path, PathBuf},
+    time::SystemTime,
 };
 
+const COPY: &str = "settings.json";
 const MARKER: &str = "claude-dir";
 
 pub struct Backup {
@@ -29,7 +31,7 @@ impl Backup {
     }
 
     pub fn file(&self) -> PathBuf {
-        self.folder.join("settings.json")
+        self.folder.join(COPY)
     }
 
     pub fn save(&self, settings: &Document) -> Result<()> {
@@ -53,18 +55,36 @@ impl Backup {
         self.marker().exists().then(|| Document::read(&self.file()).ok())?
     }
 
-    /// Notes that the directory is no longer set up. The copy stays.
-    pub fn release(&self) -> Result<()> {
-        os::files::remove_if_present(&self.marker())
-            .with_context(|| format!("can't tidy {}", self.folder.display()))?;
-        Ok(())
+    /// When the directory was set up.
+    pub fn saved_at(&self) -> Option<SystemTime> {
+        fs::metadata(self.marker()).and_then(|marker| marker.modified()).ok()
+    }
+
+    /// Removes the folder of every Claude directory but those in `kept`. A copy can hold the user's keys, and 0.1.1
+    /// left its copies behind, in folders that name no directory. Says whether there was any copy.
+    pub fn remove_all_but(&self, kept: &[PathBuf]) -> Result<bool> {
+        let mut had_copy = false;
+        for (folder, claude_dir) in self.all() {
+            if folder == self.folder || claude_dir.is_none_or(|dir| !kept.contains(&dir)) {
+                had_copy |= folder.join(COPY).exists();
+                fs::remove_dir_all(&folder).with_context(|| format!("can't remove {}", folder.display()))?;
+            }
+        }
+        Ok(had_copy)
     }
 
     /// The other Claude directories that were set up and not uninstalled.
     pub fn other_claude_dirs(&self) -> Vec<PathBuf> {
-        let folders = fs::read_dir(self.folder.parent().unwrap_or(Path::new(""))).into_iter().flatten().flatten();
-        let named = folders.filter_map(|folder| fs::read_to_string(folder.path().join(MARKER)).ok());
-        named.map(PathBuf::from).filter(|dir| *dir != self.claude_dir).collect()
+        self.all().filter_map(|(_, claude_dir)| claude_dir).filter(|dir| *dir != self.claude_dir).collect()
+    }
+
+    /// Each folder, and the Claude directory that it names.
+    fn all(&self) -> impl Iterator<Item = (PathBuf, Option<PathBuf>)> {
+        let entries = fs::read_dir(self.folder.parent().unwrap_or(Path::new(""))).into_iter().flatten().flatten();
+        entries.map(|entry| entry.path()).filter(|path| path.is_dir()).map(|folder| {
+            let claude_dir = fs::read_to_string(folder.join(MARKER)).ok().map(PathBuf::from);
+            (folder, claude_dir)
+        })
     }
 
     fn marker(&self) -> PathBuf {

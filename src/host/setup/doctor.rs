@@ -1,7 +1,9 @@
 //! Checks each link from Claude Code to the daemon, and says how to mend the broken ones.
 
 use super::{
-    read_settings,
+    backup::Backup,
+    overrides::{self, Loss, Override},
+    reaches_us_indirectly, read_settings,
     settings::{Settings, StatusLine},
     versions::{Clients, OLDEST_SUPPORTED},
 };
@@ -18,15 +20,25 @@ use crate::{
             report::{Condition, Report},
         },
         paths::Paths,
-        sources::remotes::{
-            Failure, UNTRIED,
-            check::{self, Reached},
+        sources::{
+            remotes::{
+                Failure, UNTRIED,
+                check::{self, Reached},
+            },
+            session_files,
         },
         wire::{About, Build, Request},
     },
-    model::{feed::OUT_OF_REACH, view::View},
+    model::{feed::OUT_OF_REACH, input::Input, monitor::Monitor, session_file::SessionFile, time::Millis, view::View},
 };
-use std::{collections::BTreeSet, process::Command, time::Duration};
+use std::{
+    collections::BTreeSet,
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    slice,
+    time::{Duration, UNIX_EPOCH},
+};
 
 /// andon answers `--version` at once, unless a virus scanner reads it first.
 const PATIENCE: Duration = Duration::from_secs(10);
@@ -68,19 +80,18 @@ fn fault(fact: impl Into<Text>, remedy: impl Into<Text>) -> Finding {
 pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     let (clients, config) = (Clients::find(paths), Config::load(paths));
     let mut findings = vec![("client", check_client(&clients))];
+    let about = client::ask::<About>(paths, &Request::About);
+    // A daemon that has not answered once would only keep us waiting again.
+    let (boards, view) = if about.is_ok() { ask_daemon(paths) } else { Default::default() };
     let only_watches = clients.oldest().is_none() && !config.remotes.is_empty();
     match read_settings(&paths.claude_dir) {
         Ok((_, settings)) if only_watches && !settings.has_our_entries() && !settings.enables_plugin() => {
             findings
                 .push(("hooks", note("none here", "Run `andon setup` if you also use Claude Code on this machine.")));
         }
-        Ok((_, settings)) => {
-            findings.push(("hooks", check_hooks(&settings, &clients, paths)));
-            findings.push(("status line", check_status_line(&settings)));
-        }
+        Ok((_, settings)) => findings.extend(check_settings(&settings, &clients, &view, paths)),
         Err(error) => findings.push(("hooks", fault(format!("{error:#}"), "Mend the file, then run `andon setup`."))),
     }
-    let about = client::ask::<About>(paths, &Request::About);
     findings.push(("daemon", check_daemon(&about, paths)));
     findings.push(("service", check_service(paths, about.as_ref().ok())));
 
@@ -97,8 +108,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     findings.extend(aside.iter().map(|notice| ("journal", note(notice.clone(), remedy))));
 
     let links = check::all(&config.remotes, Some(LINK_PATIENCE))?;
-    // A daemon that has not answered once would only keep us waiting again.
-    let (boards, mut problems) = if about.is_ok() { ask_daemon(paths) } else { Default::default() };
+    let mut problems = view.problems;
     findings.extend(boards.iter().map(|board| ("board", check_board(&board.report))));
     for (remote, link) in config.remotes.iter().zip(links) {
         let lost = format!("{}{OUT_OF_REACH}", remote.name);
@@ -112,11 +122,76 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     Ok(findings)
 }
 
-/// Its boards and its problems.
-fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, Vec<Text>) {
+/// Its boards and its view.
+fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, View) {
     let boards = direct::ask_running(paths, None, Action::Look).unwrap_or_default();
-    let view = client::ask_running::<View>(paths, &Request::View { events: false }, super::DAEMON_PATIENCE);
-    (boards, view.unwrap_or_default().problems)
+    let view = client::ask_running::<View>(paths, &Request::View { events: true }, super::DAEMON_PATIENCE);
+    (boards, view.unwrap_or_default())
+}
+
+/// The hooks and the status line: what `settings` say of them, what outranks that, and what the sessions show.
+fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &Paths) -> Vec<(&'static str, Finding)> {
+    let scanned = session_files::scan(slice::from_ref(&paths.claude_dir), &Monitor::default()).into_iter();
+    let files: Vec<_> =
+        scanned.filter_map(|input| if let Input::File(_, file) = input { Some(file) } else { None }).collect();
+    let own = view.sessions.iter().filter(|session| {
+        session.host.is_none() && session.account.as_ref().is_none_or(|account| paths.claude_dir == Path::new(account))
+    });
+    let roots = files.iter().filter_map(|file| file.cwd.as_ref()).chain(own.map(|session| &session.root));
+    let overrides = overrides::find(paths, settings, roots.map(PathBuf::from).filter(|root| root.is_absolute()));
+    let (line_overrides, hook_overrides): (Vec<_>, Vec<_>) =
+        overrides.iter().partition(|found| found.loss == Loss::StatusLine);
+
+    let mut hooks = vec![check_hooks(settings, clients, paths)];
+    if hooks[0].health != Health::Fault {
+        let is_explained = |file: &SessionFile| {
+            let is_in = |project: &PathBuf| file.cwd.as_ref().is_some_and(|cwd| project == Path::new(cwd));
+            hook_overrides.iter().any(|found| found.project.as_ref().is_none_or(is_in))
+        };
+        let since = set_up_at(paths);
+        hooks.extend(files.iter().filter(|file| !is_explained(file)).filter_map(|file| check_heard(file, view, since)));
+    }
+    hooks.extend(hook_overrides.iter().map(|found| fault(found.to_string(), remedy_for(found))));
+    let mut line = vec![check_status_line(settings)];
+    line.extend(line_overrides.iter().map(|found| note(found.to_string(), remedy_for(found))));
+    if settings.disables_all_hooks() || hook_overrides.iter().any(|found| found.loss == Loss::Both) {
+        line.push(note("off wherever the hooks are switched off", ""));
+    }
+
+    let mut findings = Vec::new();
+    for (part, all) in [("hooks", hooks), ("status line", line)] {
+        let is_alone = all.len() == 1;
+        findings.extend(all.into_iter().filter(|one| is_alone || one.health != Health::Ok).map(|one| (part, one)));
+    }
+    findings
+}
+
+fn remedy_for(found: &Override) -> &'static str {
+    match (&found.project, found.key) {
+        (None, "strictPluginOnlyCustomization") => "Use andon's plugin, or ask whoever manages Claude Code for you.",
+        (None, _) => "Ask whoever manages Claude Code for you.",
+        (Some(_), "statusLine") => "For context use and plan limits there, run it through `andon statusline --wrap`.",
+        (Some(_), _) => "Remove it, or set it to false in that project's .claude/settings.local.json.",
+    }
+}
+
+/// Since when the hooks have been in the settings. `None` if that is unknown.
+fn set_up_at(paths: &Paths) -> Option<Millis> {
+    let edited = || fs::metadata(paths.claude_dir.join("settings.json")).and_then(|file| file.modified()).ok();
+    Some(Millis(0) + Backup::of(paths).saved_at().or_else(edited)?.duration_since(UNIX_EPOCH).ok()?)
+}
+
+/// A session that has worked since set-up has sent hooks, unless something that we can't read has switched them off.
+fn check_heard(file: &SessionFile, view: &View, since: Option<Millis>) -> Option<Finding> {
+    let session = view.session(&file.session)?;
+    let has_worked = session.unseen || !file.status?.is_resting();
+    (has_worked && file.status_at? >= since? && session.events.is_empty()).then(|| {
+        fault(
+            format!("{} has worked since set-up, and has sent no hook", session.label),
+            "Run /status and /hooks in it. Look for `disableAllHooks`, `allowManagedHooksOnly` or \
+             `strictPluginOnlyCustomization`, or for a flag such as --bare or --settings.",
+        )
+    })
 }
 
 /// `link` was tried from here just now, and `lost` is what the daemon says of its own.
@@ -207,6 +282,7 @@ fn check_status_line(settings: &Settings) -> Finding {
             .flatten()
             .unwrap_or_else(|| ok(if wrapped.is_some() { "yours, run through andon" } else { "andon's" })),
         StatusLine::Custom => ok("your own, which `andon setup` leaves alone"),
+        StatusLine::Foreign { .. } if reaches_us_indirectly(settings) => ok("a script that runs andon's"),
         StatusLine::Missing | StatusLine::Foreign { .. } => {
             note("doesn't go through andon, so context use and plan limits are unknown", RUN_SETUP)
         }
@@ -223,6 +299,7 @@ fn check_daemon(about: &Result<About, client::Failure>, paths: &Paths) -> Findin
             format!("it doesn't answer: {error}"),
             format!("End its process, whose pid is in {}. It starts again on demand.", log::path(paths).display()),
         ),
+        Err(client::Failure::Uninstalled) => note("off since `andon uninstall`", RUN_SETUP),
         Err(client::Failure::Absent) => fault("it doesn't start", "Run `andon daemon`, which says why."),
         Err(failure) => fault(failure.to_string(), "Run `andon daemon`, which says more."),
     }

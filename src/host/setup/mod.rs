@@ -7,8 +7,11 @@ pub mod doctor;
 pub mod document;
 pub mod import;
 mod json;
+mod overrides;
 mod program;
+mod scripts;
 pub mod settings;
+mod shell;
 pub mod uninstalled;
 mod versions;
 
@@ -21,6 +24,7 @@ use super::{
     paths::{self, Paths},
     wire::{About, Request},
 };
+use crate::model::secrets;
 use anyhow::{Context, Result, bail};
 use backup::Backup;
 use document::Document;
@@ -56,7 +60,9 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
         bail!("Claude Code {version} is too old for andon's hooks; run `claude update`, and end its older sessions");
     }
     let (mut after, events) = (before.clone(), clients.events());
-    after.install(&program.as_text()?, &events).with_context(|| file.untouched())?;
+    // Wrapping a line that leads back to us would have the two call each other.
+    let add = if reaches_us_indirectly(&before) { Settings::install_hooks } else { Settings::install };
+    add(&mut after, &program.as_text()?, &events).with_context(|| file.untouched())?;
 
     let did = |done: &'static str, planned: &'static str| if options.dry_run { planned } else { done };
     if let Some(source) = &program.source {
@@ -101,6 +107,7 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
     if after.disables_all_hooks() {
         report.push(format!("No hook will run until you remove `disableAllHooks` from {}.", file.path.display()));
     }
+    report.extend(overrides::find(paths, &after, []).iter().map(|found| format!("But {found}.")));
     if !options.dry_run {
         uninstalled::clear(paths)?;
         report.extend(hints(paths, &program));
@@ -111,19 +118,37 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
 pub fn uninstall(paths: &Paths, report: &mut Report) -> Result<()> {
     let (file, settings) = read_settings(&paths.claude_dir)?;
     let backup = Backup::of(paths);
+    let (others, mut left) = (others_set_up(&backup), settings.clone());
+    left.uninstall();
     if settings.has_our_entries() {
-        report.push(remove_entries(&file, &settings, backup.load())?);
+        report.push(remove_entries(&file, &settings, &left, backup.load())?);
     }
-    backup.release()?;
+    // A line that has taken the place of ours may be a wrapper that keeps ours where we can't see it.
+    let original = original_status_line(paths);
+    let is_new = |command: &String| backup.load().is_some() && Some(command) != original.as_ref();
+    let line_left = left.status_command().filter(|command| {
+        scripts::run_our_status_line(command)
+            || (settings.status_command().as_ref() == Some(command) && is_new(command))
+    });
+    if let Some(command) = &line_left {
+        report.push(format!(
+            "Left the status line, which is not as set-up wrote it and may still run andon: {}",
+            secrets::mask(command)
+        ));
+        let earlier = original.filter(|original| original != command);
+        report.extend(earlier.map(|original| format!("Before set-up it was: {}", secrets::mask(&original))));
+    }
+    if backup.remove_all_but(&others)? {
+        report.push("Removed the backup of settings.json.".into());
+    }
 
-    match others_set_up(&backup).first() {
+    match others.first() {
         Some(other) => report.push(format!("The rest of andon stays, because {} still uses it.", other.display())),
         None => {
-            if settings.has_our_entries() && !settings.enables_plugin() {
-                // Without it, the worst is an idle daemon.
-                uninstalled::mark(paths).ok();
-            }
-            remove_shared_parts(paths, report)?;
+            // With no state directory there is no daemon to keep away.
+            uninstalled::mark(paths).ok();
+            remove_service_and_daemon(paths, report)?;
+            report.extend(remove_program(paths, line_left.is_some()));
         }
     }
 
@@ -141,6 +166,18 @@ pub fn uninstall(paths: &Paths, report: &mut Report) -> Result<()> {
 /// Whether Claude Code has our hooks, from `setup` or from the plugin.
 pub fn is_done(paths: &Paths) -> bool {
     read_settings(&paths.claude_dir).is_ok_and(|(_, settings)| settings.has_our_entries() || settings.enables_plugin())
+}
+
+/// The user's own status line from before set-up.
+pub fn original_status_line(paths: &Paths) -> Option<String> {
+    let mut settings = Settings::parse(Backup::of(paths).load()?.text()).ok()?;
+    settings.uninstall();
+    settings.status_command()
+}
+
+/// Whether the status line is a script or another program's wrapper that runs ours.
+fn reaches_us_indirectly(settings: &Settings) -> bool {
+    matches!(settings.status_line(), StatusLine::Foreign { command } if scripts::run_our_status_line(&command))
 }
 
 fn read_settings(claude_dir: &Path) -> Result<(Document, Settings)> {
@@ -161,6 +198,9 @@ fn describe(before: &Settings, after: &Settings) -> impl Iterator<Item = String>
         StatusLine::Missing => {
             "status line  new: a row under the prompt shows the model, context use and plan limits,\n               \
              and Claude Code hides its \"? for shortcuts\" hint"
+        }
+        StatusLine::Foreign { .. } if before.status_line() == after.status_line() => {
+            "status line  left as it is, since it already runs andon's"
         }
         StatusLine::Foreign { .. } => "status line  yours now runs through andon, and prints what it did before",
         StatusLine::Ours { .. } => "status line  already andon's",
@@ -195,10 +235,13 @@ fn hints(paths: &Paths, program: &Program) -> Vec<String> {
     hints
 }
 
-fn remove_entries(file: &Document, settings: &Settings, backup: Option<Document>) -> Result<String> {
+fn remove_entries(
+    file: &Document,
+    settings: &Settings,
+    cleaned: &Settings,
+    backup: Option<Document>,
+) -> Result<String> {
     let path = file.path.display();
-    let mut cleaned = settings.clone();
-    cleaned.uninstall();
     match backup.filter(|backup| settings.differs_only_by_our_entries(backup.text())) {
         // A link leads to a file that the user keeps elsewhere, which is theirs even if set-up wrote all of it.
         Some(backup) if backup.content().is_none() && !file.path.is_symlink() => {
@@ -211,8 +254,8 @@ fn remove_entries(file: &Document, settings: &Settings, backup: Option<Document>
     }
 }
 
-/// The service, the daemon and the copied program serve every Claude directory.
-fn remove_shared_parts(paths: &Paths, report: &mut Report) -> Result<()> {
+/// These, like the copied program, serve every Claude directory.
+fn remove_service_and_daemon(paths: &Paths, report: &mut Report) -> Result<()> {
     let service = Service::locate(paths)?;
     if service.is_installed() {
         service.remove()?;
@@ -223,16 +266,24 @@ fn remove_shared_parts(paths: &Paths, report: &mut Report) -> Result<()> {
         Ok(about) if stop_daemon(paths, about.pid).is_some() => report.push("Stopped the daemon.".into()),
         _ => report.push(format!("Couldn't stop the daemon, whose pid is in {}.", log::path(paths).display())),
     }
+    Ok(())
+}
+
+/// Removes set-up's copy of the binary, if it made one, and says what became of it.
+fn remove_program(paths: &Paths, may_be_needed: bool) -> Option<String> {
     let copy = program::copy_path(paths);
     fs::remove_file(os::files::replaced_program(&copy)).ok();
-    if copy.exists() {
-        // Windows won't delete a program that is running, as this one may be.
-        report.push(match fs::remove_file(&copy) {
-            Ok(()) => format!("Removed {}.", copy.display()),
-            Err(error) => format!("Couldn't remove {}, which is no longer needed: {error}", copy.display()),
-        });
+    if !copy.exists() {
+        return None;
     }
-    Ok(())
+    if may_be_needed {
+        return Some(format!("Left {} for that status line.", copy.display()));
+    }
+    // Windows won't delete a program that is running, as this one may be.
+    Some(match fs::remove_file(&copy) {
+        Ok(()) => format!("Removed {}.", copy.display()),
+        Err(error) => format!("Couldn't remove {}, which is no longer needed: {error}", copy.display()),
+    })
 }
 
 fn stop_daemon(paths: &Paths, pid: u32) -> Option<()> {

@@ -2,7 +2,10 @@
 //!
 //! An entry is recognised by its command alone, because the client drops keys that it doesn't know.
 
-use super::json::{Item, Json, Span, quote};
+use super::{
+    json::{Item, Json, Span, quote},
+    shell::{self, is_andon},
+};
 use anyhow::Result;
 
 /// In seconds. The hook ends itself far sooner; this is for a program on a disk that has stopped answering.
@@ -49,8 +52,13 @@ impl Settings {
         self.0.text()
     }
 
-    /// Leaves exactly one hook of ours on each of `events` and none on others, and our status line.
+    /// Our hooks and our status line.
     pub fn install(&mut self, program: &str, events: &[&str]) -> Result<()> {
+        self.install_hooks(program, events).map(|()| self.install_status_line(program))
+    }
+
+    /// Leaves exactly one hook of ours on each of `events`, and none on others.
+    pub fn install_hooks(&mut self, program: &str, events: &[&str]) -> Result<()> {
         while let Some(surplus) = self.surplus_hook(program, events) {
             self.0.remove(&surplus.extent);
         }
@@ -58,15 +66,19 @@ impl Settings {
         for event in events.iter().filter(|event| !hooked.iter().any(|hooked| hooked == *event)) {
             self.add_hook(program, event)?;
         }
+        Ok(())
+    }
+
+    fn install_status_line(&mut self, program: &str) {
         match self.status_line() {
             StatusLine::Missing => {
-                let command = quote(&status_command(program, None));
+                let command = quote(&our_command(program, None));
                 self.0
                     .append(&self.0.root(), &format!(r#""statusLine": {{ "type": "command", "command": {command} }}"#));
             }
-            StatusLine::Foreign { command } => self.set_status_command(&status_command(program, Some(&command))),
+            StatusLine::Foreign { command } => self.set_status_command(&our_command(program, Some(&command))),
             StatusLine::Ours { program: earlier, wrapped } if earlier != program => {
-                self.set_status_command(&status_command(program, wrapped.as_deref()));
+                self.set_status_command(&our_command(program, wrapped.as_deref()));
             }
             StatusLine::Ours { .. } | StatusLine::Custom => {}
         }
@@ -76,14 +88,13 @@ impl Settings {
         {
             self.0.append(&line.value, &format!(r#""refreshInterval": {REFRESH_SECONDS}"#));
         }
-        Ok(())
     }
 
     pub fn uninstall(&mut self) {
         loop {
             match (self.status_line(), self.0.member(&self.0.root(), "statusLine")) {
                 (StatusLine::Ours { wrapped: Some(command), .. }, _) => self.set_status_command(&command),
-                (StatusLine::Ours { wrapped: None, .. }, Some(member)) => self.0.remove(&member),
+                (StatusLine::Ours { wrapped: None, .. }, Some(member)) if !self.is_adapted() => self.0.remove(&member),
                 _ => break,
             }
         }
@@ -107,7 +118,28 @@ impl Settings {
     }
 
     pub fn has_our_entries(&self) -> bool {
-        !self.hooks().is_empty() || matches!(self.status_line(), StatusLine::Ours { .. })
+        !self.hooks().is_empty() || (matches!(self.status_line(), StatusLine::Ours { .. }) && !self.is_adapted())
+    }
+
+    /// Whether the user has added keys such as `padding` to andon's own line. They can't stand without a command, so
+    /// the whole line is now the user's.
+    fn is_adapted(&self) -> bool {
+        let is_ours = |item: &Item| matches!(item.key.as_deref(), Some("type" | "command" | "refreshInterval"));
+        matches!(self.status_line(), StatusLine::Ours { wrapped: None, .. })
+            && self
+                .0
+                .member(&self.0.root(), "statusLine")
+                .is_some_and(|line| !self.0.items(&line.value).iter().all(is_ours))
+    }
+
+    /// The status line's command, whoever wrote it.
+    pub fn status_command(&self) -> Option<String> {
+        self.0.get(&self.0.member(&self.0.root(), "statusLine")?.value, "command")
+    }
+
+    /// A top-level key's value, if it is there and of that type.
+    pub fn get<T: serde::de::DeserializeOwned>(&self, key: &str) -> Option<T> {
+        self.0.get(&self.0.root(), key)
     }
 
     pub fn hooks(&self) -> Vec<Hook> {
@@ -150,26 +182,22 @@ impl Settings {
 
     pub fn status_line(&self) -> StatusLine {
         let Some(member) = self.0.member(&self.0.root(), "statusLine") else { return StatusLine::Missing };
-        let (Some(command), None) =
-            (self.0.get::<String>(&member.value, "command"), self.0.member(&member.value, "args"))
-        else {
+        let (Some(command), None) = (self.status_command(), self.0.member(&member.value, "args")) else {
             return StatusLine::Custom;
         };
-        let words = shlex::split(&command).unwrap_or_default();
+        let words = shell::simple_words(&command).unwrap_or_default();
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [program, "statusline"] if is_andon(program) => StatusLine::Ours { program: program.into(), wrapped: None },
             [program, "statusline", "--wrap", wrapped] if is_andon(program) => {
                 StatusLine::Ours { program: program.into(), wrapped: Some(wrapped.into()) }
             }
-            ref words if words.windows(2).any(|pair| is_andon(pair[0]) && pair[1] == "statusline") => {
-                StatusLine::Custom
-            }
+            _ if shell::runs_our_status_line(&command) => StatusLine::Custom,
             _ => StatusLine::Foreign { command },
         }
     }
 
     pub fn disables_all_hooks(&self) -> bool {
-        self.0.get(&self.0.root(), "disableAllHooks") == Some(true)
+        self.get("disableAllHooks") == Some(true)
     }
 
     pub fn enables_plugin(&self) -> bool {
@@ -209,7 +237,7 @@ impl Settings {
         let command: String = self.0.get(handler, "command")?;
         let words = match self.0.get::<Vec<String>>(handler, "args") {
             Some(arguments) => [vec![command], arguments].concat(),
-            None => shlex::split(&command)?,
+            None => shell::simple_words(&command)?,
         };
         let [program, verb] = <[String; 2]>::try_from(words).ok()?;
         (is_andon(&program) && verb == "hook").then_some(program)
@@ -229,23 +257,8 @@ impl Settings {
     }
 }
 
-fn is_andon(program: &str) -> bool {
-    let name = program.rsplit(['/', '\\']).next().unwrap_or(program);
-    name == "andon" || name.eq_ignore_ascii_case("andon.exe")
-}
-
 /// A status line has no exec form, so it goes through a POSIX shell: Git Bash on Windows.
-fn status_command(program: &str, wrapped: Option<&str>) -> String {
-    let wrap = wrapped.map(|command| format!(" --wrap {}", single_quoted(command))).unwrap_or_default();
-    format!("{} statusline{wrap}", shell_word(program))
-}
-
-/// Quotes only when it must, since PowerShell too can run an unquoted path.
-fn shell_word(word: &str) -> String {
-    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "/._-:+".contains(character));
-    if is_plain { word.into() } else { single_quoted(word) }
-}
-
-fn single_quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
+fn our_command(program: &str, wrapped: Option<&str>) -> String {
+    let wrap = wrapped.map(|command| format!(" --wrap {}", shell::single_quoted(command))).unwrap_or_default();
+    format!("{} statusline{wrap}", shell::word(program))
 }

@@ -1,11 +1,7 @@
-//! Running clients take a moment to notice an uninstall. This mark keeps their last hooks and status lines from bringing
-//! the daemon back.
+//! The mark that `uninstall` leaves, so that no status bar, terminal view or late hook brings the daemon back.
 
 use crate::host::{os, paths::Paths};
-use std::{fs, io, path::PathBuf, time::Duration};
-
-/// Many times what a client needs to read its settings again.
-const LASTS: Duration = Duration::from_secs(30);
+use std::{io, path::PathBuf};
 
 pub fn mark(paths: &Paths) -> io::Result<()> {
     clear(paths)?;
@@ -16,9 +12,9 @@ pub fn clear(paths: &Paths) -> io::Result<()> {
     os::files::remove_if_present(&file(paths)).map(drop)
 }
 
-pub fn just_now(paths: &Paths) -> bool {
-    let marked_at = fs::metadata(file(paths)).and_then(|mark| mark.modified());
-    marked_at.is_ok_and(|at| at.elapsed().is_ok_and(|age| age < LASTS))
+/// Hooks that come back without `setup`, from the plugin or with the user's dotfiles, override the mark.
+pub fn is_marked(paths: &Paths) -> bool {
+    file(paths).exists() && !super::is_done(paths)
 }
 
 fn file(paths: &Paths) -> PathBuf {

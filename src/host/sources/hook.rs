@@ -3,6 +3,7 @@
 //! Output could become model context and exit status 2 blocks a tool, so whatever happens this prints
 //! nothing and exits 0. It runs on every tool call, so it loads no parser, runtime or config.
 
+use super::other_clients;
 use crate::{
     host::{
         client::{self, Failure},
@@ -49,6 +50,9 @@ pub fn forward(arguments: &[String]) {
     let Some(payload) = read_payload(os::stdin::Until::new(deadline), || os::spawn::exit_after(time_left())) else {
         return;
     };
+    if other_clients::sent(&payload) {
+        return;
+    }
     let mut words = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-'));
     let defaults = Defaults { event: words.next(), tool: words.next(), session: None };
     let (Ok(hook), Ok(paths)) = (Hook::decode(&payload, &defaults), Paths::from_env()) else { return };
@@ -65,11 +69,15 @@ pub fn forward(arguments: &[String]) {
     }
 }
 
-/// Stores what the daemon has not, and starts one if there is none.
+/// Stores what the daemon has not, and starts one if there is none. After `uninstall` it does neither.
 pub fn leave_for_daemon(paths: &Paths, stamp: Stamp, input: &Input, failure: Option<&Failure>) {
+    let is_absent = matches!(failure, Some(Failure::Absent));
+    if is_absent && uninstalled::is_marked(paths) {
+        return;
+    }
     // With a full disk or a read-only home there is nowhere left to put it, and nobody to tell.
     Inbox::of(paths).leave(stamp, input).ok();
-    if matches!(failure, Some(Failure::Absent)) && !uninstalled::just_now(paths) {
+    if is_absent {
         client::start_daemon(paths).ok();
     }
 }

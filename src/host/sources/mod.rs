@@ -3,6 +3,7 @@
 pub mod desktop;
 pub mod folders;
 pub mod hook;
+pub mod other_clients;
 pub mod panes;
 pub mod projects;
 pub mod remotes;

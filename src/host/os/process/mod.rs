@@ -36,6 +36,18 @@ pub fn parent_pid() -> Option<u32> {
     return system::parent(std::process::id());
 }
 
+/// This process's parent, that one's parent, and so on.
+pub fn ancestors() -> impl Iterator<Item = u32> {
+    /// Pids that are reused during the walk could make a loop.
+    const LONGEST_WALK: usize = 256;
+    iter::successors(parent_pid(), |&pid| system::parent(pid).filter(|&parent| parent != 0)).take(LONGEST_WALK)
+}
+
+/// A process's command line. Empty if it can't be read.
+pub fn arguments(pid: u32) -> Vec<String> {
+    system::arguments(pid)
+}
+
 /// A process that can't be looked up just now, for want of a descriptor say, counts as alive.
 pub fn is_alive(process: Process) -> bool {
     system::start(process.pid).map_or(true, |start| start == Some(process.start))
