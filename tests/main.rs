@@ -35,7 +35,11 @@ mod deletion;
 #[cfg(unix)]
 mod jump;
 #[cfg(unix)]
+mod moved;
+#[cfg(unix)]
 mod privacy;
+#[cfg(target_os = "linux")]
+mod stalls;
 #[cfg(target_os = "linux")]
 mod stress;
 

@@ -65,7 +65,7 @@ fn run(pane: &Pane, arguments: &[&str]) -> anyhow::Result<String> {
         (other, _) => bail!("`{other}` is not a terminal that andon knows; set focus_command"),
     };
     let program = command.get_program().display().to_string();
-    os::spawn::without_window(&mut command).args(arguments).stdin(Stdio::null());
+    os::spawn::without_window(os::spawn::away_from_here(&mut command)).args(arguments).stdin(Stdio::null());
     let finished = async {
         tokio::time::timeout(PATIENCE, tokio::process::Command::from(command).kill_on_drop(true).output()).await
     };

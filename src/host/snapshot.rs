@@ -34,8 +34,8 @@ pub fn fold(paths: &Paths) -> Monitor {
     for input in inputs.iter().chain([&Input::Tick]) {
         monitor.handle(now, input);
     }
-    let roots: Vec<_> = monitor.session_ids().filter_map(|id| monitor.root_of(id)).map(projects::located).collect();
-    for input in &roots {
+    let roots = monitor.session_ids().filter_map(|id| monitor.root_of(id));
+    for input in &projects::locate(roots, os::bounded::TIMEOUT, drop) {
         monitor.handle(now, input);
     }
     monitor

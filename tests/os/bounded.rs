@@ -57,6 +57,29 @@ fn a_dead_place_keeps_one_thread_by_whatever_name_and_others_are_served() {
 }
 
 #[test]
+fn the_folders_that_macos_guards_are_known_in_any_case_of_letters() {
+    let guarded = andon::host::sources::projects::guarded_by_macos(Path::new("/Users/me"));
+    let is_guarded = |path: &str| bounded::is_in_any(Path::new(path), &guarded);
+    for path in ["/Users/me/Documents", "/users/me/desktop/api/.git", "/Users/me/Library/CloudStorage/x", "/Volumes/x"]
+    {
+        assert!(is_guarded(path), "{path}");
+    }
+    for path in ["/Users/me", "/Users/me/Documents2/api", "/Users/me/src/Documents", "/Users/me/Library"] {
+        assert!(!is_guarded(path), "{path}");
+    }
+}
+
+#[test]
+fn a_forbidden_folder_is_not_touched_even_through_a_link() {
+    let folder = tempfile::tempdir().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    symlink("Documents/code", root.join("src")).unwrap();
+    bounded::keep_out_of(vec![root.join("Documents")]);
+    let look = |path| bounded::within(LONG, &root.join(path), |_| ()).map_err(|error| error.kind());
+    assert_eq!((look("src/api"), look("other/api")), (Err(ErrorKind::PermissionDenied), Ok(())));
+}
+
+#[test]
 fn a_loop_of_links_is_an_error() {
     let folder = tempfile::tempdir().unwrap();
     symlink("loop", folder.path().join("loop")).unwrap();

@@ -16,7 +16,7 @@ use super::{
     log, os,
     outputs::boards,
     paths::Paths,
-    sources::{desktop, panes, remotes},
+    sources::{desktop, panes, projects, remotes},
     wire::Build,
 };
 use anyhow::Context;
@@ -44,6 +44,7 @@ pub struct Options {
 pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     os::files::restrict_new_files();
     os::process::raise_descriptor_limit();
+    projects::avoid_privacy_prompts();
     // Whoever wanted a daemon has made the directory. If it has been deleted since, the daemon is wanted no more.
     if !options.on_demand {
         paths.create_state_dir().with_context(|| format!("can't create {}", paths.state_dir.display()))?;

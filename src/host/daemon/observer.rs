@@ -1,6 +1,9 @@
 //! Watches whatever the monitor has heard of: session folders, processes, worktrees and transcripts.
 
-use super::{handle::Daemon, ledger::Ledger};
+use super::{
+    handle::{Daemon, Message},
+    ledger::Ledger,
+};
 use crate::{
     host::{
         clock,
@@ -8,7 +11,9 @@ use crate::{
         os,
         sources::{
             folders::{Changed, Folders},
-            projects, session_files,
+            projects,
+            relinked::Relinked,
+            session_files,
             signs::{self, Signs},
         },
     },
@@ -20,10 +25,18 @@ use tokio::{sync::mpsc, time::Instant};
 /// A daemon that comes this late to an event or a deadline may also be behind with the session files.
 const HELD_UP: Duration = Duration::from_millis(100);
 
+/// How long the loop waits to learn whether a new project is a worktree, so that its first name is already right.
+/// A later answer still counts.
+const NEW_PROJECT_TIMEOUT: Duration = Duration::from_millis(250);
+
+/// The same for a project that has a name already. A hook waits longer than this for its receipt.
+const KNOWN_PROJECT_TIMEOUT: Duration = Duration::from_millis(20);
+
 pub struct Observer {
     daemon: Daemon,
     folders: Folders,
     accounts: Vec<PathBuf>,
+    relinked: Relinked,
     processes: HashSet<Process>,
     to_watch: mpsc::UnboundedSender<Process>,
     signs: Signs,
@@ -34,8 +47,9 @@ pub struct Observer {
 /// A session that an input was about.
 struct Touched {
     session: String,
-    /// Its root is new, or a turn has begun or ended, in which a worktree's branch may change.
-    locate: bool,
+    new_root: bool,
+    /// A turn has begun or ended, in which a worktree's branch may change.
+    turn_edge: bool,
 }
 
 impl Observer {
@@ -47,6 +61,7 @@ impl Observer {
             daemon,
             folders: Folders::default(),
             accounts: Vec::new(),
+            relinked: Relinked::default(),
             processes: HashSet::new(),
             to_watch,
             signs: Signs::default(),
@@ -92,7 +107,10 @@ impl Observer {
 
     pub fn read_files(&mut self, changed: Changed, ledger: &mut Ledger) {
         let inputs = match changed {
-            Changed::Everything => session_files::scan(&self.accounts, ledger.monitor()),
+            Changed::Everything => {
+                self.watch_accounts(ledger);
+                session_files::scan(&self.accounts, ledger.monitor())
+            }
             Changed::Files(paths) => {
                 paths.iter().filter_map(|path| session_files::changed(path, ledger.monitor())).collect()
             }
@@ -122,7 +140,8 @@ impl Observer {
     /// Says whether they have changed.
     fn watch_accounts(&mut self, ledger: &Ledger) -> bool {
         self.accounts = self.daemon.config.borrow().accounts(&self.daemon.paths, ledger.monitor().accounts());
-        self.folders.watch(self.accounts.iter().map(|account| session_files::folder(account)).collect())
+        let former = self.relinked.former_places(&self.accounts, ledger.monitor());
+        self.folders.watch(self.accounts.iter().chain(&former).map(|account| session_files::folder(account)).collect())
     }
 
     fn enter(&mut self, stamp: Option<Stamp>, mut input: Input, ledger: &mut Ledger) -> (Option<Touched>, Vec<String>) {
@@ -142,19 +161,21 @@ impl Observer {
             _ => {}
         }
         let ended = ledger.enter(stamp, &input);
-        let locate = turn_edge || root(ledger) != root_before;
-        (session.map(|session| Touched { session, locate }), ended)
+        let new_root = root(ledger) != root_before;
+        (session.map(|session| Touched { session, new_root, turn_edge }), ended)
     }
 
     fn follow(&mut self, touched: impl IntoIterator<Item = Touched>, ledger: &mut Ledger) {
         if ledger.monitor().accounts().iter().any(|heard| !self.accounts.iter().any(|known| known == heard)) {
             self.follow_accounts(ledger);
         }
-        for Touched { session, locate } in touched {
+        let touched: Vec<_> = touched.into_iter().collect();
+        self.locate(&touched, ledger);
+        for Touched { session, new_root, turn_edge } in touched {
             let process = ledger.monitor().process_of(&session);
-            if locate {
-                let broken = process.and_then(|process| session_files::broken(process, ledger.monitor()));
-                for input in ledger.monitor().root_of(&session).map(projects::located).into_iter().chain(broken) {
+            if new_root || turn_edge {
+                self.folders.check();
+                if let Some(input) = process.and_then(|process| session_files::broken(process, ledger.monitor())) {
                     ledger.enter(None, &input);
                 }
             }
@@ -164,6 +185,19 @@ impl Observer {
                 let soon = Instant::now() + signs::SHORTEST_INTERVAL;
                 self.look_at = Some(self.look_at.map_or(soon, |at| at.min(soon)));
             }
+        }
+    }
+
+    fn locate(&self, touched: &[Touched], ledger: &mut Ledger) {
+        let due = touched.iter().filter(|touched| touched.new_root || touched.turn_edge);
+        let roots = due.filter_map(|touched| ledger.monitor().root_of(&touched.session));
+        let any_new = touched.iter().any(|touched| touched.new_root);
+        let messages = self.daemon.messages.clone();
+        let late = move |input| {
+            messages.blocking_send(Message::Input { stamp: None, input: Box::new(input), done: None }).ok();
+        };
+        for input in projects::locate(roots, if any_new { NEW_PROJECT_TIMEOUT } else { KNOWN_PROJECT_TIMEOUT }, late) {
+            ledger.enter(None, &input);
         }
     }
 

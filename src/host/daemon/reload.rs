@@ -9,14 +9,8 @@ const SAVING_TIME: Duration = Duration::from_millis(30);
 
 pub async fn on_save(daemon: Daemon) -> Result<(), Gone> {
     let mut folders = Folders::default();
+    folders.watch_files(vec![daemon.paths.config_file(), daemon.paths.projects_file()]);
     loop {
-        // Either file may be a link into a dotfiles repository.
-        let files = [daemon.paths.config_file(), daemon.paths.projects_file()];
-        let targets = files
-            .iter()
-            .filter(|file| file.is_symlink())
-            .filter_map(|file| Some(file.canonicalize().ok()?.parent()?.into()));
-        folders.watch(targets.chain([daemon.paths.config_dir.clone()]).collect());
         daemon.post(Message::Configure(Box::new(Config::load(&daemon.paths)))).await?;
         folders.changed().await;
         tokio::time::sleep(SAVING_TIME).await;

@@ -55,9 +55,7 @@ async fn watch_caches(mut daemon: Daemon) -> Result<(), Gone> {
     let (mut folders, mut changed) = (Folders::default(), Changed::Everything);
     loop {
         let accounts = accounts(&daemon).await?;
-        // The file is replaced at each write, so its folder is what is watched.
-        let places = accounts.iter().flat_map(|account| usage_cache::places(account));
-        if folders.watch(places.filter_map(|file| file.parent().map(PathBuf::from)).collect()) {
+        if folders.watch_files(accounts.iter().flat_map(|account| usage_cache::places(account)).collect()) {
             changed = Changed::Everything;
         }
         for account in accounts {

@@ -64,10 +64,14 @@ pub fn each<T: Send + 'static>(
     works: impl IntoIterator<Item = impl FnOnce(&Files) -> T + Send + 'static>,
     late: impl FnOnce(T) + Clone + Send + 'static,
 ) -> Vec<T> {
+    let mut works = works.into_iter().peekable();
+    if works.peek().is_none() {
+        return Vec::new();
+    }
     // With no buffer, a result is either received or handed back to its thread.
     let (sender, receiver) = mpsc::sync_channel(0);
     let (mut results, mounts) = (Vec::new(), Arc::new(OnceLock::new()));
-    for work in works.into_iter().take_while(|_| Arc::strong_count(&THREADS) <= MOST_THREADS) {
+    for work in works.take_while(|_| Arc::strong_count(&THREADS) <= MOST_THREADS) {
         let (counted, sender, late, files) = (THREADS.clone(), sender.clone(), late.clone(), Files(mounts.clone()));
         let started = thread::Builder::new().spawn(move || {
             let _counted = counted;
@@ -99,7 +103,7 @@ impl Files {
                 return Err(io::Error::new(ErrorKind::PermissionDenied, "the system would ask the user first"));
             }
             let mount = mounts.iter().filter(|mount| step.starts_with(&mount.path)).max_by_key(|mount| &mount.path);
-            let place = mount.map_or(step, |mount| &mount.path);
+            let place = mount.map_or(step, |mount| mount.id.as_ref());
             if stay.as_ref().is_none_or(|stay| stay.0 != place) {
                 stay = None;
                 stay = Some(Stay::begin(place)?);

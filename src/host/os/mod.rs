@@ -19,5 +19,6 @@ pub mod service;
 pub mod spawn;
 pub mod stdin;
 pub mod stdout;
+pub mod ways;
 #[cfg(windows)]
 mod windows;

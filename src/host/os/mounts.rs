@@ -1,12 +1,17 @@
 //! The file systems that another machine or program serves, and so can stop answering. Listing them touches none.
 
+use super::files;
+use crate::host::paths::Paths;
 use std::{
+    fs::File,
     path::{Path, PathBuf},
     process::{Command, Stdio},
 };
 
 pub struct Mount {
     pub path: PathBuf,
+    /// A word that tells it from other mounts, and on Linux from an earlier one at the same path.
+    pub id: String,
     /// A wait on it can't be ended even by a kill, as with FUSE once the server has taken the request.
     unkillable: bool,
 }
@@ -18,9 +23,16 @@ impl Mount {
         if self.unkillable {
             let mut shell = Command::new("/bin/sh");
             shell.args(["-c", r#"if [ -f "$1" ]; then read -r line < "$1"; else cd "$1"; fi"#, "andon"]).arg(path);
-            shell.env_clear().current_dir("/").stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
-            shell.status().ok();
+            shell.env_clear().current_dir("/").stdout(Stdio::null()).stderr(Stdio::null());
+            shell.stdin(self.lock().map_or_else(Stdio::null, Stdio::from)).status().ok();
         }
+    }
+
+    /// The process that looks holds this lock, so that all of andon's commands together leave only one behind.
+    fn lock(&self) -> Option<File> {
+        let path = Paths::from_env().ok()?.state_dir.join(format!("mount-{}.lock", self.id));
+        let file = files::create_private_file(&path).or_else(|_| File::open(&path)).ok()?;
+        file.lock().is_ok().then_some(file)
     }
 }
 
@@ -31,14 +43,15 @@ pub fn networked() -> Vec<Mount> {
     const UNKILLABLE: [&str; 4] = ["fuse", "virtiofs", "9p", "vboxsf"];
     const ESCAPES: [(&str, &str); 4] = [(r"\040", " "), (r"\011", "\t"), (r"\012", "\n"), (r"\134", r"\")];
 
-    let table = std::fs::read("/proc/self/mounts").unwrap_or_default();
+    let table = std::fs::read("/proc/self/mountinfo").unwrap_or_default();
     let mount = |line: &str| {
-        let mut fields = line.split(' ').skip(1);
-        let (path, kind) = (fields.next().filter(|path| *path != "/")?, fields.next()?);
+        let mut fields = line.split(' ');
+        let (id, path) = (fields.nth(2)?.replace(':', "-"), fields.nth(1).filter(|path| *path != "/")?);
+        let kind = fields.skip_while(|field| *field != "-").nth(1)?;
         let is_among = |kinds: &[&str]| kinds.iter().any(|start| kind.starts_with(start));
         let path = || ESCAPES.iter().fold(path.to_owned(), |path, (code, plain)| path.replace(code, plain)).into();
         let unkillable = is_among(&UNKILLABLE);
-        (unkillable || is_among(&KILLABLE)).then(|| Mount { path: path(), unkillable })
+        (unkillable || is_among(&KILLABLE)).then(|| Mount { path: path(), id, unkillable })
     };
     String::from_utf8_lossy(&table).lines().filter_map(mount).collect()
 }
@@ -57,7 +70,8 @@ pub fn networked() -> Vec<Mount> {
     }
     let mount = |entry: &libc::statfs| {
         let name = entry.f_mntonname.iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0).collect();
-        Mount { path: OsString::from_vec(name).into(), unkillable: true }
+        let path = PathBuf::from(OsString::from_vec(name));
+        Mount { id: crate::host::paths::fingerprint(&path), path, unkillable: true }
     };
     table.iter().filter(|entry| entry.f_flags & libc::MNT_LOCAL as u32 == 0).map(mount).collect()
 }

@@ -2,12 +2,12 @@
 //! variables, never as part of the command line.
 
 use crate::{
-    host::os,
+    host::os::{self, bounded},
     model::{alert::Cause, pane, state::State, usage::Limit, view::SessionView},
 };
 use anyhow::{Context, bail, ensure};
 use std::{
-    path::Path,
+    path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Duration,
 };
@@ -38,7 +38,7 @@ pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], c
     let mut shell = os::spawn::shell(command);
     // No variable can hold a NUL, and a path is otherwise passed whole.
     shell.envs(variables.map(|(name, value)| (name, value.replace('\0', ""))));
-    if session.host.is_none() && Path::new(&session.cwd).is_dir() {
+    if session.host.is_none() && Path::new(&session.cwd).is_absolute() {
         shell.current_dir(&session.cwd);
     }
     // So that `tmux display-message` reaches the session's own server. Another machine's is out of reach.
@@ -65,8 +65,13 @@ pub fn about_limit(command: &str, account: &str, limit: &Limit) -> Command {
     shell
 }
 
-/// Waits for `command`, killing it and its children after `limit`.
-pub async fn run(command: Command, limit: Duration) -> anyhow::Result<()> {
+/// Waits for `command`, killing it and its children after `limit`. If its directory is gone or does not answer, it
+/// runs without.
+pub async fn run(mut command: Command, limit: Duration) -> anyhow::Result<()> {
+    let answers = |directory: &PathBuf| bounded::within(bounded::TIMEOUT, directory, Path::is_dir).unwrap_or(false);
+    let directory = command.get_current_dir().map(PathBuf::from);
+    let directory = tokio::task::spawn_blocking(move || directory.filter(answers)).await?;
+    os::spawn::start_shell_in(&mut command, directory.as_deref());
     let mut command = tokio::process::Command::from(command);
     let mut child = command
         .stdin(Stdio::null())
@@ -76,7 +81,8 @@ pub async fn run(command: Command, limit: Duration) -> anyhow::Result<()> {
         .context("can't start the shell")?;
     let Ok(status) = tokio::time::timeout(limit, child.wait()).await else {
         child.id().into_iter().for_each(os::spawn::kill_group);
-        child.kill().await.ok();
+        // One that is stuck on a dead mount may not end even now, so it is not waited for.
+        child.start_kill().ok();
         bail!("it was killed after {limit:?}");
     };
     let status = status?;

@@ -20,7 +20,11 @@ impl Program {
     pub fn find(paths: &Paths) -> Result<Self> {
         let running = env::current_exe().context("can't tell where this program is")?;
         // A package manager's link outlives the versioned folder that it points into.
-        let invoked = env::args_os().next().and_then(|name| path::absolute(name).ok());
+        // A bare name was found on `PATH`, and is not looked for in the working directory, which may not answer.
+        let invoked = env::args_os()
+            .next()
+            .filter(|name| Path::new(name).components().count() > 1)
+            .and_then(|name| path::absolute(name).ok());
         let mut names = on_path().chain(invoked).chain([running.clone()]);
         let lasting = names.find(|name| name.ends_with(file_name()) && is_same_file(name, &running));
         let copy = copy_path(paths);

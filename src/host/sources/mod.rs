@@ -6,6 +6,7 @@ pub mod hook;
 pub mod other_clients;
 pub mod panes;
 pub mod projects;
+pub mod relinked;
 pub mod remotes;
 pub mod session_files;
 pub mod signs;

@@ -1,29 +1,85 @@
-//! Finds out what a project directory is: a git worktree or not.
+//! Finds out what a project directory is: a git worktree or not. A project may be on a mount that has stopped
+//! answering, so every look at one is bounded.
 
 use crate::{
     device::text::Text,
-    host::text_file,
+    host::{
+        os::bounded::{self, Files},
+        paths, text_file,
+    },
     model::{input::Input, names::Worktree},
 };
-use std::path::{Component, Path, PathBuf};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    io::{self, ErrorKind},
+    path::{Component, Path, PathBuf},
+    time::Duration,
+};
 
 /// `.git`, `commondir` and `HEAD` each hold one line.
 const LARGEST_FILE: u64 = 8 << 10;
 
-pub fn located(root: &str) -> Input {
-    Input::Located { root: root.into(), worktree: locate(root.as_ref()) }
+/// The folders that macOS asks the user about when a background program first looks inside.
+pub fn guarded_by_macos(home: &Path) -> Vec<PathBuf> {
+    let personal = ["Desktop", "Documents", "Downloads", "Library/Mobile Documents", "Library/CloudStorage"];
+    personal.into_iter().map(|folder| home.join(folder)).chain(["/Volumes".into()]).collect()
+}
+
+/// For the daemon and its scan, which nobody has asked to look at a project.
+pub fn avoid_privacy_prompts() {
+    if cfg!(target_os = "macos")
+        && let Ok(home) = paths::home()
+    {
+        bounded::keep_out_of(guarded_by_macos(&home));
+    }
+}
+
+/// What each of `roots` is, for those that answer within `timeout`. An answer that comes later is given to `late`.
+pub fn locate<'a>(
+    roots: impl IntoIterator<Item = &'a str>,
+    timeout: Duration,
+    late: impl FnOnce(Input) + Clone + Send + 'static,
+) -> Vec<Input> {
+    let roots: BTreeSet<String> = roots.into_iter().map(String::from).collect();
+    let looks = roots.into_iter().map(|root| {
+        move |files: &Files| match worktree(root.as_ref(), files) {
+            Err(error) if error.kind() == ErrorKind::TimedOut => None,
+            found => Some(Input::Located { root, worktree: found.unwrap_or_default() }),
+        }
+    });
+    bounded::each(timeout, looks, |input| input.map_or((), late)).into_iter().flatten().collect()
+}
+
+/// The repository of each of `roots` that is known to be in a worktree.
+pub fn repositories<'a>(roots: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, String> {
+    let repository = |input| match input {
+        Input::Located { root, worktree } => Some((root, worktree?.repository)),
+        _ => None,
+    };
+    locate(roots, bounded::TIMEOUT, drop).into_iter().filter_map(repository).collect()
 }
 
 /// The repository and branch, if `root` is in a linked worktree. Reads git's files rather than running git.
-pub fn locate(root: &Path) -> Option<Worktree> {
-    let read = |path: PathBuf| text_file::read(&path, LARGEST_FILE).ok().map(|text| text.trim().to_owned());
-    let checkout = root.ancestors().take_while(|dir| dir.is_absolute()).find(|dir| dir.join(".git").exists())?;
-    let git_dir = checkout.join(read(checkout.join(".git"))?.strip_prefix("gitdir:")?.trim());
-    // A submodule's `.git` is a file too, but names a directory with no `commondir`.
-    let common = normalise(&git_dir.join(read(git_dir.join("commondir"))?));
+fn worktree(root: &Path, files: &Files) -> io::Result<Option<Worktree>> {
+    let read = |path: PathBuf| -> io::Result<String> {
+        Ok(files.touch(&path, |path| text_file::read(path, LARGEST_FILE))??.trim().to_owned())
+    };
+    for checkout in root.ancestors().take_while(|dir| dir.is_absolute()) {
+        let link = match read(checkout.join(".git")) {
+            Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => continue,
+            link => link?,
+        };
+        let Some(git_dir) = link.strip_prefix("gitdir:").map(|dir| checkout.join(dir.trim())) else { break };
+        // A submodule's `.git` is a file too, but names a directory with no `commondir`.
+        let common = normalise(&git_dir.join(read(git_dir.join("commondir"))?));
+        return Ok(name(checkout, &common, &read(git_dir.join("HEAD")).unwrap_or_default()));
+    }
+    Ok(None)
+}
+
+fn name(checkout: &Path, common: &Path, head: &str) -> Option<Worktree> {
     let hidden = common.file_name()?.to_str()?.starts_with('.');
     let repository = if hidden { common.parent()?.to_str()? } else { common.to_str()?.trim_end_matches(".git") };
-    let head = read(git_dir.join("HEAD")).unwrap_or_default();
     // Where git keeps its refs in a reftable, this file only holds a placeholder.
     let branch = head.strip_prefix("ref: refs/heads/").filter(|branch| *branch != ".invalid");
     let branch = branch.or_else(|| checkout.file_name()?.to_str())?;

@@ -36,6 +36,8 @@ pub fn scan(accounts: &[PathBuf], monitor: &Monitor) -> Vec<Input> {
             inputs.push(Input::FileGone(*process));
         } else if !os::process::is_alive(*process) {
             inputs.push(Input::Exit(*process));
+        } else if !accounts.iter().any(|account| account == &file.account) {
+            inputs.extend(self::read(&path_of(file)));
         }
     }
     inputs

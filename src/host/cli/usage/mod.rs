@@ -7,7 +7,7 @@ mod survey;
 mod text;
 
 use super::print::{self, Format};
-use crate::host::{config::Config, outputs::json::pretty, paths::Paths};
+use crate::host::{config::Config, outputs::json::pretty, paths::Paths, sources::projects};
 use clap::ColorChoice;
 use std::path::PathBuf;
 use survey::Survey;
@@ -35,6 +35,9 @@ pub struct Args {
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if let Some(file) = &args.import {
         return import::run(paths, file);
+    }
+    if args.for_daemon {
+        projects::avoid_privacy_prompts();
     }
     let config = Config::load(paths);
     let mut survey = if args.for_daemon { Survey::for_daemon(paths, &config)? } else { Survey::open(paths, &config) };

@@ -4,7 +4,7 @@
 #[cfg_attr(windows, path = "windows.rs")]
 pub(super) mod system;
 
-pub use system::{exit_after, kill_group, shell, status_line_shell, termination, unattended};
+pub use system::{exit_after, kill_group, shell, start_shell_in, status_line_shell, termination, unattended};
 
 use crate::{device::text::Text, host::paths};
 use anyhow::{Context, bail, ensure};
@@ -79,6 +79,16 @@ pub fn without_window(command: &mut Command) -> &mut Command {
     command
 }
 
+/// Starts `command` outside our own working directory, which may be on a mount that has stopped answering.
+pub fn away_from_here(command: &mut Command) -> &mut Command {
+    #[cfg(unix)]
+    let directory = "/";
+    #[cfg(windows)]
+    let directory = system::system_dir();
+    // Shells and tmux look at the directories that these name.
+    command.current_dir(directory).env_remove("PWD").env_remove("OLDPWD")
+}
+
 /// Runs one of the system's own programs and returns what it printed. A failure carries its complaint.
 pub fn output_within(command: &mut Command, limit: Duration) -> anyhow::Result<String> {
     const POLL_INTERVAL: Duration = Duration::from_millis(5);
@@ -88,7 +98,10 @@ pub fn output_within(command: &mut Command, limit: Duration) -> anyhow::Result<S
     let program = command.get_program().display().to_string();
     // Unlike a pipe, a file can't fill up, or be held open by something that the program left running.
     let mut output = tempfile::tempfile().context("can't create a temporary file")?;
-    without_window(command).stdin(Stdio::null()).stdout(output.try_clone()?).stderr(output.try_clone()?);
+    without_window(away_from_here(command))
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(output.try_clone()?);
     let mut child = command.spawn().with_context(|| format!("can't run {program}"))?;
     let deadline = Instant::now() + limit;
     while child.try_wait()?.is_none() {

@@ -5,6 +5,7 @@ use rustix::process::{Pid, Resource, Signal};
 use std::{
     fs, future, io, mem,
     os::{fd::RawFd, unix::process::CommandExt},
+    path::Path,
     process::Command,
     ptr,
     time::Duration,
@@ -66,9 +67,18 @@ pub fn exit_after(limit: Duration) {
 
 /// A command line of the user's, run by `sh` in a process group of its own.
 pub fn shell(command: &str) -> Command {
-    let mut shell = status_line_shell(command);
+    let mut shell = status_line_shell(&format!("[ $# = 0 ] || {{ cd \"$1\"; shift; }}\n{command}"));
     restore_users_settings(shell.process_group(0));
     shell
+}
+
+/// Has a [`shell`] enter `directory` by itself, where a timeout can end it. A child that hung there before its `exec`
+/// would hold up whoever started it, and keep the daemon's lock and socket open.
+pub fn start_shell_in(shell: &mut Command, directory: Option<&Path>) {
+    super::away_from_here(shell);
+    if let Some(directory) = directory {
+        shell.arg("sh").arg(directory);
+    }
 }
 
 /// A status line of the user's, run as the client would. It stays in our group, so the client can cancel both.

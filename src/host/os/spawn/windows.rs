@@ -86,6 +86,14 @@ pub fn shell(command: &str) -> Command {
     shell
 }
 
+/// Has a [`shell`] start in `directory`.
+pub fn start_shell_in(shell: &mut Command, directory: Option<&std::path::Path>) {
+    super::away_from_here(shell);
+    if let Some(directory) = directory {
+        shell.current_dir(directory);
+    }
+}
+
 /// A program with a hidden console of its own, where it can't ask for a password.
 pub fn unattended(program: &str) -> Command {
     let mut command = Command::new(program);

@@ -2,7 +2,7 @@
 
 use super::Tally;
 use crate::{
-    host::sources::projects::locate,
+    host::sources::projects::repositories,
     model::{time::Millis, usage::ProjectUse},
 };
 use std::collections::BTreeMap;
@@ -29,13 +29,21 @@ impl Tally<'_> {
                 }
             }
         });
-        sums.into_iter().map(|sums| self.merge_worktrees(sums)).collect()
+        let used = self.roots.iter().enumerate().filter(|(index, _)| sums.iter().any(|sums| sums[*index].is_some()));
+        let repositories = repositories(used.map(|(_, root)| above_own_worktree(root)));
+        sums.into_iter().map(|sums| self.merge_worktrees(sums, &repositories)).collect()
     }
 
-    fn merge_worktrees(&self, sums: Vec<Option<ProjectUse>>) -> Vec<ProjectUse> {
-        let mut projects = BTreeMap::<_, ProjectUse>::new();
-        for (root, sum) in self.roots.iter().zip(sums).filter_map(|(root, sum)| Some((root, sum?))) {
-            projects.entry(repository(root)).or_default().add(sum.tokens, sum.weight, sum.weight_today);
+    fn merge_worktrees(
+        &self,
+        sums: Vec<Option<ProjectUse>>,
+        repositories: &BTreeMap<String, String>,
+    ) -> Vec<ProjectUse> {
+        let mut projects = BTreeMap::<String, ProjectUse>::new();
+        for (root, sum) in self.roots.iter().zip(sums).filter_map(|(root, sum)| Some((above_own_worktree(root), sum?)))
+        {
+            let project = repositories.get(root).map_or(root, String::as_str);
+            projects.entry(project.into()).or_default().add(sum.tokens, sum.weight, sum.weight_today);
         }
         let mut projects: Vec<_> = projects.into_iter().map(|(root, sum)| ProjectUse { root, ..sum }).collect();
         projects.sort_by(|one, other| other.weight.total_cmp(&one.weight));
@@ -44,8 +52,7 @@ impl Tally<'_> {
 }
 
 /// The client's own worktrees are known by their place, since they are usually deleted long before their transcripts.
-fn repository(root: &str) -> String {
+fn above_own_worktree(root: &str) -> &str {
     let own = ["/.claude/worktrees/", r"\.claude\worktrees\"].into_iter().find_map(|place| root.split_once(place));
-    let root = own.map_or(root, |(repository, _)| repository);
-    locate(root.as_ref()).map_or_else(|| root.into(), |worktree| worktree.repository)
+    own.map_or(root, |(repository, _)| repository)
 }

@@ -1,0 +1,27 @@
+//! Remembers where an account's directory led before a link was pointed elsewhere, as account switchers do.
+//!
+//! A client from before may still write its session file there, or may never do so again. So the old place is watched,
+//! but a file in it counts only once it has been written anew.
+
+use crate::model::monitor::Monitor;
+use std::{collections::BTreeSet, path::PathBuf};
+
+/// More than anyone switches between.
+const MOST_PLACES: usize = 32;
+
+/// Where the accounts have led, latest first.
+#[derive(Default)]
+pub struct Relinked(Vec<PathBuf>);
+
+impl Relinked {
+    /// The directories that none of `accounts` leads to now, but did, or that hold a session file which is in use.
+    pub fn former_places(&mut self, accounts: &[PathBuf], monitor: &Monitor) -> BTreeSet<PathBuf> {
+        let present: Vec<_> = accounts.iter().filter_map(|account| account.canonicalize().ok()).collect();
+        self.0.retain(|place| !present.contains(place) && place.is_dir());
+        self.0.truncate(MOST_PLACES);
+        self.0.splice(..0, present.iter().cloned());
+        let in_use = monitor.files().map(|(_, file)| PathBuf::from(&file.account));
+        let places = self.0.iter().cloned().chain(in_use);
+        places.filter(|place| !present.contains(place) && !accounts.contains(place)).collect()
+    }
+}
