@@ -1,19 +1,23 @@
 //! User hooks and desktop notifications, run by the real daemon through a real shell.
 
-use crate::home::{Client, Home, Running, feed, run_hook, wait_for, wait_until};
+use crate::home::{Client, Home, PATIENCE, Running, feed, run_hook, wait_for, wait_until};
 use andon::host::{
-    clock,
-    journal::inbox::{Inbox, Stamp},
+    client, clock,
+    journal::{
+        self, Journal,
+        inbox::{Inbox, Stamp},
+    },
     os, scenario,
+    wire::Request,
 };
-use andon::model::session_file::LAG;
+use andon::model::{input::Input, session_file::LAG, view::View};
 use rustix::process::Signal;
 use serde_json::json;
 use std::{
     fs,
     sync::atomic::{AtomicU32, Ordering},
     thread,
-    time::{Duration, UNIX_EPOCH},
+    time::Duration,
 };
 
 /// Waits until the lines in `~/fired` are these, in any order.
@@ -29,10 +33,6 @@ fn expect_fired(home: &Home, expected: &[&str]) {
 
 fn hook(trigger: &str, words: &str) -> String {
     format!("[[hooks]]\n{trigger}\ncommand = 'echo \"{words}\" >> ~/fired'\n")
-}
-
-fn marks(home: &Home) -> Vec<fs::DirEntry> {
-    fs::read_dir(home.paths.state_dir.join("alerts")).unwrap().flatten().collect()
 }
 
 /// Gives a status line's report of the session limit, after a new response.
@@ -93,78 +93,123 @@ fn a_hook_fires_once_never_on_a_replay_and_not_for_edits_by_hand() {
 }
 
 #[test]
-fn a_hook_that_fired_while_the_journal_was_locked_does_not_fire_again_after_a_crash() {
+fn an_alert_does_not_wait_for_a_locked_journal_nor_fire_again_once_that_is_written() {
     let home = Home::new();
     home.configure(&hook("on_state_change = {}", "$MONITOR_STATE"));
     let (mut daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let _lock = home.lock_journal();
+    let lock = home.lock_journal();
     api.hook("StopFailure", json!({}));
     expect_fired(&home, &["error"]);
+    drop(lock);
+    wait_until(|| Inbox::of(&home.paths).waiting().is_empty());
     daemon.kill();
     home.expect(&["api error"]);
     api.hook("Stop", json!({}));
     expect_fired(&home, &["error", "waiting_input"]);
 }
 
-#[test]
-fn a_wait_that_a_crash_made_the_daemon_forget_is_not_announced_again_from_its_file() {
-    let home = Home::new();
-    home.configure(&hook("on_state_change = { to = 'waiting_permission' }", "$MONITOR_LABEL $MONITOR_STATE"));
-    let (mut daemon, api, web) = (home.start_daemon(&[]), home.client("api"), home.client("web"));
-    let lock = home.lock_journal();
-    api.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
-    expect_fired(&home, &["api waiting_permission"]);
-    daemon.kill();
-    drop(lock);
-    // A full disk would have refused these too.
-    let inbox = Inbox::of(&home.paths);
-    inbox.waiting().into_iter().for_each(|stamp| inbox.remove(stamp));
-
-    // The file followed the alert closely.
-    let mark = marks(&home).pop().unwrap().metadata().unwrap().modified().unwrap();
-    let written_at = (mark + LAG / 2).duration_since(UNIX_EPOCH).unwrap().as_millis() as i64;
-    wait_until(|| clock::now().0 > written_at);
-    api.file(json!({ "status": "waiting", "statusUpdatedAt": written_at }));
-    home.expect(&["api waiting_permission"]);
-    web.file(json!({ "status": "waiting", "statusUpdatedAt": written_at }));
-    expect_fired(&home, &["api waiting_permission", "web waiting_permission"]);
-
-    api.file(json!({ "status": "busy" }));
-    home.expect(&["web waiting_permission", "api running"]);
-    wait_until(|| clock::now().0 > written_at + 2000);
-    api.hook("PermissionRequest", json!({ "tool_name": "Edit" }));
-    expect_fired(&home, &["api waiting_permission", "web waiting_permission", "api waiting_permission"]);
+/// Leaves an event in the inbox as a hook did so many seconds ago.
+fn leave(home: &Home, seconds_ago: i64, action: &str) {
+    let stamp = Stamp(Stamp::now().0 - seconds_ago * 1_000_000 * 1024);
+    let line = &scenario::parse(&format!("0s hook {action} pid=none"), stamp.at()).unwrap()[0];
+    Inbox::of(&home.paths).leave(stamp, &line.input).unwrap();
 }
 
 #[test]
-fn a_limit_that_a_crash_made_the_daemon_forget_is_not_announced_again() {
+fn a_state_that_still_holds_is_announced_once_however_late_and_one_that_is_over_is_not() {
     let home = Home::new();
-    let above = |percent: &str| hook(&format!("on_usage = {{ above = {percent} }}"), percent);
-    home.configure(&above("90"));
-    let (mut daemon, resets_at) = (home.start_daemon(&[]), clock::now().seconds() + 600);
-    let lock = home.lock_journal();
-    report_usage(&home, 91, resets_at);
-    expect_fired(&home, &["90"]);
-    daemon.kill();
-    drop(lock);
-    home.configure(&(above("95") + &above("90")));
+    let asked = "on_state_change.to = 'waiting_permission'";
+    let config = hook(asked, "$MONITOR_LABEL") + &hook(&format!("{asked}\nafter = '1m'"), "$MONITOR_LABEL lasted");
+    home.configure(&(config + &hook("on_event = 'StopFailure'", "last")));
+    leave(&home, 500, "open PermissionRequest Bash");
+    leave(&home, 490, "over PermissionRequest Bash");
+    leave(&home, 480, "again PermissionRequest Bash");
+    leave(&home, 300, "over Stop");
+    leave(&home, 290, "again PostToolUse Bash");
+    leave(&home, 280, "again PermissionRequest Edit");
     home.list();
-    report_usage(&home, 92, resets_at);
-    report_usage(&home, 96, resets_at);
-    expect_fired(&home, &["90", "95"]);
+    let mut owed = vec!["open", "open lasted", "again", "again lasted"];
+    expect_fired(&home, &owed);
+
+    home.stop_daemon();
+    leave(&home, 0, "last StopFailure");
+    home.list();
+    owed.push("last");
+    expect_fired(&home, &owed);
 }
 
 #[test]
-fn an_alert_is_marked_only_until_the_journal_has_it() {
+fn a_late_alert_is_not_repeated_by_a_restart_though_a_tick_was_left_out_of_the_journal() {
     let home = Home::new();
-    home.configure(&hook("on_event = 'Stop'", "$MONITOR_EVENT"));
-    let (_daemon, api) = (home.start_daemon(&[]), home.client("api"));
-    let lock = home.lock_journal();
-    api.hook("Stop", json!({}));
-    expect_fired(&home, &["Stop"]);
-    assert_eq!(marks(&home).len(), 1);
-    drop(lock);
-    wait_until(|| marks(&home).is_empty());
+    let config = hook("on_state_change.to = 'error'\nafter = '1m'", "$MONITOR_LABEL");
+    let mut daemon = home.start_daemon(&[]);
+    // Reading the config takes a tick.
+    home.configure(&config);
+    wait_until(|| home.log().contains("read the config again"));
+    leave(&home, 300, "api StopFailure");
+    client::ask_running::<View>(&home.paths, &Request::View { events: false }, PATIENCE).unwrap();
+    expect_fired(&home, &["api"]);
+    daemon.kill();
+    leave(&home, 200, "web StopFailure");
+    let _daemon = home.start_daemon(&[]);
+    home.stop_daemon();
+    assert_eq!(home.read("fired").matches("api").count(), 1);
+}
+
+#[test]
+fn a_first_daemon_announces_a_wait_that_it_finds_but_not_a_rest() {
+    let home = Home::new();
+    home.configure(&hook("on_state_change = {}", "$MONITOR_LABEL"));
+    let (api, web, long_ago) = (home.client("api"), home.client("web"), clock::now().0 - 60_000);
+    web.file(json!({ "status": "idle", "statusUpdatedAt": long_ago - 1 }));
+    api.file(json!({ "status": "waiting", "statusUpdatedAt": long_ago }));
+    home.expect(&["api waiting_permission", "web waiting_input"]);
+    home.stop_daemon();
+    expect_fired(&home, &["api"]);
+}
+
+#[test]
+fn a_daemon_that_leaves_fires_what_it_has_just_journalled() {
+    let home = Home::new();
+    home.configure(&hook("on_event = 'Stop'", "$MONITOR_LABEL"));
+    let mut daemon = home.start_daemon(&[]);
+    home.list();
+    // The request to leave is what wakes it.
+    leave(&home, 0, "api Stop");
+    home.stop_daemon();
+    daemon.wait_for_exit();
+    home.expect(&["api waiting_input"]);
+    expect_fired(&home, &["api"]);
+}
+
+#[test]
+fn an_event_for_the_next_daemon_has_a_name_that_older_releases_pass_over() {
+    let home = Home::new();
+    // With a journal that it can't open, no daemon starts.
+    home.paths.create_state_dir().unwrap();
+    rusqlite::Connection::open(journal::path(&home.paths)).unwrap().execute_batch("PRAGMA user_version = 99").unwrap();
+    home.client("api").hook("Stop", json!({}));
+    let [stamp] = Inbox::of(&home.paths).waiting()[..] else { panic!("one event should wait") };
+    assert!(Inbox::of(&home.paths).read(stamp).is_some());
+    assert!(!home.paths.state_dir.join(format!("inbox/{}.json", stamp.0)).exists());
+}
+
+#[test]
+fn a_tick_that_only_the_plans_usage_asks_for_is_not_journalled() {
+    let home = Home::new();
+    let _daemon = home.start_daemon(&[]);
+    report_usage(&home, 50, clock::now().seconds() + 2);
+    let limits = || {
+        let view: View = client::ask_running(&home.paths, &Request::View { events: false }, PATIENCE).unwrap();
+        view.usage.current().map_or(0, |account| account.limits.len())
+    };
+    // Only a tick takes an expired limit out of the view.
+    wait_until(|| limits() == 0);
+    home.stop_daemon();
+    let mut inputs = Vec::new();
+    Journal::read(&home.paths).unwrap().each_event(0, None, |_, input| inputs.push(input)).unwrap();
+    assert!(inputs.iter().any(|input| matches!(input, Input::StatusLine(_))));
+    assert_ne!(inputs.last(), Some(&Input::Tick));
 }
 
 /// Lets the client go on while the daemon is suspended. Each step is a hook, if any, and then the file's status.
@@ -261,11 +306,8 @@ fn a_usage_hook_fires_once_in_each_window_even_over_a_restart() {
 fn a_stored_event_fires_only_while_it_is_fresh() {
     let home = Home::new();
     home.configure(&hook("on_event = 'Stop'", "$MONITOR_LABEL"));
-    for (project, seconds) in [("old", 60), ("fresh", 0)] {
-        let stamp = Stamp(Stamp::now().0 - seconds * 1_000_000 * 1024);
-        let line = &scenario::parse(&format!("0s hook {project} Stop pid=none"), stamp.at()).unwrap()[0];
-        Inbox::of(&home.paths).leave(stamp, &line.input).unwrap();
-    }
+    leave(&home, 60, "old Stop");
+    leave(&home, 0, "fresh Stop");
     home.expect(&["old waiting_input", "fresh waiting_input"]);
     expect_fired(&home, &["fresh"]);
 }
@@ -298,22 +340,31 @@ fn a_command_that_overruns_is_killed_with_its_children_and_holds_up_no_other() {
 }
 
 #[test]
-fn only_so_many_commands_run_at_once() {
+fn each_entry_has_slots_of_its_own_and_nothing_stale_leaves_its_queue() {
     let home = Home::new();
-    let held = "[[hooks]]\non_event = 'Stop'\ncommand = 'echo in >> ~/fired; until [ -e ~/go ]; do sleep 0.1; done; echo out >> ~/fired'\n";
-    home.configure(&held.repeat(20));
-    let api = home.client("api");
-    api.hook("Stop", json!({}));
-    wait_until(|| home.read("fired").lines().count() >= 16);
-    home.write("go", "");
-    let fired = wait_for(|| home.read("fired"), |fired| fired.lines().count() == 40);
-    assert_eq!(fired.lines().position(|line| line == "out"), Some(16));
+    let trigger = "on_state_change.to = 'error'\nafter = '1ms'";
+    let held = "echo $MONITOR_LABEL >> ~/held; while [ -e ~/hold ]; do sleep 0.1; done";
+    home.configure(&format!("[[hooks]]\n{trigger}\ncommand = '{held}'\n{}", hook(trigger, "$MONITOR_LABEL")));
+    let hold = home.write("hold", "");
+    let names: Vec<_> = (0..19).map(|number| format!("s{number}")).collect();
+    for (name, seconds_ago) in names.iter().zip((1..30).rev()) {
+        leave(&home, seconds_ago, &format!("{name} StopFailure"));
+    }
+    home.list();
+    expect_fired(&home, &names.iter().map(String::as_str).collect::<Vec<_>>());
+    wait_until(|| home.read("held").lines().count() == 16);
+
+    home.ok(&["delete", "--session-id", "s17"]);
+    fs::remove_file(hold).unwrap();
+    wait_until(|| home.log().contains("out of date when its turn came"));
+    let held = wait_for(|| home.read("held"), |held| held.lines().count() == 18);
+    assert!(held.contains("s16") && held.contains("s18") && !held.contains("s17"), "{held}");
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn notifications_tell_of_a_lasting_wait_and_a_finished_turn_as_plain_text() {
-    use std::{fs, os::unix::fs::PermissionsExt};
+    use std::os::unix::fs::PermissionsExt;
     let home = Home::new();
     home.configure("notify = true\nnotify_after = '50ms'\nlong_turn = '0s'");
     let notifier = home.write("bin/notify-send", "#!/bin/sh\nshift 2; echo \"$1|$2\" >> ~/fired");

@@ -7,6 +7,7 @@ mod seeded;
 #[cfg(unix)]
 mod tmux;
 
+mod backlog;
 mod commands;
 mod config;
 mod daemon;
@@ -18,6 +19,7 @@ mod http;
 mod manuals;
 mod monitor;
 mod os;
+mod panics;
 mod remotes;
 mod scenarios;
 mod setup;

@@ -349,6 +349,29 @@ fn setting_the_clock_back_keeps_spans_and_deadlines() {
 }
 
 #[test]
+fn a_sleep_is_no_work_and_runs_out_no_timeout_but_a_wait_lasts_through_it() {
+    let mut monitor = monitor_with(&[Trigger::NeedsYou { after: Duration::from_mins(1) }]);
+    let before =
+        "0s hook busy UserPromptSubmit pid=none\n0s hook full PreCompact auto\n0s hook asking PermissionRequest Bash
+                  0s hook failed StopFailure\n20s wait";
+    lines(before).iter().for_each(|line| drop(monitor.handle(line.at, &line.input)));
+    let slept = Duration::from_hours(8);
+    let woke = START + Duration::from_secs(20) + slept;
+    let effects = monitor.handle(woke, &Input::Slept(slept));
+    let owed = |effect: &Effect| matches!(effect, Effect::Alert(alert) if monitor.owes(alert, monitor.trigger_of(alert).unwrap(), woke));
+    assert_eq!(effects.iter().filter(|effect| owed(effect)).count(), 2);
+    let view = monitor.view();
+    assert_eq!(view.session("busy").unwrap().work_time(woke), Duration::from_secs(20));
+    assert_eq!(monitor.state_of("full"), Some(State::Compacting));
+    assert!(view.session("failed").unwrap().needs_you);
+
+    monitor.handle(woke + Duration::from_mins(15), &Input::Tick);
+    assert_eq!(monitor.state_of("busy"), None);
+    assert_ne!(monitor.state_of("full"), Some(State::Compacting));
+    assert!(!monitor.view().session("failed").unwrap().needs_you);
+}
+
+#[test]
 fn copies_by_two_routes_count_once_even_with_other_events_between() {
     let monitor = played(
         "0s hook api PermissionRequest Bash text=ls

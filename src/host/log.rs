@@ -39,11 +39,13 @@ pub fn line(message: impl Display) {
 /// Several lines in one write.
 pub fn lines(messages: impl IntoIterator<Item = String>) {
     let mut messages = messages.into_iter().peekable();
-    if messages.peek().is_some()
-        && let Ok(Some(log)) = LOG.lock().as_deref_mut()
-    {
-        let time = ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S%.3f").to_string();
-        let lines: String = messages.map(|message| format!("{time} {}\n", Text::from(message))).collect();
+    if messages.peek().is_none() {
+        return;
+    }
+    // A panic is logged too, so nothing that could cause one is done under the lock.
+    let time = ZonedDateTime::now().strftime("%Y-%m-%d %H:%M:%S%.3f").to_string();
+    let lines: String = messages.map(|message| format!("{time} {}\n", Text::from(message))).collect();
+    if let Ok(Some(log)) = LOG.lock().as_deref_mut() {
         log.append(lines.as_bytes()).ok();
     }
 }

@@ -16,6 +16,7 @@ mod markup;
 pub mod multiplexer;
 pub mod os;
 pub mod outputs;
+pub mod panics;
 pub mod paths;
 pub mod scenario;
 pub mod setup;

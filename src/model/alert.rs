@@ -5,6 +5,13 @@ use crate::device::text::Text;
 use alloc::vec::Vec;
 use core::time::Duration;
 
+/// For this long, what has happened is worth telling even if it is already over.
+const FRESH: Duration = Duration::from_secs(10);
+
+pub fn is_fresh(at: Millis, now: Millis) -> bool {
+    now.since(at) < FRESH
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
     Event(Event),

@@ -15,6 +15,7 @@ use super::{
 };
 use crate::device::text::Text;
 use alloc::{boxed::Box, string::String, vec::Vec};
+use core::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
@@ -58,6 +59,8 @@ pub enum Input {
     Account(String),
     /// The wall clock now reads earlier than it did.
     ClockSetBack,
+    /// The machine has just woken from a sleep of this length.
+    Slept(Duration),
     /// A deadline has come.
     Tick,
 }

@@ -54,6 +54,8 @@ pub struct Session {
     /// Work this turn, up to `working_since`.
     pub worked: Duration,
     pub working_since: Option<Millis>,
+    /// When the machine last woke from sleep.
+    pub woke_at: Millis,
 }
 
 impl Session {
@@ -144,7 +146,7 @@ impl Session {
         if in_turn(self.standing.state) && !in_turn(self.standing.previous) {
             self.worked = Duration::ZERO;
         }
-        self.working_since = self.standing.state.is_some_and(State::is_working).then_some(at);
+        self.working_since = self.standing.state.is_some_and(State::is_working).then_some(at.max(self.woke_at));
         // The client compacts an idle session by itself, which does not mean that anyone has looked.
         self.unseen &= matches!(self.standing.state, Some(State::Compacting | State::WaitingInput));
         // An error that a compaction or a dialog had only covered is no news when it shows again.
@@ -161,7 +163,7 @@ impl Session {
 
     fn fades_at(&self, settings: &Settings) -> Option<Millis> {
         (self.standing.state == Some(State::Error) && !self.faded)
-            .then(|| self.standing.since + settings.timeouts.error)
+            .then(|| self.standing.since.max(self.woke_at) + settings.timeouts.error)
     }
 
     /// When the session is to be given up for dead. A live process never expires, and an open pane
@@ -169,7 +171,9 @@ impl Session {
     pub fn expires_at(&self, settings: &Settings) -> Option<Millis> {
         match (self.process, &self.pane) {
             (Some(_), _) => None,
-            _ if self.standing.state == Some(State::Running) => Some(self.updated_at + settings.timeouts.working),
+            _ if self.standing.state == Some(State::Running) => {
+                Some(self.updated_at.max(self.woke_at) + settings.timeouts.working)
+            }
             (None, Some(_)) => None,
             (None, None) => Some(self.updated_at + settings.timeouts.session),
         }
@@ -188,12 +192,26 @@ impl Session {
 
     /// Moves every instant, so that spans keep their length when the clock is set back.
     pub fn set_back(&mut self, by: Duration) {
-        let own = [&mut self.created_at, &mut self.updated_at, &mut self.standing.since];
+        let own = [&mut self.created_at, &mut self.updated_at, &mut self.standing.since, &mut self.woke_at];
         let optional = self.probation_until.iter_mut().chain(&mut self.working_since);
         for instant in own.into_iter().chain(optional).chain(self.activity.instants()) {
             *instant = *instant - by;
         }
         self.history.set_back(by);
+    }
+
+    /// No work is done in a sleep, no sign of life given and no error seen, so it is taken off the work clock and the
+    /// timeouts that wait for those start again. A wait has lasted through it.
+    pub fn wake(&mut self, now: Millis, slept: Duration) {
+        self.working_since = self.working_since.map(|since| (since + slept).min(now));
+        self.woke_at = now;
+        self.activity.wake(now);
+    }
+
+    /// When a session must make room, the least goes: one with no process before any that is known to live.
+    pub fn worth(&self) -> impl Ord + use<> {
+        let is_current = self.unseen || self.standing.state.is_some_and(State::is_working);
+        (self.process.is_some(), self.needs_you(), is_current, self.updated_at)
     }
 
     pub fn needs_you(&self) -> bool {

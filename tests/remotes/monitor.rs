@@ -148,6 +148,24 @@ impl Pair {
 const NOTHING: [&str; 0] = [];
 
 #[test]
+fn after_a_sleep_a_wait_is_announced_only_once_the_machine_confirms_it() {
+    for is_answered in [false, true] {
+        let mut pair = Pair::connected(&[LONG_WAIT]);
+        pair.pass(5);
+        pair.hook("api", "PermissionRequest", bash("make"));
+        pair.now = pair.now + Duration::from_hours(1);
+        pair.here(&Input::Slept(Duration::from_hours(1)));
+        assert_eq!(pair.told(), NOTHING);
+        if is_answered {
+            pair.hook("api", "PostToolUse", bash("make"));
+        }
+        pair.there(&Input::Tick);
+        pair.pass(1);
+        assert_eq!(pair.told().len(), usize::from(!is_answered));
+    }
+}
+
+#[test]
 fn a_session_fires_here_the_alerts_that_it_fires_there() {
     let events = [Event::PreToolUse, Event::Stop, Event::SessionEnd].map(Trigger::Event);
     let triggers = [&[ANY_CHANGE, LONG_WAIT, FINISHED][..], &events].concat();

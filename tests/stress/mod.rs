@@ -137,6 +137,15 @@ fn footprint(pid: u32) -> [usize; 3] {
     [count("fd"), count("task"), memory.unwrap()]
 }
 
+/// Returns how many have fired.
+fn expect_no_alert_twice(home: &Home) -> usize {
+    let fired = home.read("fired");
+    let mut seen = BTreeSet::new();
+    let repeated: Vec<_> = fired.lines().filter(|alert| !seen.insert(*alert)).collect();
+    assert!(repeated.is_empty(), "{} alerts, and again: {repeated:?}", seen.len());
+    seen.len()
+}
+
 fn stress() {
     let home = Home::new();
     let faults = Faults::prepare(&home);
@@ -168,6 +177,7 @@ fn stress() {
         counts.filter(|(sent, counted)| Some(*sent) != *counted).collect::<Vec<_>>()
     };
     wait_for(miscounted, Vec::is_empty);
+    let mut alerts = expect_no_alert_twice(&home);
 
     for _ in 0..env::var("STRESS_ROUNDS").map_or(1, |rounds| rounds.parse().unwrap()) {
         while_all_work(&sessions, || {
@@ -182,6 +192,8 @@ fn stress() {
             });
         });
         expect_every_state(&home, &sessions);
+        // A crash while the journal can't be written may repeat an alert.
+        home.write("fired", "");
 
         // One daemon lives through all the faults twice, and ends each time as it began. The first time also warms
         // its caches, so memory is allowed more then.
@@ -197,27 +209,54 @@ fn stress() {
             println!("descriptors, threads and KiB: {before:?} before, {after:?} after");
             before = after;
         }
+        alerts += expect_no_alert_twice(&home);
     }
 
-    let fired = home.read("fired");
-    let mut seen = BTreeSet::new();
-    let repeated: Vec<_> = fired.lines().filter(|alert| !seen.insert(*alert)).collect();
-    assert!(repeated.is_empty() && seen.len() > SESSIONS, "{} alerts, and again: {repeated:?}", seen.len());
+    assert!(alerts > SESSIONS);
     let journal = rusqlite::Connection::open(journal::path(&home.paths)).unwrap();
     assert_eq!(journal.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
     assert!(!journal::set_aside::corrupt_journal(&home.paths).exists());
     println!(
         "{} hooks, {} alerts",
         sessions.iter().map(|session| session.steps.load(Ordering::SeqCst)).sum::<u64>(),
-        seen.len()
+        alerts
     );
 }
 
 #[test]
 #[ignore = "needs unshare, and the machine to itself"]
 fn every_fault_at_once_is_survived() {
+    in_namespaces("stress::every_fault_at_once_is_survived", stress);
+}
+
+#[test]
+#[ignore = "needs unshare"]
+fn a_sleep_is_noticed_with_no_event_to_wake_the_daemon() {
+    in_namespaces("stress::a_sleep_is_noticed_with_no_event_to_wake_the_daemon", || {
+        let home = Home::new();
+        let faults = Faults::prepare(&home);
+        home.configure(
+            "[[hooks]]\non_state_change.to = 'waiting_permission'\nafter = '1h'\ncommand = 'echo api >> ~/fired'",
+        );
+        let (api, web) = (home.client("api"), home.client("web"));
+        api.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
+        web.hook("UserPromptSubmit", json!({}));
+        home.expect(&["api waiting_permission", "web running"]);
+        // To a program, a sleep is the wall clock running on while its timers stand still.
+        faults.jump_clock(8 * 3600);
+        wait_for(|| home.read("fired"), |fired| fired == "api\n");
+        for _ in ["live", "replayed"] {
+            assert!(home.list()[1]["work_seconds"].as_u64().unwrap() < 3600);
+            home.stop_daemon();
+        }
+        assert_eq!(home.read("fired"), "api\n");
+    });
+}
+
+/// Runs the test with this name again, in namespaces of its own, where it calls `test`.
+fn in_namespaces(name: &str, test: fn()) {
     if std::process::id() == 1 {
-        return stress();
+        return test();
     }
     // The home is made in here, so that it can be removed once its mounts have gone.
     let scratch = tempfile::tempdir().unwrap();
@@ -225,11 +264,6 @@ fn every_fault_at_once_is_survived() {
     inside
         .args(["--map-root-user", "--mount", "--net", "--pid", "--kill-child", "--mount-proc"])
         .env("TMPDIR", scratch.path());
-    inside.arg(env::current_exe().unwrap()).args([
-        "--ignored",
-        "--nocapture",
-        "--exact",
-        "stress::every_fault_at_once_is_survived",
-    ]);
+    inside.arg(env::current_exe().unwrap()).args(["--ignored", "--nocapture", "--exact", name]);
     assert!(inside.status().unwrap().success());
 }

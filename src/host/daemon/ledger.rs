@@ -1,9 +1,9 @@
 //! The monitor together with its journal: every input that reaches one reaches the other, once.
 
+use super::{doubles::Doubles, sleep::Clocks};
 use crate::{
     device::text::Text,
     host::{
-        clock,
         journal::{
             self, Journal,
             inbox::{Inbox, Stamp},
@@ -21,18 +21,8 @@ use crate::{
         time::Millis,
     },
 };
-use std::{
-    collections::{BTreeSet, HashSet, VecDeque},
-    sync::Arc,
-    time::Duration,
-};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 use tokio::time::Instant;
-
-/// A hook that got no answer also uses the inbox. This covers a full socket backlog of such doubles.
-const REMEMBERED_STAMPS: usize = 8192;
-
-/// An event older than this when it is handled fires no alert.
-const FRESH: Duration = Duration::from_secs(10);
 
 /// A wall clock that is behind the latest input by more than this has been set back.
 const CLOCK_STEP: Duration = Duration::from_millis(50);
@@ -47,8 +37,11 @@ pub struct Ledger {
     monitor: Monitor,
     journal: Journal,
     inbox: Inbox,
-    stamps: HashSet<Stamp>,
-    stamps_in_order: VecDeque<Stamp>,
+    doubles: Doubles,
+    /// As they were last read.
+    clocks: Clocks,
+    /// The monitor's time was last moved by an input that the journal does not have.
+    is_ahead: bool,
     /// Inbox files that have been handled, and may go once the journal has them.
     collected: BTreeSet<Stamp>,
     alerts: Vec<Effect>,
@@ -68,14 +61,15 @@ impl Ledger {
         journal.commit(&monitor).ok();
         let inbox = Inbox::of(&paths);
         inbox.take_back(&SetAside::of(&paths));
-        let stamps_in_order = VecDeque::from(journal.latest_stamps(inbox.waiting().len())?);
+        let doubles = Doubles::knowing(journal.latest_stamps(inbox.waiting().len())?);
         let ledger = Self {
             paths,
             monitor,
             journal,
             inbox,
-            stamps: stamps_in_order.iter().copied().collect(),
-            stamps_in_order,
+            doubles,
+            clocks: Clocks::read(),
+            is_ahead: false,
             collected: BTreeSet::new(),
             alerts: Vec::new(),
             unlogged: Vec::new(),
@@ -98,8 +92,12 @@ impl Ledger {
 
     /// What hooks have left since this was last called, oldest first.
     pub fn collect_inbox(&mut self) -> Vec<(Stamp, Input)> {
+        let waiting = self.inbox.waiting();
+        if let Some(newest) = waiting.last().filter(|_| Inbox::may_have_overflowed(waiting.len())) {
+            self.doubles.inbox_overflowed(*newest.min(&Stamp::now()));
+        }
         let mut events = Vec::new();
-        for stamp in self.inbox.waiting().into_iter().filter(|stamp| !self.collected.contains(stamp)) {
+        for stamp in waiting.into_iter().filter(|stamp| !self.collected.contains(stamp)) {
             if let Some(input) = self.inbox.read(stamp) {
                 events.push((stamp, input));
             } else if self.inbox.set_aside(stamp, &SetAside::of(&self.paths)) {
@@ -113,10 +111,13 @@ impl Ledger {
 
     /// Handles an input, unless it is no news. Returns the sessions that it ended.
     pub fn enter(&mut self, stamp: Option<Stamp>, input: &Input) -> Vec<String> {
-        if !self.monitor.is_news(input) || stamp.is_some_and(|stamp| !self.remember(stamp)) {
+        if !self.monitor.is_news(input) {
             return Vec::new();
         }
         let now = self.now();
+        if stamp.is_some_and(|stamp| !self.doubles.admit(stamp, self.collected.contains(&stamp))) {
+            return Vec::new();
+        }
         self.enter_at(stamp.map_or(now, |stamp| stamp.at().min(now)), stamp, input)
     }
 
@@ -127,22 +128,40 @@ impl Ledger {
         }
     }
 
-    /// The wall clock, which the monitor is first told about if it has been set back.
+    /// The wall clock. The monitor is first told if that has been set back, or if the machine has slept.
     pub fn now(&mut self) -> Millis {
-        let now = clock::now();
+        let before = std::mem::replace(&mut self.clocks, Clocks::read());
+        let now = self.clocks.wall;
         if self.monitor.now().since(now) > CLOCK_STEP {
             self.enter_at(now, None, &Input::ClockSetBack);
+            self.doubles.clock_set_back();
+        } else if let Some(slept) = self.clocks.slept_since(before) {
+            log::line(format_args!("the machine slept for {} s", slept.as_secs()));
+            self.enter_at(now, None, &Input::Slept(slept));
         }
         now
     }
 
+    /// Whether [`Self::now`] would find that the machine has slept.
+    pub fn has_slept(&self) -> bool {
+        Clocks::read().slept_since(self.clocks).is_some()
+    }
+
     fn enter_at(&mut self, at: Millis, stamp: Option<Stamp>, input: &Input) -> Vec<String> {
-        if !input.is_resent() {
-            self.journal.append(at, stamp, input);
-        } else if self.monitor.next_deadline().is_some_and(|due| due <= at) {
-            // A deadline must be met by something that is journalled, or a restart would fire its alert again.
+        // A session's deadline must be met by something that is journalled, or a restart would fire its alert again.
+        let is_due = self.monitor.next_session_deadline().is_some_and(|due| due <= at);
+        if is_due && input.is_resent() {
             self.enter_at(at, None, &Input::Tick);
         }
+        let is_journalled = !input.is_resent() && (is_due || *input != Input::Tick);
+        if is_journalled {
+            // A replay must meet a late input at the same time as the monitor does now.
+            if self.is_ahead && at < self.monitor.now() {
+                self.journal.append(self.monitor.now(), None, &Input::Tick);
+            }
+            self.journal.append(at, stamp, input);
+        }
+        self.is_ahead = !is_journalled;
         self.generation += 1;
         let mut ended = Vec::new();
         let mut changes = Vec::new();
@@ -153,9 +172,7 @@ impl Ledger {
                     ended.extend(state.is_none().then(|| session.clone()));
                     changes.push(session);
                 }
-                Effect::Alert(ref alert) if is_fresh(alert.at) => self.alerts.push(effect),
-                Effect::Rose { at, .. } if is_fresh(at) => self.alerts.push(effect),
-                Effect::Alert(_) | Effect::Rose { .. } => {}
+                Effect::Alert(_) | Effect::Rose { .. } => self.alerts.push(effect),
             }
         }
         // A copy that came by a second route is not an event of its own.
@@ -167,21 +184,11 @@ impl Ledger {
         ended
     }
 
-    fn remember(&mut self, stamp: Stamp) -> bool {
-        let new = self.stamps.insert(stamp);
-        if new {
-            self.stamps_in_order.push_back(stamp);
-        }
-        while self.stamps_in_order.len() > REMEMBERED_STAMPS {
-            self.stamps_in_order.pop_front().map(|oldest| self.stamps.remove(&oldest));
-        }
-        new
-    }
-
     /// Writes the journal, and says whether it now holds everything. Returns the alerts, which
     /// waited for this so that a restart can't fire them again.
     pub fn commit(&mut self) -> (bool, Vec<Effect>) {
         log::lines(self.unlogged.drain(..));
+        self.doubles.end_turn();
         // Only news brings a deleted journal back, since the rest of its directory may be about to go.
         let has_news = self.journal.has_unwritten() || self.failure.is_some();
         let mut written = self.journal.commit(&self.monitor);
@@ -206,8 +213,6 @@ impl Ledger {
         if self.failure.is_none() {
             std::mem::take(&mut self.collected).into_iter().for_each(|stamp| self.inbox.remove(stamp));
         }
-        // A daemon that catches up can meet a wait and its end at once.
-        self.alerts.retain(|effect| !matches!(effect, Effect::Alert(alert) if self.monitor.has_outlived(alert)));
         (self.failure.is_none(), std::mem::take(&mut self.alerts))
     }
 
@@ -219,8 +224,4 @@ impl Ledger {
     pub fn problems(&self) -> impl Iterator<Item = Text> {
         set_aside::notices(&self.paths).into_iter().chain(self.failure.as_ref().map(|(failure, _)| failure.clone()))
     }
-}
-
-fn is_fresh(at: Millis) -> bool {
-    clock::now().since(at) < FRESH
 }

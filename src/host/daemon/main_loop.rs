@@ -23,8 +23,12 @@ use tokio::{
 /// Senders wait when this many messages are queued, and one commit covers at most as many.
 const QUEUE: usize = 256;
 
-/// Timers stand still while the machine sleeps, so a deadline is checked against the clock at least this often.
-const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+/// The wall clock can be set, so a deadline is checked against it at least this often.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// Timers stand still while the machine sleeps. While that would delay an alert or add to a work clock, the loop looks
+/// this often whether it has just woken.
+const SLEEP_CHECK_INTERVAL: Duration = Duration::from_secs(1);
 
 /// After making a view the loop rests from that for so many times as long, since each subscriber has work to do on it
 /// too. With tens of sessions this never holds one back.
@@ -63,7 +67,6 @@ impl<'a> MainLoop<'a> {
         let mut ledger = Ledger::open(paths.clone(), &config.settings())?;
         let (sender, messages) = mpsc::channel(QUEUE);
         let config = watch::Sender::new(Arc::new(config));
-        let alerts = Alerts::new(&paths);
         let daemon = Daemon {
             paths,
             options,
@@ -78,7 +81,7 @@ impl<'a> MainLoop<'a> {
             observer: Observer::start(daemon.clone(), &mut ledger),
             lock,
             ledger,
-            alerts,
+            alerts: Alerts::default(),
             messages,
             config,
             views: watch::Sender::default(),
@@ -98,12 +101,16 @@ impl<'a> MainLoop<'a> {
                 tokio::task::yield_now().await;
             }
             if let Some(departure) = self.commit().or(departure.take()) {
+                // Callers are turned away at once, and so start the next daemon.
+                drop(self.messages);
+                self.alerts.finish().await;
                 return departure;
             }
-            let alarm = tokio::time::sleep_until(self.next_wake());
+            let alarm = alarm(self.next_wake(), &self.ledger);
             let changed = tokio::select! {
                 _ = self.messages.recv_many(&mut batch, QUEUE) => None,
                 changed = self.observer.files_changed() => Some(changed),
+                () = self.alerts.slot_freed() => None,
                 () = alarm => None,
             };
             // What a hook could not deliver is older than anything that comes after it.
@@ -128,7 +135,7 @@ impl<'a> MainLoop<'a> {
 
     fn next_wake(&self) -> Instant {
         let deadline = self.ledger.monitor().next_deadline();
-        let deadline = deadline.map(|due| Instant::now() + due.since(clock::now()).min(LONGEST_SLEEP));
+        let deadline = deadline.map(|due| Instant::now() + due.since(clock::now()).min(LONGEST_WAIT));
         let publish = self.owes_view().then_some(self.publish_at);
         let wakes = [deadline, publish, self.observer.look_at, self.tidy_at];
         wakes.into_iter().flatten().fold(self.ledger.next_commit(), Instant::min)
@@ -172,6 +179,8 @@ impl<'a> MainLoop<'a> {
         if **self.config.borrow() == config {
             return;
         }
+        // What has happened so far is for the old triggers.
+        self.ledger.enter(None, &Input::Tick);
         // An alert names its trigger by its place in the config that it was made under.
         self.commit();
         log::line("read the config again");
@@ -222,7 +231,21 @@ impl<'a> MainLoop<'a> {
         for (sender, ended) in self.senders.drain(..) {
             sender.send(Handled { journalled, ended }).ok();
         }
-        self.alerts.fire(alerts, &self.config.borrow(), journalled);
+        self.alerts.fire(alerts, &self.config.borrow(), self.ledger.monitor());
         None
     }
+}
+
+/// Returns at `time`, or soon after the machine has slept.
+async fn alarm(time: Instant, ledger: &Ledger) {
+    while Instant::now() + SLEEP_CHECK_INTERVAL < time {
+        tokio::time::sleep(SLEEP_CHECK_INTERVAL).await;
+        if ledger.has_slept() {
+            return;
+        }
+        if !ledger.monitor().minds_sleep() {
+            break;
+        }
+    }
+    tokio::time::sleep_until(time).await;
 }

@@ -1,11 +1,13 @@
 //! The one process per user that owns the state. This file only puts its parts together.
 
+mod doubles;
 mod handle;
 mod ledger;
 mod lock;
 mod main_loop;
 mod observer;
 mod reload;
+mod sleep;
 mod socket;
 mod succession;
 mod usage;
@@ -15,6 +17,7 @@ pub use handle::{Daemon, Gone};
 use super::{
     log, os,
     outputs::boards,
+    panics,
     paths::Paths,
     sources::{desktop, panes, projects, remotes},
     wire::Build,
@@ -51,6 +54,7 @@ pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     }
     let Some(lock) = succession::claim(&paths, &options)? else { return Ok(()) };
     log::start(&paths);
+    panics::record(&paths);
     let runtime = super::runtime()?;
     let departure = runtime
         .block_on(serve(paths, options, &lock))

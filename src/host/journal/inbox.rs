@@ -1,6 +1,7 @@
 //! Where a hook leaves an event that the daemon did not confirm. One small file each needs no
 //! lock, so neither a locked or corrupt journal nor a hung daemon can lose one.
 
+use super::overflow;
 use super::set_aside::{Kind, SetAside};
 use crate::{
     host::{clock, os, paths::Paths},
@@ -14,11 +15,18 @@ use std::{
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
 
-/// Hours of work with a daemon that can't start. Past it the oldest event makes room.
+/// Hours of work with a daemon that can't start. Past it some of the oldest events make room.
 const MOST_WAITING: usize = 10_000;
 
 /// An event that was set aside longer ago than this is not taken back, as it would undo the events since.
 const LONGEST_HANDOVER: Duration = Duration::from_mins(1);
+
+/// How a file's name ends, after its stamp.
+const SUFFIX: &str = ".json";
+
+/// The same, for an event that is meant for the next daemon. Releases before 0.2 don't see such a file. They would take
+/// the event just as they are replaced, and leave without firing its alerts.
+const SUFFIX_FOR_NEXT: &str = ".next.json";
 
 /// When and by whom an event was first seen. It names the event, and sorts by time.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -34,7 +42,7 @@ impl Stamp {
     }
 
     fn named(file_name: &str) -> Option<Self> {
-        file_name.strip_suffix(".json")?.parse().ok().map(Self)
+        file_name.strip_suffix(SUFFIX_FOR_NEXT).or(file_name.strip_suffix(SUFFIX))?.parse().ok().map(Self)
     }
 
     pub fn at(self) -> Millis {
@@ -50,11 +58,28 @@ impl Inbox {
     }
 
     pub fn leave(&self, stamp: Stamp, input: &Input) -> io::Result<()> {
+        self.write(stamp, SUFFIX, input)
+    }
+
+    /// For a daemon that is about to start, perhaps in an older one's place.
+    pub fn leave_for_next(&self, stamp: Stamp, input: &Input) -> io::Result<()> {
+        self.write(stamp, SUFFIX_FOR_NEXT, input)
+    }
+
+    /// Whether an inbox with so many events may have given some up.
+    pub fn may_have_overflowed(waiting: usize) -> bool {
+        waiting > MOST_WAITING - overflow::GIVEN_UP
+    }
+
+    fn write(&self, stamp: Stamp, suffix: &str, input: &Input) -> io::Result<()> {
         os::files::create_private_dir(&self.0)?;
         let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
         file.write_all(&serde_json::to_vec(input)?)?;
-        file.persist(self.path(stamp))?;
-        self.waiting().iter().rev().skip(MOST_WAITING).for_each(|oldest| self.remove(*oldest));
+        file.persist(self.0.join(format!("{}{suffix}", stamp.0)))?;
+        let waiting = self.waiting();
+        if waiting.len() > MOST_WAITING {
+            overflow::least_needed(&waiting, |stamp| self.read(stamp)).into_iter().for_each(|stamp| self.remove(stamp));
+        }
         Ok(())
     }
 
@@ -91,7 +116,8 @@ impl Inbox {
     }
 
     fn path(&self, stamp: Stamp) -> PathBuf {
-        self.0.join(format!("{}.json", stamp.0))
+        let [usual, for_next] = [SUFFIX, SUFFIX_FOR_NEXT].map(|suffix| self.0.join(format!("{}{suffix}", stamp.0)));
+        if for_next.exists() { for_next } else { usual }
     }
 }
 

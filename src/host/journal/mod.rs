@@ -1,9 +1,9 @@
 //! The SQLite file that holds what was observed, so that a restart forgets nothing. It knows
 //! nothing of states. Only the daemon writes to it.
 
-pub mod alerted;
 mod checkpoint;
 pub mod inbox;
+mod overflow;
 pub mod set_aside;
 
 use super::{clock, paths::Paths};
@@ -18,7 +18,12 @@ use checkpoint::Reading;
 use inbox::Stamp;
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
 use set_aside::{Kind, SetAside};
-use std::{fs, path::PathBuf, time::Duration};
+use std::{
+    collections::{HashSet, VecDeque},
+    fs,
+    path::PathBuf,
+    time::Duration,
+};
 
 /// Each runs once, in a transaction. `PRAGMA user_version` counts those that have.
 const MIGRATIONS: [&str; 1] = [include_str!("../../../assets/journal/001.sql")];
@@ -32,6 +37,9 @@ const KEPT_BYTES: i64 = 16 << 20;
 
 /// What may wait in memory for a full disk or a lock. Past it, a checkpoint will stand in for the events.
 const MOST_UNWRITTEN: usize = 4096;
+
+/// Of the events that a checkpoint stands in for, the stamps of so many are kept: far more than an inbox holds.
+const MOST_SKIPPED: usize = 100_000;
 
 /// How long opening waits for another program's lock. Writing never waits.
 const OPENING_PATIENCE: Duration = Duration::from_millis(500);
@@ -48,6 +56,8 @@ pub struct Journal {
     unwritten: Vec<Row>,
     /// Events are missing from the table, so only a checkpoint can make it true again.
     has_gap: bool,
+    /// The stamps of those events. Each is written on a tick, so that a copy in the inbox is known after a restart.
+    skipped: VecDeque<Stamp>,
     /// What restoring could not read. It is set aside before anything is written over it.
     unreadable: Vec<(Kind, Vec<u8>)>,
     set_aside: SetAside,
@@ -58,6 +68,13 @@ struct Row {
     stamp: Option<Stamp>,
     session: Option<String>,
     input: String,
+}
+
+impl Row {
+    fn new(at: Millis, stamp: Option<Stamp>, input: &Input) -> Self {
+        let json = serde_json::to_string(input).expect("an input has only string keys");
+        Self { at, stamp, session: input.session().map(String::from), input: json }
+    }
 }
 
 impl Journal {
@@ -93,6 +110,7 @@ impl Journal {
             checkpoint_bytes: 0,
             unwritten: Vec::new(),
             has_gap: false,
+            skipped: VecDeque::new(),
             unreadable: Vec::new(),
             set_aside: SetAside::of(paths),
         }
@@ -164,26 +182,24 @@ impl Journal {
         Ok((last_id, skipped))
     }
 
-    /// The stamps, oldest first, of the events that could also be among so many `waiting` in the inbox, or be about to.
-    pub fn latest_stamps(&self, waiting: usize) -> anyhow::Result<Vec<Stamp>> {
+    /// The stamps of the events that could also be among so many `waiting` in the inbox, or be about to.
+    pub fn latest_stamps(&self, waiting: usize) -> anyhow::Result<HashSet<Stamp>> {
         // Session files and hooks over HTTP have no stamp, and put rows of their own in between.
         let rows = i64::try_from(8 * waiting + 1024)?;
         let mut query = self.connection.prepare("SELECT stamp FROM events ORDER BY id DESC LIMIT ?")?;
         let stamps =
             query.query_map([rows], |row| row.get(0))?.filter_map(Result::transpose).map(|stamp| stamp.map(Stamp));
-        let mut stamps = stamps.collect::<Result<Vec<_>, _>>()?;
-        stamps.reverse();
-        Ok(stamps)
+        Ok(stamps.collect::<Result<_, _>>()?)
     }
 
     /// Queues an event for the next [`Self::commit`].
     pub fn append(&mut self, at: Millis, stamp: Option<Stamp>, input: &Input) {
         if self.unwritten.len() >= MOST_UNWRITTEN {
-            self.unwritten.clear();
+            self.skipped.extend(self.unwritten.drain(..).filter_map(|row| row.stamp));
+            self.skipped.drain(..self.skipped.len().saturating_sub(MOST_SKIPPED));
             self.has_gap = true;
         }
-        let json = serde_json::to_string(input).expect("an input has only string keys");
-        self.unwritten.push(Row { at, stamp, session: input.session().map(String::from), input: json });
+        self.unwritten.push(Row::new(at, stamp, input));
     }
 
     pub fn has_unwritten(&self) -> bool {
@@ -226,7 +242,8 @@ impl Journal {
             set_journal_aside(paths)?;
         }
         let new = Self::create(paths)?;
-        *self = Self { unwritten: std::mem::take(&mut self.unwritten), ..new };
+        *self =
+            Self { unwritten: std::mem::take(&mut self.unwritten), skipped: std::mem::take(&mut self.skipped), ..new };
         self.write(Some(monitor))
     }
 
@@ -238,7 +255,9 @@ impl Journal {
         let transaction = self.connection.unchecked_transaction()?;
         let mut id = self.last_id;
         let mut insert = transaction.prepare_cached("INSERT INTO events VALUES (?, ?, ?, ?, ?)")?;
-        for row in &self.unwritten {
+        let skipped: Vec<_> =
+            self.skipped.iter().map(|stamp| Row::new(stamp.at(), Some(*stamp), &Input::Tick)).collect();
+        for row in skipped.iter().chain(&self.unwritten) {
             // The allowance is for the other columns, and keeps tiny rows from being too many.
             id += i64::try_from(row.input.len())? + 100;
             insert.execute(params![id, row.at.0, row.stamp.map(|stamp| stamp.0), row.session, row.input])?;
@@ -254,6 +273,7 @@ impl Journal {
         transaction.commit()?;
         self.last_id = id;
         self.unwritten.clear();
+        self.skipped = VecDeque::new();
         if checkpoint.is_some() {
             (self.checkpointed_id, self.has_gap) = (id, false);
         }

@@ -6,6 +6,7 @@
 
 pub mod bounded;
 pub mod channel;
+pub mod clock;
 pub mod desktop;
 pub mod files;
 #[cfg(windows)]

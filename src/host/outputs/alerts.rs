@@ -1,111 +1,175 @@
-//! Acts on the monitor's alerts: runs the user's hooks and shows desktop notifications.
+//! Acts on the monitor's alerts: runs the user's hooks and shows desktop notifications. Each hook, and the notifier,
+//! has a lane of its own, so that one that hangs holds up no other.
 
 use super::user_command;
 use crate::{
     device::text::Text,
     host::{
+        clock,
         config::{Config, UserHook},
-        journal::alerted::{Alerted, Occasion},
         log, os,
-        paths::Paths,
     },
     model::{
-        alert::{Alert, Trigger},
-        monitor::Effect,
+        alert::{Alert, Trigger, is_fresh},
+        monitor::{Effect, Monitor},
         secrets::display,
         state::State,
+        time::Millis,
+        usage::Limit,
     },
 };
-use std::{process::Command, sync::Arc};
-use tokio::sync::Semaphore;
+use std::{collections::VecDeque, future, time::Duration};
+use tokio::task::{AbortHandle, JoinSet};
 
-/// How many commands run at once. The others wait their turn.
+/// How many commands of one lane run at once. The others wait their turn.
 const MOST_RUNNING: usize = 16;
 
-/// How many may run or wait. Past this an alert is dropped and logged, as it would come too late anyway.
-const MOST_WAITING: usize = 256;
+/// How many may wait in one lane. Past this the oldest is dropped.
+const MOST_WAITING: usize = 1024;
 
+/// How long a daemon that is leaving stays for the alerts under way. A command that takes longer is left to finish.
+const LEAVING_TIMEOUT: Duration = Duration::from_millis(300);
+
+#[derive(Default)]
 pub struct Alerts {
-    running: Arc<Semaphore>,
-    waiting: Arc<Semaphore>,
-    alerted: Alerted,
+    /// Only those with something running or waiting.
+    lanes: Vec<Lane>,
+    tasks: JoinSet<()>,
+}
+
+struct Lane {
+    /// `None` for the notifier.
+    hook: Option<UserHook>,
+    running: Vec<AbortHandle>,
+    waiting: VecDeque<Subject>,
+}
+
+enum Subject {
+    /// With its trigger, whose place in the config may change while it waits.
+    Session(Box<Alert>, Trigger),
+    Limit {
+        account: String,
+        limit: Limit,
+        at: Millis,
+    },
 }
 
 impl Alerts {
-    pub fn new(paths: &Paths) -> Self {
-        let [running, waiting] = [MOST_RUNNING, MOST_WAITING].map(|most| Arc::new(Semaphore::new(most)));
-        Self { running, waiting, alerted: Alerted::open(paths) }
-    }
-
-    /// `config` is the one whose triggers the alerts were made under. `journalled` says that a restart would know of
-    /// all that has happened so far.
-    pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, journalled: bool) {
+    /// Starts what is owed and has a free slot, old or new. `config` is the one that `effects` were made under.
+    pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, monitor: &Monitor) {
+        for lane in &mut self.lanes {
+            if lane.hook.as_ref().is_some_and(|hook| !config.hooks.contains(hook)) {
+                lane.waiting.clear();
+            }
+            lane.advance(&mut self.tasks, monitor);
+        }
         for effect in effects {
             match effect {
                 Effect::Alert(alert) => {
-                    let hook = config.hooks.get(alert.trigger);
-                    let what = (identity(hook), &alert.session.key, alert.state.map(State::name));
-                    if self.alerted.admit(&Occasion::new(what, alert.at, alert.session.updated_at), journalled) {
-                        self.about_session(&alert, hook);
-                    }
+                    let Some(trigger) = monitor.trigger_of(&alert).cloned() else { continue };
+                    self.add(config.hooks.get(alert.trigger), Subject::Session(alert, trigger), monitor);
                 }
                 Effect::Rose { account, rise, at } => {
-                    let limit = &rise.limit;
-                    let window_start = limit.resets_at.zip(limit.window()).map_or(at, |(end, length)| end - length);
                     let crossed =
                         |hook: &&UserHook| matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above));
                     for hook in config.hooks.iter().filter(crossed) {
-                        let what = (identity(Some(hook)), &account, limit.key.as_str());
-                        if self.alerted.admit(&Occasion::new(what, at, window_start), journalled) {
-                            self.run(hook, user_command::about_limit(&hook.command, &account, limit));
-                        }
+                        let subject = Subject::Limit { account: account.clone(), limit: rise.limit.clone(), at };
+                        self.add(Some(hook), subject, monitor);
                     }
                 }
                 Effect::Changed { .. } => {}
             }
         }
-        if journalled {
-            self.alerted.unmark();
+        self.lanes.retain(|lane| !lane.running.is_empty());
+    }
+
+    /// Returns when a slot has come free, for [`Self::fire`] to fill. Safe to cancel.
+    pub async fn slot_freed(&mut self) {
+        if self.tasks.join_next().await.is_none() {
+            future::pending().await
         }
     }
 
-    fn run(&self, hook: &UserHook, command: Command) {
-        self.start(format!("the hook `{}`", display(&hook.command)), user_command::run(command, hook.timeout));
+    /// Lets what has been fired begin, since the journal has its cause and no later daemon will fire it.
+    pub async fn finish(mut self) {
+        let all_ended = async { while self.tasks.join_next().await.is_some() {} };
+        tokio::time::timeout(LEAVING_TIMEOUT, all_ended).await.ok();
     }
 
-    fn about_session(&self, alert: &Alert, hook: Option<&UserHook>) {
-        match hook {
-            Some(hook) => {
-                let command =
-                    user_command::about(&hook.command, &alert.session, [alert.previous, alert.state], &alert.cause);
-                self.run(hook, command);
-            }
-            None => {
-                let (title, body) = notification(alert);
-                let show =
-                    async move { tokio::task::spawn_blocking(move || os::desktop::notify(&title, &body)).await? };
-                self.start("a notification".into(), show);
-            }
+    fn add(&mut self, hook: Option<&UserHook>, subject: Subject, monitor: &Monitor) {
+        if !subject.is_owed(monitor) {
+            return;
         }
-    }
-
-    fn start(&self, what: String, work: impl Future<Output = anyhow::Result<()>> + Send + 'static) {
-        let Ok(place) = self.waiting.clone().try_acquire_owned() else {
-            return log::line(format_args!("{what} was dropped: {MOST_WAITING} alerts are already under way"));
-        };
-        let running = self.running.clone();
-        tokio::spawn(async move {
-            let _held = (place, running.acquire().await);
-            if let Err(error) = work.await {
-                log::line(format_args!("{what} failed: {error:#}"));
-            }
+        let place = self.lanes.iter().position(|lane| lane.hook.as_ref() == hook).unwrap_or_else(|| {
+            self.lanes.push(Lane { hook: hook.cloned(), running: Vec::new(), waiting: VecDeque::new() });
+            self.lanes.len() - 1
         });
+        let lane = &mut self.lanes[place];
+        if lane.waiting.len() >= MOST_WAITING {
+            // One that is no longer owed makes room before one that is.
+            let stale = lane.waiting.iter().position(|subject| !subject.is_owed(monitor));
+            lane.waiting.remove(stale.unwrap_or(0));
+            log::line(format_args!("{} was dropped: {MOST_WAITING} others wait for a turn", lane.name()));
+        }
+        lane.waiting.push_back(subject);
+        lane.advance(&mut self.tasks, monitor);
     }
 }
 
-/// The same wherever in the config the hook stands. `None` is the notifications.
-fn identity(hook: Option<&UserHook>) -> String {
-    format!("{hook:?}")
+impl Lane {
+    fn name(&self) -> String {
+        self.hook.as_ref().map_or("a notification".into(), |hook| format!("the hook `{}`", display(&hook.command)))
+    }
+
+    fn advance(&mut self, tasks: &mut JoinSet<()>, monitor: &Monitor) {
+        self.running.retain(|task| !task.is_finished());
+        while self.running.len() < MOST_RUNNING
+            && let Some(subject) = self.waiting.pop_front()
+        {
+            let (name, hook) = (self.name(), self.hook.clone());
+            if !subject.is_owed(monitor) {
+                log::line(format_args!("{name} was dropped: it was out of date when its turn came"));
+                continue;
+            }
+            self.running.push(tasks.spawn(async move {
+                if let Err(error) = subject.deliver(hook).await {
+                    log::line(format_args!("{name} failed: {error:#}"));
+                }
+            }));
+        }
+    }
+}
+
+impl Subject {
+    fn is_owed(&self, monitor: &Monitor) -> bool {
+        let now = clock::now();
+        match self {
+            Self::Session(alert, trigger) => {
+                // A daemon that comes late may not have heard of an exit yet.
+                let is_alive = || monitor.process_of(&alert.session.key).is_none_or(os::process::is_alive);
+                monitor.owes(alert, trigger, now) && (is_fresh(alert.at, now) || is_alive())
+            }
+            Self::Limit { limit, at, .. } => is_fresh(*at, now) || limit.resets_at.is_some_and(|end| end > now),
+        }
+    }
+
+    async fn deliver(self, hook: Option<UserHook>) -> anyhow::Result<()> {
+        match (self, hook) {
+            (Self::Session(alert, _), Some(hook)) => {
+                let command =
+                    user_command::about(&hook.command, &alert.session, [alert.previous, alert.state], &alert.cause);
+                user_command::run(command, hook.timeout).await
+            }
+            (Self::Session(alert, _), None) => {
+                let (title, body) = notification(&alert);
+                tokio::task::spawn_blocking(move || os::desktop::notify(&title, &body)).await?
+            }
+            (Self::Limit { account, limit, .. }, Some(hook)) => {
+                user_command::run(user_command::about_limit(&hook.command, &account, &limit), hook.timeout).await
+            }
+            (Self::Limit { .. }, None) => anyhow::bail!("only a hook can be told of a limit"),
+        }
+    }
 }
 
 fn notification(alert: &Alert) -> (Text, Text) {

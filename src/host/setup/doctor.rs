@@ -19,6 +19,7 @@ use crate::{
             Action, Outcome, direct,
             report::{Condition, Report},
         },
+        panics,
         paths::Paths,
         sources::{
             remotes::{
@@ -93,6 +94,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
         Err(error) => findings.push(("hooks", fault(format!("{error:#}"), "Mend the file, then run `andon setup`."))),
     }
     findings.push(("daemon", check_daemon(&about, paths)));
+    findings.extend(check_panics(paths).map(|finding| ("daemon", finding)));
     findings.push(("service", check_service(paths, about.as_ref().ok())));
 
     if config.problems.is_empty() {
@@ -303,6 +305,12 @@ fn check_daemon(about: &Result<About, client::Failure>, paths: &Paths) -> Findin
         Err(client::Failure::Absent) => fault("it doesn't start", "Run `andon daemon`, which says why."),
         Err(failure) => fault(failure.to_string(), "Run `andon daemon`, which says more."),
     }
+}
+
+fn check_panics(paths: &Paths) -> Option<Finding> {
+    let file = panics::path(paths);
+    let remedy = format!("Please report this bug. Then end the daemon's process, and delete {}.", file.display());
+    panics::latest(paths).map(|panic| fault(panic, remedy))
 }
 
 fn check_service(paths: &Paths, daemon: Option<&About>) -> Finding {

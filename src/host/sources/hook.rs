@@ -75,8 +75,9 @@ pub fn leave_for_daemon(paths: &Paths, stamp: Stamp, input: &Input, failure: Opt
     if is_absent && uninstalled::is_marked(paths) {
         return;
     }
+    let leave = if is_absent { Inbox::leave_for_next } else { Inbox::leave };
     // With a full disk or a read-only home there is nowhere left to put it, and nobody to tell.
-    Inbox::of(paths).leave(stamp, input).ok();
+    leave(&Inbox::of(paths), stamp, input).ok();
     if is_absent {
         client::start_daemon(paths).ok();
     }

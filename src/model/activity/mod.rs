@@ -231,6 +231,11 @@ impl Activity {
         }
     }
 
+    /// The machine has woken, so a compaction's timeout starts again.
+    pub fn wake(&mut self, now: Millis) {
+        self.compacting_since = self.compacting_since.and(Some(now));
+    }
+
     /// Every stored instant, so that all can move with the clock.
     pub fn instants(&mut self) -> impl Iterator<Item = &mut Millis> {
         let optional = [

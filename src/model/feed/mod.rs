@@ -7,7 +7,14 @@ mod mirror;
 pub mod report;
 pub mod stream;
 
-use super::{alert::Alert, monitor::Effect, settings::Settings, state::State, time::Millis, view::SessionView};
+use super::{
+    alert::{Alert, is_fresh},
+    monitor::Effect,
+    settings::Settings,
+    state::State,
+    time::Millis,
+    view::SessionView,
+};
 use crate::device::text::Text;
 use alloc::{boxed::Box, collections::BTreeMap, format, vec::Vec};
 use core::time::Duration;
@@ -129,6 +136,9 @@ impl Feed {
     /// Fires the alerts whose wait is over, or forgets a machine that has been lost for too long.
     pub fn advance(&mut self, now: Millis, settings: &Settings) -> Vec<Effect> {
         let mut effects = Vec::new();
+        // After a sleep, only the next batch can say whether another machine's state still holds.
+        let is_unknown = |due: &mut Millis| !is_fresh(*due, now) && self.heard_at < Some(*due);
+        self.deadline.take_if(|due| self.host.is_some() && self.lost.is_none() && is_unknown(due));
         if self.deadline.is_some_and(|deadline| deadline <= now) {
             let mut sessions = core::mem::take(&mut self.sessions);
             if self.lost.is_some() {

@@ -28,7 +28,7 @@ use serde::{Deserialize, Serialize};
 /// Changes only when an older reader would misread the stream. New keys and kinds of line don't count.
 pub const VERSION: u32 = 1;
 
-/// The largest budgeted load. A machine with more sends its most urgent.
+/// The largest budgeted load. A machine with more sends its most urgent, and those with no known process last.
 pub const MOST_SESSIONS: usize = 1024;
 
 /// A [bounded](Report::bounded) report takes under 56 KiB even if every character takes four bytes.
@@ -81,8 +81,9 @@ impl Encoder {
     /// What has changed among this machine's own sessions. Passing on others' would loop between two machines that
     /// watch each other.
     pub fn change(&mut self, view: &View, now: Millis) -> Option<Vec<u8>> {
-        let own = view.sessions.iter().filter(|session| session.host.is_none()).take(MOST_SESSIONS);
-        let own: BTreeMap<_, _> = own.map(|session| (&session.id, session)).collect();
+        let mut own: Vec<_> = view.sessions.iter().filter(|session| session.host.is_none()).collect();
+        own.sort_by_key(|session| session.pid.is_none());
+        let own: BTreeMap<_, _> = own.into_iter().take(MOST_SESSIONS).map(|session| (&session.id, session)).collect();
         let gone = self.told.extract_if(.., |id, _| !own.contains_key(id));
         let mut lines: Vec<_> = gone.map(|(id, _)| Line::Gone(bounded_id(&id.into()))).collect();
         for (id, session) in own {

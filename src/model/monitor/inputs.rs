@@ -64,7 +64,7 @@ impl Monitor {
                 self.ended.retain(|ended| ended.session != *id);
             }
             Input::Account(account) => self.hear_of(account),
-            Input::ClockSetBack | Input::Tick => {}
+            Input::ClockSetBack | Input::Slept(_) | Input::Tick => {}
         }
     }
 

@@ -32,7 +32,7 @@ use alloc::{
 };
 use core::time::Duration;
 
-/// Ten times the largest budgeted load. Past it, the session longest silent makes room.
+/// Ten times the largest budgeted load. Past it, the session of least [worth](Session::worth) makes room.
 const MOST_SESSIONS: usize = 10_000;
 
 /// How long after a session's end its stragglers are ignored.
@@ -109,8 +109,10 @@ impl Monitor {
 
     /// Takes one input. An `at` before the latest input's counts as that time.
     pub fn handle(&mut self, at: Millis, input: &Input) -> Vec<Effect> {
-        if *input == Input::ClockSetBack {
-            self.set_back(self.now.since(at));
+        match input {
+            Input::ClockSetBack => self.set_back(self.now.since(at)),
+            Input::Slept(span) => self.wake(at.max(self.now), *span),
+            _ => {}
         }
         let now = at.max(self.now);
         // Deadlines are met at their own times, so that it makes no difference when ticks came.
@@ -121,7 +123,7 @@ impl Monitor {
         }
         self.now = now;
         self.advance_feeds();
-        self.ended.retain(|ended| now.since(ended.at) < MOURNING);
+        while self.ended.pop_front_if(|ended| now.since(ended.at) >= MOURNING).is_some() {}
         while self.recent.pop_back_if(|recent| now.since(recent.event.at) > RETENTION).is_some() {}
         if self.usage_due.is_some_and(|due| due <= now) || now < self.usage_as_of {
             self.show_usage(now);
@@ -132,7 +134,12 @@ impl Monitor {
 
     /// When [`Input::Tick`] is next due. `None` lets the daemon sleep.
     pub fn next_deadline(&self) -> Option<Millis> {
-        self.deadlines.first().map(|(due, _)| *due).into_iter().chain(self.usage_due).chain(self.feeds_deadline()).min()
+        self.next_session_deadline().into_iter().chain(self.usage_due).chain(self.feeds_deadline()).min()
+    }
+
+    /// The next deadline of a local session. The others change nothing that a replay has to know.
+    pub fn next_session_deadline(&self) -> Option<Millis> {
+        self.deadlines.first().map(|(due, _)| *due)
     }
 
     pub fn view(&self) -> View {
@@ -154,14 +161,22 @@ impl Monitor {
         self.index_deadlines();
     }
 
+    fn wake(&mut self, now: Millis, slept: Duration) {
+        self.sessions.values_mut().for_each(|session| session.wake(now, slept));
+        self.roster.all_changed();
+        self.index_deadlines();
+    }
+
     fn create(&mut self, id: &str, at: Millis) {
         if self.sessions.contains_key(id) {
             return;
         }
         if self.sessions.len() >= MOST_SESSIONS
-            && let Some((stalest, _)) = self.sessions.iter().min_by_key(|(_, session)| session.updated_at)
+            && let Some((least, _)) = self.sessions.iter().min_by_key(|(_, session)| session.worth())
         {
-            self.end(&stalest.clone(), at, Telling::Silently);
+            self.end(&least.clone(), at, Telling::Silently);
+            // It has not really ended, so its next event brings it back.
+            self.ended.pop_back();
         }
         self.ended.retain(|ended| ended.session != id);
         self.sessions.insert(id.into(), Session::new(at));
@@ -206,6 +221,9 @@ impl Monitor {
         let Some(session) = self.sessions.get_mut(id) else { return };
         if let Some(deadline) = session.deadline(&self.settings) {
             self.deadlines.remove(&(deadline, id.into()));
+        }
+        if self.ended.len() >= MOST_SESSIONS {
+            self.ended.pop_front();
         }
         self.ended.push_back(Ended { session: id.into(), process: session.process, at: self.now });
         self.roster.ended(id);

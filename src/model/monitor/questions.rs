@@ -4,7 +4,7 @@ use super::Monitor;
 use crate::{
     device::text::Text,
     model::{
-        alert::{Alert, Trigger},
+        alert::{Alert, Trigger, is_fresh},
         hook::Fields,
         input::{Input, Sign},
         process::Process,
@@ -82,15 +82,32 @@ impl Monitor {
         }
     }
 
-    /// Whether `alert` waited for a state to last, and that state has ended since.
-    pub fn has_outlived(&self, alert: &Alert) -> bool {
-        let waited = matches!(
-            self.settings.triggers.get(alert.trigger),
-            Some(Trigger::Change { after, .. } | Trigger::NeedsYou { after }) if !after.is_zero()
-        );
-        let began_again = |session: &Session| session.standing.since != alert.session.state_since;
+    pub fn trigger_of(&self, alert: &Alert) -> Option<&Trigger> {
+        self.settings.triggers.get(alert.trigger)
+    }
+
+    /// Whether `alert`, which has yet to be delivered, still should be. One about a state is owed for as long as that
+    /// state holds, however late it is. One about a moment, be it an event or a change, is owed while it is fresh.
+    pub fn owes(&self, alert: &Alert, trigger: &Trigger, now: Millis) -> bool {
         let key = &alert.session.key;
-        waited && (self.state_of(key) != alert.state || self.sessions.get(key).is_some_and(began_again))
+        let began_again = |session: &Session| session.standing.since != alert.session.state_since;
+        let holds = self.state_of(key) == alert.state && !self.sessions.get(key).is_some_and(began_again);
+        // A session that is first found in its file, long at work or at rest, has made no change that anyone missed.
+        let only_found = alert.previous.is_none() && alert.cause.event.is_empty() && !alert.session.needs_you;
+        match trigger {
+            Trigger::Event(_) | Trigger::Usage { .. } => is_fresh(alert.at, now),
+            Trigger::NeedsYou { .. } => holds,
+            Trigger::Change { after, .. } if !after.is_zero() => holds && (is_fresh(alert.at, now) || !only_found),
+            Trigger::Change { .. } | Trigger::Finished { .. } => is_fresh(alert.at, now) || (holds && !only_found),
+        }
+    }
+
+    /// Whether a sleep of the machine would hold back an alert, or show as work, until it is noticed.
+    pub fn minds_sleep(&self) -> bool {
+        let minds = |Session { standing, .. }: &Session| {
+            standing.state.is_some_and(State::is_working) || standing.deadline(&self.settings.triggers).is_some()
+        };
+        self.feeds_deadline().is_some() || self.sessions.values().any(minds)
     }
 
     pub fn file(&self, process: Process) -> Option<&SessionFile> {

@@ -79,6 +79,7 @@ record! {
         "faded" faded: bool,
         "worked" worked: Duration,
         "working_since" working_since: Option<Millis>,
+        "woke_at" woke_at: Millis,
     }
 }
 

@@ -6,6 +6,7 @@ use crate::{
     model::{self, hook, hook::Fields, input, session_file, time::Millis},
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
+use core::time::Duration;
 
 choice! {
     Input for input::Input {
@@ -24,6 +25,7 @@ choice! {
         "delete" Delete(session: String),
         "account" Account(directory: String),
         "clock_set_back" ClockSetBack,
+        "slept" Slept(span: Duration),
         "tick" Tick,
     }
     unstored { Remote, Desktop } as Tick

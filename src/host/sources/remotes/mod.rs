@@ -16,6 +16,7 @@ use crate::{
         log,
     },
     model::{
+        alert::is_fresh,
         feed::{News, OUT_OF_REACH, Skew},
         input::Input,
     },
@@ -58,14 +59,17 @@ async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
     let (mut wait, mut sharing, mut last_failure) = (Duration::ZERO, Sharing::Allowed, None);
     tell(&daemon, &remote, News::Lost(UNTRIED.into())).await?;
     loop {
-        let (mut up_since, mut skew) = (None, Skew::default());
+        let (mut up_since, mut skew, mut heard_at) = (None, Skew::default(), clock::now());
         let failure = match Link::open(&remote.route, sharing).await {
             Err(failure) => failure,
             Ok(mut link) => loop {
                 match link.next().await {
                     Ok(batch) => {
-                        // Most heartbeats say nothing new, and need not wake anything that draws.
-                        if skew.follow(clock::now(), batch.now) || !batch.is_heartbeat() {
+                        // Most heartbeats say nothing new, and need not wake anything that draws. An alert that came
+                        // due while we were asleep or held up waits for the first one after that.
+                        let now = clock::now();
+                        let was_away = !is_fresh(std::mem::replace(&mut heard_at, now), now);
+                        if skew.follow(now, batch.now) || was_away || !batch.is_heartbeat() {
                             tell(&daemon, &remote, News::Batch(batch)).await?;
                         }
                     }

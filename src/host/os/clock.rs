@@ -1,0 +1,22 @@
+//! A clock that stops while the machine sleeps.
+
+use std::time::Duration;
+
+/// How long the machine has been awake, since some fixed moment.
+#[cfg(unix)]
+pub fn time_awake() -> Duration {
+    use std::{sync::LazyLock, time::Instant};
+
+    // An `Instant` is `CLOCK_MONOTONIC` on Linux and `CLOCK_UPTIME_RAW` on macOS. Neither counts sleep.
+    static FIRST_ASKED: LazyLock<Instant> = LazyLock::new(Instant::now);
+    FIRST_ASKED.elapsed()
+}
+
+/// How long the machine has been awake, since some fixed moment.
+#[cfg(windows)]
+pub fn time_awake() -> Duration {
+    let mut ticks = 0_u64;
+    // SAFETY: The pointer is to a live value, which is the call's only requirement.
+    unsafe { windows_sys::Win32::System::WindowsProgramming::QueryUnbiasedInterruptTime(&mut ticks) };
+    Duration::from_micros(ticks / 10)
+}
