@@ -92,7 +92,8 @@ fn latency(home: &Home, client: &Client, tap: &Tap, round: usize) -> Duration {
     let hook = Hook::decode(&client.payload(event, call), &Defaults::default()).unwrap();
     let input =
         Input::Hook(Box::new(hook), Origin { process: os::process::identify(client.pid()), ..Origin::default() });
-    let request = wire::line(&Envelope { build: Build::OWN, request: Request::Event(Stamp::now(), input) });
+    let request =
+        wire::line(&Envelope { build: Build::OWN, boxed: false, request: Request::Event(Stamp::now(), input) });
     let began = Instant::now();
     let mut connection = os::channel::connect(&home.paths.state_dir, PATIENCE).unwrap();
     connection.write_all(&request).unwrap();

@@ -314,7 +314,7 @@ fn a_foreground_daemon_takes_over_from_one_started_on_demand_but_not_from_anothe
 /// Speaks to the daemon as a binary whose version is `major`.
 fn say_as(home: &Home, major: u64, request: Request) -> Value {
     let mut connection = os::channel::connect(&home.paths.state_dir, PATIENCE).unwrap();
-    connection.write_all(&wire::line(&Envelope { build: Build([major, 0, 0, 0]), request })).unwrap();
+    connection.write_all(&wire::line(&Envelope { build: Build([major, 0, 0, 0]), boxed: false, request })).unwrap();
     serde_json::from_str(&BufReader::new(connection).lines().next().unwrap().unwrap()).unwrap()
 }
 

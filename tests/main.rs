@@ -23,6 +23,7 @@ mod panics;
 mod remotes;
 mod scenarios;
 mod setup;
+mod sharing;
 mod stored;
 mod terminal_picture;
 mod terminal_view;

@@ -75,7 +75,8 @@ impl Replies {
     /// Sends `request` to a running daemon. `timeout` bounds each step.
     pub fn to(paths: &Paths, request: &Request, timeout: Duration) -> Result<Self, Failure> {
         let mut connection = os::channel::connect(&paths.state_dir, timeout)?;
-        connection.write_all(&wire::line(&Envelope { build: Build::OWN, request }))?;
+        let boxed = !connection.sees_daemon();
+        connection.write_all(&wire::line(&Envelope { build: Build::OWN, boxed, request }))?;
         Ok(Self(BufReader::new(connection)))
     }
 

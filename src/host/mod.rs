@@ -12,6 +12,7 @@ pub mod flash;
 pub mod http;
 pub mod journal;
 pub mod log;
+pub mod machine;
 mod markup;
 pub mod multiplexer;
 pub mod os;

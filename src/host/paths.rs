@@ -1,6 +1,6 @@
-//! Where andon's and Claude Code's files are. Reads only the environment, since every hook comes through here.
+//! Where andon's and Claude Code's files are. Every hook comes through here, so it reads next to nothing.
 
-use super::os;
+use super::{machine, os};
 use std::{
     env, io,
     path::{self, PathBuf},
@@ -10,12 +10,13 @@ use std::{
 pub struct Paths {
     /// What the user writes: `config.toml` and `projects.json`.
     pub config_dir: PathBuf,
-    /// What andon writes: the journal, the log and the socket.
+    /// What andon writes on this machine: the journal, the log and the socket.
     pub state_dir: PathBuf,
     pub claude_dir: PathBuf,
 }
 
 impl Paths {
+    /// From here on, root makes its files for the user whose home this is. Call it before starting a thread.
     pub fn from_env() -> io::Result<Self> {
         let (config_dir, state_dir) = match named_dir("ANDON_HOME")? {
             // The config is watched, so the journal's writes are kept out of its directory.
@@ -23,7 +24,14 @@ impl Paths {
             None => (os::files::CONFIG_HOME.find()?.join("andon"), os::files::STATE_HOME.find()?.join("andon")),
         };
         let claude_dir = named_dir("CLAUDE_CONFIG_DIR")?.map_or_else(usual_claude_dir, Ok)?;
-        Ok(Self { config_dir, state_dir, claude_dir })
+        os::owner::create_files_for_owner_of(&state_dir);
+        Ok(Self { config_dir, state_dir: machine::state_dir(state_dir), claude_dir })
+    }
+
+    /// For what goes with the agents' settings, which all machines that mount this home share.
+    pub fn shared_state_dir(&self) -> &path::Path {
+        let others = self.state_dir.parent().filter(|parent| parent.ends_with(machine::OTHERS));
+        others.and_then(path::Path::parent).unwrap_or(&self.state_dir)
     }
 
     pub fn config_file(&self) -> PathBuf {
@@ -48,6 +56,11 @@ impl Paths {
     pub fn create_state_dir(&self) -> io::Result<()> {
         os::files::create_private_dir(&self.state_dir)
     }
+}
+
+/// The file whose lock makes a process the daemon. It is alone in its folder, so that watching it sees no other writes.
+pub fn lock_file(state_dir: &path::Path) -> PathBuf {
+    state_dir.join("lock").join("daemon")
 }
 
 /// A directory that all programs share, such as `~/.config`.

@@ -6,7 +6,7 @@ use super::{
     journal::{Journal, inbox::Inbox},
     os,
     paths::Paths,
-    sources::{projects, session_files},
+    sources::{pids, projects, session_files},
 };
 use crate::model::{input::Input, monitor::Monitor};
 
@@ -19,14 +19,18 @@ pub fn fold(paths: &Paths) -> Monitor {
         |mut journal: Journal| Ok((journal.restore(&config.settings())?, journal.latest_stamps(waiting.len())?));
     let (mut monitor, journalled) = Journal::read(paths).and_then(restore).unwrap_or_default();
     monitor.configure(config.settings());
+    if let Some(renumbered) = pids::inherit(paths, &monitor) {
+        monitor.handle(monitor.now(), &renumbered);
+    }
     let scan = |monitor: &Monitor| session_files::scan(&config.accounts(paths, monitor.accounts()), monitor);
     for input in scan(&monitor) {
         if let Some(outdated) = monitor.outdated_by(&input) {
             monitor.handle(monitor.now(), &outdated);
         }
     }
-    for (stamp, input) in waiting.iter().filter(|(stamp, _)| !journalled.contains(stamp)) {
-        monitor.handle(stamp.at(), input);
+    for (stamp, mut input) in waiting.into_iter().filter(|(stamp, _)| !journalled.contains(stamp)) {
+        pids::localise(&mut input, stamp.at());
+        monitor.handle(stamp.at(), &input);
     }
     let now = clock::now();
     let mut inputs = scan(&monitor);

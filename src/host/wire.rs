@@ -40,6 +40,9 @@ impl fmt::Display for Build {
 #[derive(Serialize, Deserialize)]
 pub struct Envelope<R> {
     pub build: Build,
+    /// The caller is in a PID namespace from which the daemon can't be seen.
+    #[serde(default)]
+    pub boxed: bool,
     pub request: R,
 }
 
@@ -90,7 +93,7 @@ pub struct About {
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Refusal {
-    /// The caller is newer, and should start its own daemon.
+    /// The caller is newer or better placed, and should start its own daemon.
     Outdated,
     Failed(String),
 }

@@ -26,6 +26,8 @@ pub enum Input {
     /// The file's status changed while nobody watched. What it says now follows the hooks of that time.
     FileOutdated(Process),
     Exit(Process),
+    /// A daemon in another PID namespace has taken over, and knows the first of each pair as the second.
+    Renumbered(Vec<(Process, Process)>),
     StatusLine(StatusLine),
     /// Something learnt about the plan of the account with this config directory.
     Usage {

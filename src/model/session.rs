@@ -248,7 +248,7 @@ impl Session {
             working_since: self.working_since,
             model: self.model_name.clone().or_else(|| self.model.clone()),
             context_percent: self.context_percent,
-            pid: self.process.map(|process| process.pid),
+            pid: self.process.and_then(Process::local_pid),
             pane: self.pane.clone(),
             events: self.history.events.clone(),
             fields: self.history.fields.clone(),

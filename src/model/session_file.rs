@@ -4,6 +4,7 @@
 use super::{
     json::Object,
     pane::{Pane, TMUX},
+    process::Namespace,
     secrets::display,
     time::Millis,
 };
@@ -117,5 +118,37 @@ impl SessionFile {
             job: file.string("jobId"),
             parked_for: file.string("parkedJobId"),
         })
+    }
+}
+
+/// Where a file's pid means something, from `pidDomain`: `linux:<machine id>:pid:[<inode>]`, or `win32:…`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum PidDomain {
+    Ours,
+    /// Another PID namespace. A container has a machine id of its own, so only finding its process shows that it is here.
+    Boxed {
+        namespace: Namespace,
+        has_our_id: bool,
+    },
+    /// Another machine or system.
+    Foreign,
+}
+
+impl PidDomain {
+    /// For a reader on `system`, as Rust names it. A file that doesn't say is ours.
+    pub fn of(text: &str, system: &str, machine_id: &str, own: Option<Namespace>) -> Self {
+        let domain = Object::parse(text).and_then(|file| file.string("pidDomain")).unwrap_or_default();
+        let (named, rest) = domain.split_once(':').unwrap_or((&domain, ""));
+        let systems = [("linux", "linux"), ("darwin", "macos"), ("win32", "windows")];
+        if systems.iter().any(|(theirs, ours)| *theirs == named && *ours != system) {
+            return Self::Foreign;
+        }
+        let Some((id, namespace)) = rest.split_once(':').filter(|_| named == "linux") else { return Self::Ours };
+        let has_our_id = id == machine_id || id.is_empty() || machine_id.is_empty();
+        match Namespace::parse(namespace).filter(|namespace| own.is_some_and(|own| own != *namespace)) {
+            Some(namespace) => Self::Boxed { namespace, has_our_id },
+            None if has_our_id => Self::Ours,
+            None => Self::Foreign,
+        }
     }
 }

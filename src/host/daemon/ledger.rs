@@ -124,8 +124,13 @@ impl Ledger {
     /// Tells the monitor, before its time moves on, that a session file has changed and `input` is to come.
     pub fn expect(&mut self, input: &Input) {
         if let Some(outdated) = self.monitor.outdated_by(input) {
-            self.enter_at(self.monitor.now(), None, &outdated);
+            self.amend(&outdated);
         }
+    }
+
+    /// Handles an input without moving the monitor's time on.
+    pub fn amend(&mut self, input: &Input) {
+        self.enter_at(self.monitor.now(), None, input);
     }
 
     /// The wall clock. The monitor is first told if that has been set back, or if the machine has slept.

@@ -1,6 +1,10 @@
 //! The file whose lock makes a process the daemon, and the ways of losing that place.
 
-use crate::host::{os, paths::Paths, sources::folders::Folders};
+use crate::host::{
+    os,
+    paths::{self, Paths},
+    sources::folders::Folders,
+};
 use anyhow::Context;
 use std::{
     fs::{self, File, TryLockError},
@@ -12,16 +16,14 @@ use std::{
 pub struct Lock {
     file: File,
     identity: os::files::Identity,
-    /// It is alone in its folder, so that watching it sees no other writes.
     pub path: PathBuf,
 }
 
 impl Lock {
     pub fn open(paths: &Paths) -> anyhow::Result<Self> {
-        let folder = paths.state_dir.join("lock");
+        let path = paths::lock_file(&paths.state_dir);
         // Its parents are not made again. If this fails for any reason that matters, so does the opening.
-        fs::create_dir(&folder).ok();
-        let path = folder.join("daemon");
+        path.parent().map(fs::create_dir);
         let file = File::options().create(true).truncate(false).write(true).open(&path);
         let file = file.with_context(|| format!("can't create {}", path.display()))?;
         Ok(Self { identity: os::files::identity(&file.metadata()?), file, path })

@@ -8,10 +8,12 @@ use crate::{
     host::{
         clock,
         journal::inbox::Stamp,
+        log,
+        machine::claim::Claim,
         os,
         sources::{
             folders::{Changed, Folders},
-            projects,
+            pids, projects,
             relinked::Relinked,
             session_files,
             signs::{self, Signs},
@@ -67,6 +69,12 @@ impl Observer {
             signs: Signs::default(),
             look_at: Some(Instant::now()),
         };
+        if let Some(renumbered) = pids::inherit(&observer.daemon.paths, ledger.monitor()) {
+            ledger.amend(&renumbered);
+        }
+        if let Err(error) = Claim::renew(&observer.daemon.paths.state_dir) {
+            log::line(format_args!("can't note which machine this is: {error}"));
+        }
         observer.watch_accounts(ledger);
         observer.take_missed(ledger.collect_inbox(), true, ledger);
         for process in ledger.monitor().processes().collect::<Vec<_>>() {
@@ -112,7 +120,7 @@ impl Observer {
                 session_files::scan(&self.accounts, ledger.monitor())
             }
             Changed::Files(paths) => {
-                paths.iter().filter_map(|path| session_files::changed(path, ledger.monitor())).collect()
+                paths.iter().flat_map(|path| session_files::changed(path, ledger.monitor())).collect()
             }
         };
         for input in inputs {
@@ -145,6 +153,7 @@ impl Observer {
     }
 
     fn enter(&mut self, stamp: Option<Stamp>, mut input: Input, ledger: &mut Ledger) -> (Option<Touched>, Vec<String>) {
+        pids::localise(&mut input, stamp.map_or_else(clock::now, Stamp::at));
         let session = input.session().map(String::from);
         let root = |ledger: &Ledger| ledger.monitor().root_of(session.as_ref()?).map(String::from);
         let root_before = root(ledger);

@@ -2,16 +2,20 @@
 
 use super::{
     handle::{Daemon, Gone, Message},
-    succession::{self, Departure},
+    succession::{self, Departure, Rival},
 };
 use crate::{
     host::{
         log,
-        os::channel::{Listener, Stream},
+        os::{
+            channel::{self, Listener, Stream},
+            process::namespace,
+        },
         outputs::boards,
+        sources::pids,
         wire::{self, About, Build, Envelope, LONGEST_REQUEST, Receipt, Refusal, Request},
     },
-    model::view::View,
+    model::{input::Input, view::View},
 };
 use serde::Serialize;
 use serde_json::value::RawValue;
@@ -50,9 +54,17 @@ impl Caller {
         let mut line = Vec::new();
         timeout(PATIENCE, (&mut self.stream).take(LONGEST_REQUEST).read_until(b'\n', &mut line)).await??;
         let envelope: Envelope<&RawValue> = serde_json::from_slice(&line)?;
-        match serde_json::from_str(envelope.request.get()) {
+        let peer = channel::peer(self.stream.get_ref())?;
+        let rival = Rival::new(&self.daemon.options, envelope.build, peer, envelope.boxed);
+        let request = serde_json::from_str(envelope.request.get());
+        if let Ok(Request::Event(_, Input::Hook(_, origin))) = &request
+            && let Some(client) = origin.process.filter(|_| !peer.is_visible)
+        {
+            namespace::note_out_of_sight(client.pid);
+        }
+        match request {
             Ok(Request::Yield { foreground, program }) => {
-                let (departure, answer) = succession::answer(&self.daemon.options, envelope.build, foreground, program);
+                let (departure, answer) = succession::answer(&self.daemon.options, rival, foreground, program);
                 self.write(&answer).await?;
                 if let Some(departure) = departure {
                     self.daemon.post(Message::Leave(departure)).await?;
@@ -63,7 +75,9 @@ impl Caller {
                 self.reply(()).await?;
                 Ok(self.daemon.post(Message::Leave(Departure::Exit)).await?)
             }
-            _ if envelope.build > Build::OWN => self.write(&Err::<(), _>(Refusal::Outdated)).await,
+            // Asking who the daemon is must not make it seem absent to `uninstall`.
+            Ok(Request::About) if envelope.build <= Build::OWN => self.answer(Request::About).await,
+            _ if rival.should_take_over() => self.write(&Err::<(), _>(Refusal::Outdated)).await,
             Ok(request) => self.answer(request).await,
             Err(error) => {
                 let reason = format!("the daemon (andon {}) does not understand this andon: {error}", Build::OWN);
@@ -80,7 +94,10 @@ impl Caller {
                 let log_payload = daemon.config.borrow().log_events;
                 self.reply(Receipt { journalled, log_payload }).await
             }
-            Request::StatusLine(status) => self.reply(daemon.status_line(status).await?).await,
+            Request::StatusLine(mut status) => {
+                status.client = status.client.map(pids::local_pid);
+                self.reply(daemon.status_line(status).await?).await
+            }
             Request::Edit(input) => self.reply(daemon.handle(None, input).await?.ended).await,
             Request::View { events: true } => self.reply(daemon.view().await?).await,
             Request::View { events: false } => self.reply(daemon.view().await?.without_events()).await,

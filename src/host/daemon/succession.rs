@@ -1,5 +1,5 @@
-//! Which daemon runs. A lock file keeps it to one; a newer binary replaces an older daemon, and a
-//! foreground daemon one that was started on demand.
+//! Which daemon runs. A lock file keeps it to one; a newer binary replaces an older daemon, a better placed
+//! daemon a worse, and a foreground daemon one that was started on demand.
 
 use super::{
     Options,
@@ -8,12 +8,15 @@ use super::{
 };
 use crate::host::{
     client::{self, Failure},
-    log, os,
+    log,
+    machine::claim::Claim,
+    os::{self, channel::Peer},
     paths::Paths,
     wire::{Build, Refusal, Request},
 };
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use std::{
+    cmp::Ordering,
     path::PathBuf,
     process::Command,
     thread,
@@ -48,6 +51,7 @@ impl Departure {
 /// Takes the daemon's lock, asking its holder to leave. `None` if an on-demand daemon is not needed.
 pub fn claim(paths: &Paths, options: &Options) -> anyhow::Result<Option<Lock>> {
     let lock = Lock::open(paths)?;
+    ensure!(Claim::stake(&paths.state_dir), "another machine has just taken {}; try again", paths.state_dir.display());
     let request = Request::Yield { foreground: !options.on_demand, program: client::own_program()? };
     let began = Instant::now();
     while began.elapsed() < PATIENCE {
@@ -67,16 +71,41 @@ pub fn claim(paths: &Paths, options: &Options) -> anyhow::Result<Option<Lock>> {
     bail!("another daemon holds {} and does not answer", lock.path.display())
 }
 
+/// How a caller compares with the running daemon.
+#[derive(Clone, Copy, Debug)]
+pub struct Rival {
+    build: Build,
+    /// Outside a box is better than inside, since more can be seen from there. Next, the home's owner is better than root.
+    place: Ordering,
+}
+
+impl Rival {
+    pub fn new(own: &Options, build: Build, peer: Peer, is_boxed: bool) -> Self {
+        // Root may have been chosen for a daemon in the foreground, to reach a board.
+        let by_user = (peer.is_owner && own.on_demand).cmp(&peer.is_guest);
+        Self { build, place: (!is_boxed).cmp(&peer.is_visible).then(by_user) }
+    }
+
+    /// Whether it should start a daemon of its own, rather than be served.
+    pub fn should_take_over(self) -> bool {
+        self.build >= Build::OWN && self.place.then(self.build.cmp(&Build::OWN)).is_gt()
+    }
+}
+
 /// Whether the running daemon leaves for a newcomer, and what it tells it.
 pub fn answer(
     own: &Options,
-    build: Build,
+    Rival { build, place }: Rival,
     foreground: bool,
     program: PathBuf,
 ) -> (Option<Departure>, Result<(), Refusal>) {
     let stay = |reason: &str| Err(Refusal::Failed(format!("{reason} (pid {})", std::process::id())));
     if build < Build::OWN {
         (None, stay("a newer andon is already running as the daemon"))
+    } else if place.is_gt() {
+        (Some(Departure::Exit), Ok(()))
+    } else if place.is_lt() {
+        (None, stay("the daemon is already running, outside this container or as the home's owner"))
     } else if !own.on_demand && build > Build::OWN && !foreground {
         (Some(Departure::Become(program)), stay("the daemon is upgrading itself"))
     } else if build > Build::OWN || (own.on_demand && foreground) {

@@ -49,6 +49,7 @@ pub fn restrict_new_files() {
 
 /// Creates the directory and its parents. If it is already there, closes it to other users.
 pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    super::owner::check_may_create(path)?;
     let mut builder = fs::DirBuilder::new();
     #[cfg(unix)]
     builder.mode(0o700);

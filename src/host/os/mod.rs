@@ -11,7 +11,9 @@ pub mod desktop;
 pub mod files;
 #[cfg(windows)]
 mod foreground;
+pub mod machine;
 mod mounts;
+pub mod owner;
 pub mod peer;
 pub mod process;
 pub mod pty;

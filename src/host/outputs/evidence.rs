@@ -30,6 +30,7 @@ pub fn describe(input: &Input) -> (&'static str, String) {
         Input::Update(_) => ("user", "andon update".into()),
         Input::Delete(_) => ("user", "andon delete".into()),
         Input::Account(_) => ("user", "named an account".into()),
+        Input::Renumbered(_) => ("process", "seen from another PID namespace".into()),
         Input::ClockSetBack => ("clock", "set back".into()),
         Input::Slept(_) => ("clock", "the machine slept".into()),
         Input::Tick => ("clock", "nothing new came in time".into()),

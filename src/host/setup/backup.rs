@@ -26,7 +26,7 @@ pub struct Backup {
 
 impl Backup {
     pub fn of(paths: &Paths) -> Self {
-        let folder = paths.state_dir.join("setup").join(paths::fingerprint(&paths.claude_dir));
+        let folder = paths.shared_state_dir().join("setup").join(paths::fingerprint(&paths.claude_dir));
         Self { folder, claude_dir: paths.claude_dir.clone() }
     }
 

@@ -55,7 +55,7 @@ impl Program {
 
 /// Where set-up keeps a binary that has no lasting place of its own.
 pub fn copy_path(paths: &Paths) -> PathBuf {
-    paths.state_dir.join("bin").join(file_name())
+    paths.shared_state_dir().join("bin").join(file_name())
 }
 
 pub fn is_on_path() -> bool {

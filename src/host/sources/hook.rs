@@ -115,7 +115,8 @@ fn origin(paths: &Paths) -> Origin {
     let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
     Origin {
         route: if variable("CLAUDE_PLUGIN_ROOT").is_some() { Route::Plugin } else { Route::Command },
-        process: client_process(),
+        process: client_process()
+            .map(|client| Process { pid: os::process::namespace::qualified(client.pid), ..client }),
         root: variable("CLAUDE_PROJECT_DIR"),
         first_cwd: None,
         pane: Pane::from_variables(variable),

@@ -5,6 +5,7 @@ pub mod folders;
 pub mod hook;
 pub mod other_clients;
 pub mod panes;
+pub mod pids;
 pub mod projects;
 pub mod relinked;
 pub mod remotes;

@@ -1,13 +1,22 @@
-//! Reads `<config>/sessions/<pid>.json`, believing only the files of live processes.
+//! Reads `<config>/sessions/<pid>.json`, believing only the files of this machine's live processes.
 
 use crate::{
-    host::{os, text_file},
-    model::{input::Input, monitor::Monitor, process::Process, session_file::SessionFile},
+    host::{
+        os::{self, process::namespace},
+        text_file,
+    },
+    model::{
+        input::Input,
+        monitor::Monitor,
+        process::Process,
+        session_file::{PidDomain, SessionFile},
+    },
 };
 use std::{
     collections::HashSet,
-    fs,
+    env, fs,
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::Duration,
 };
 
@@ -33,24 +42,45 @@ pub fn scan(accounts: &[PathBuf], monitor: &Monitor) -> Vec<Input> {
         .collect();
     for (process, file) in monitor.files().filter(|(process, _)| !read.contains(process)) {
         if !path_of(file).exists() {
-            inputs.push(Input::FileGone(*process));
+            inputs.push(gone(*process));
         } else if !os::process::is_alive(*process) {
             inputs.push(Input::Exit(*process));
         } else if !accounts.iter().any(|account| account == &file.account) {
             inputs.extend(self::read(&path_of(file)));
+        } else if has_hooks(file, monitor) && inputs.iter().any(|input| overwrites(input, file)) {
+            inputs.push(Input::FileGone(*process));
         }
     }
     inputs
 }
 
 /// What a change to one path amounts to. A half-written file amounts to nothing, as its next write will be seen.
-pub fn changed(path: &Path, monitor: &Monitor) -> Option<Input> {
-    if path.exists() {
-        return read(path);
+///
+/// Clients in different boxes can have one pid, and so one file. One whose file is overwritten is left to its hooks. If
+/// it has none, its last word stands until it writes again.
+pub fn changed(path: &Path, monitor: &Monitor) -> Vec<Input> {
+    let name = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+    let writers = monitor.files().filter(|(_, file)| Some(file.pid) == name && path_of(file) == path);
+    if !path.exists() {
+        let last = writers.max_by_key(|(_, file)| file.status_at);
+        return last.map(|(process, _)| gone(*process)).into_iter().collect();
     }
-    let pid: u32 = path.file_stem()?.to_str()?.parse().ok()?;
-    let (process, _) = monitor.files().find(|(process, file)| process.pid == pid && path_of(file) == path)?;
-    Some(Input::FileGone(*process))
+    let Some(Input::File(writer, file)) = read(path) else { return Vec::new() };
+    let displaced = writers.filter(|(process, theirs)| *process != writer && has_hooks(theirs, monitor));
+    displaced.map(|(process, _)| Input::FileGone(*process)).chain([Input::File(writer, file)]).collect()
+}
+
+fn overwrites(input: &Input, file: &SessionFile) -> bool {
+    matches!(input, Input::File(_, new) if (new.pid, &new.account) == (file.pid, &file.account))
+}
+
+fn has_hooks(file: &SessionFile, monitor: &Monitor) -> bool {
+    monitor.event_count(&file.session).is_some_and(|count| count > 0)
+}
+
+/// Of a client that is out of our sight, the loss of its file is the only sign that it has ended.
+fn gone(process: Process) -> Input {
+    if process.local_pid().is_some() { Input::FileGone(process) } else { Input::Exit(process) }
 }
 
 /// The loss of this process's file, if it has become garbage, so that hooks decide alone.
@@ -71,9 +101,27 @@ fn path_of(file: &SessionFile) -> PathBuf {
 fn read(path: &Path) -> Option<Input> {
     // The folder also holds `*.key` files, which are secrets.
     let pid: u32 = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
-    let process = os::process::identify(pid)?;
     let account = path.parent()?.parent()?.to_str()?;
-    let file = SessionFile::decode(&text_file::read(path, LARGEST_FILE).ok()?, pid, account)?;
-    os::process::wrote_session_file(process, file.proc_start.as_deref(), file.started_at)
-        .then_some(Input::File(process, file))
+    let text = text_file::read(path, LARGEST_FILE).ok()?;
+    let file = SessionFile::decode(&text, pid, account)?;
+    Some(Input::File(writer(&text, &file)?, file))
+}
+
+fn writer(text: &str, file: &SessionFile) -> Option<Process> {
+    static MACHINE_ID: LazyLock<String> = LazyLock::new(os::machine::id);
+    let wrote =
+        |process: &Process| os::process::wrote_session_file(*process, file.proc_start.as_deref(), file.started_at);
+    match PidDomain::of(text, env::consts::OS, &MACHINE_ID, namespace::own()) {
+        PidDomain::Ours => os::process::identify(file.pid).filter(wrote),
+        PidDomain::Boxed { namespace, has_our_id } => {
+            let (pid, start) =
+                (namespace.qualify(file.pid), file.proc_start.as_ref().and_then(|start| start.parse().ok()));
+            namespace::find(pid, start).filter(wrote).or_else(|| {
+                let unseen = Process { pid, start: start.unwrap_or(0) };
+                let is_of_this_boot = os::process::wrote_session_file(unseen, None, file.started_at);
+                (has_our_id && is_of_this_boot && namespace::is_out_of_sight(pid)).then_some(unseen)
+            })
+        }
+        PidDomain::Foreign => None,
+    }
 }

@@ -71,7 +71,8 @@ fn wrapped_above() -> Vec<String> {
 fn report(payload: &str) -> Option<Text> {
     let paths = Paths::from_env().ok();
     let account = paths.as_ref().and_then(|paths| paths.claude_dir.to_str()).map(String::from);
-    let status = StatusLine { client: named_client(), ..StatusLine::decode(payload, account)? };
+    let client = named_client().map(os::process::namespace::qualified);
+    let status = StatusLine { client, ..StatusLine::decode(payload, account)? };
     let Some(paths) = paths else { return Some(line_alone(&status)) };
     Some(client::ask_running(&paths, &Request::StatusLine(status.clone()), DAEMON_PATIENCE).unwrap_or_else(|failure| {
         leave_for_daemon(&paths, Stamp::now(), &Input::StatusLine(status.clone()), Some(&failure));

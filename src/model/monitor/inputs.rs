@@ -37,6 +37,7 @@ impl Monitor {
             Input::FileGone(process) => self.lose_file(*process),
             Input::FileOutdated(process) => self.outdate_file(*process),
             Input::Exit(process) => self.take_exit(*process),
+            Input::Renumbered(changes) => self.renumber(changes),
             Input::StatusLine(line) => {
                 self.take_report(line, at);
                 if line.is_from(self.process_of(&line.session)) {
@@ -241,6 +242,15 @@ impl Monitor {
         }
         for id in self.ids_of(|session| session.process == Some(process)) {
             self.leave(&id, process, self.now);
+        }
+    }
+
+    fn renumber(&mut self, changes: &[(Process, Process)]) {
+        let new = |old: Process| changes.iter().find(|(from, _)| *from == old).map_or(old, |(_, to)| *to);
+        let files = core::mem::take(&mut self.files).into_values();
+        self.files = files.map(|(process, file)| (new(process).pid, (new(process), file))).collect();
+        for id in self.ids_of(|session| session.process.is_some()) {
+            self.change(&id, self.now, |session| session.process = session.process.map(new));
         }
     }
 

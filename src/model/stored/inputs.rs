@@ -15,6 +15,7 @@ choice! {
         "file_gone" FileGone(process: Process),
         "file_outdated" FileOutdated(process: Process),
         "exit" Exit(process: Process),
+        "renumbered" Renumbered(changes: Vec<(Process, Process)>),
         "status_line" StatusLine(line: StatusLine),
         "usage" Usage { "account" account: String, "news" news: Box<News> },
         "sign" Sign { "session" session: String, "sign" sign: Sign },

@@ -72,7 +72,15 @@ pub fn connect(state_dir: &Path, timeout: Duration) -> io::Result<Connection> {
     Ok(Connection { pipe, finished, timeout: Some(timeout) })
 }
 
+pub fn peer(_stream: &Stream) -> io::Result<super::Peer> {
+    Ok(super::Peer { is_visible: true, is_owner: false, is_guest: false })
+}
+
 impl Connection {
+    pub fn sees_daemon(&self) -> bool {
+        true
+    }
+
     /// Bounds each later read and write. `None` waits for ever.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) -> io::Result<()> {
         self.timeout = timeout;

@@ -2,7 +2,10 @@
 
 use crate::{
     host::clock,
-    model::{process::Process, time::Millis},
+    model::{
+        process::{Namespace, Process},
+        time::Millis,
+    },
 };
 use rustix::{
     io::Errno,
@@ -96,6 +99,23 @@ pub fn is_marked_as_tool(pid: u32) -> bool {
         && fs::read(format!("/proc/{pid}/environ")).is_ok_and(|variables| {
             variables.split(|&byte| byte == 0).any(|pair| pair.starts_with(b"AI_AGENT=") && pair.ends_with(b"_agent"))
         })
+}
+
+/// The PID namespace of the process with this entry in `/proc`. `None` for another user's.
+pub fn namespace(entry: &str) -> Option<Namespace> {
+    Namespace::parse(fs::read_link(format!("/proc/{entry}/ns/pid")).ok()?.to_str()?)
+}
+
+pub fn all() -> impl Iterator<Item = u32> {
+    numbered_entries("/proc")
+}
+
+/// The process's pid in each namespace inside ours, from the outermost in.
+pub fn inner_pids(pid: u32) -> Vec<u32> {
+    let status = fs::read(format!("/proc/{pid}/status")).unwrap_or_default();
+    let status = String::from_utf8_lossy(&status);
+    let pids = status.lines().find_map(|line| line.strip_prefix("NSpid:")).unwrap_or_default();
+    pids.split_ascii_whitespace().skip(1).filter_map(|pid| pid.parse().ok()).collect()
 }
 
 /// The pids in `/proc`, or the threads of one process.

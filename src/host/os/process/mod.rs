@@ -2,6 +2,7 @@
 
 #[cfg(unix)]
 mod exit_watch;
+pub mod namespace;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
@@ -13,6 +14,8 @@ use exit_watch::ExitWatch;
 use std::{iter, time::Duration};
 #[cfg(windows)]
 use system::ExitWatch;
+
+pub use system::start_time;
 
 /// How often a process is checked when the system won't announce its exit.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -50,6 +53,9 @@ pub fn arguments(pid: u32) -> Vec<String> {
 
 /// A process that can't be looked up just now, for want of a descriptor say, counts as alive.
 pub fn is_alive(process: Process) -> bool {
+    if process.local_pid().is_none() {
+        return namespace::is_out_of_sight(process.pid);
+    }
     system::start(process.pid).map_or(true, |start| start == Some(process.start))
 }
 
@@ -90,7 +96,7 @@ pub fn nearest_client(pid: u32) -> Option<Process> {
 
 /// The client's children that run a shell tool: not hooks, status lines, MCP servers or helpers.
 pub fn tool_processes(client: Process) -> Vec<Process> {
-    if !is_alive(client) {
+    if client.local_pid().is_none() || !is_alive(client) {
         return Vec::new();
     }
     system::children(client.pid)
