@@ -3,6 +3,7 @@
 // What the tests stand on. Only Unix's use all of it.
 #[cfg_attr(not(unix), allow(dead_code))]
 mod home;
+mod secrets;
 mod seeded;
 #[cfg(unix)]
 mod tmux;
