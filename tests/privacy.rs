@@ -9,6 +9,19 @@ use crate::{
 use andon::{
     device::text::Text,
     host::{client::ask_running, clock, wire::Request},
+    model::{
+        desktop::{Look, Toast},
+        feed::{
+            Batch, News,
+            report::{About, Report},
+        },
+        hiding::Hider,
+        input::Input,
+        monitor::Monitor,
+        settings::Settings,
+        state::State,
+        time::Millis,
+    },
 };
 use serde_json::{Value, json};
 use std::{
@@ -27,6 +40,16 @@ fn everything_under(root: &Path) -> Vec<PathBuf> {
     children.flat_map(|child| everything_under(&child.path())).chain([root.into()]).collect()
 }
 
+fn read(file: &Path) -> String {
+    String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned()
+}
+
+/// The names of the files in the state directory that hold `text`.
+fn files_with(home: &Home, text: &str) -> Vec<String> {
+    let files = everything_under(&home.paths.state_dir).into_iter().filter(|file| read(file).contains(text));
+    files.map(|file| file.strip_prefix(&home.paths.state_dir).unwrap().display().to_string()).collect()
+}
+
 /// Every string in `value`, with its escapes undone.
 fn strings(value: &Value) -> String {
     match value {
@@ -38,17 +61,23 @@ fn strings(value: &Value) -> String {
 
 /// Sends a waiting session with these texts in it, and returns what each surface then shows.
 fn every_output(home: &Home, name: &str, text: &str) -> Vec<(String, String)> {
+    every_output_under("", home, name, text)
+}
+
+fn every_output_under(config: &str, home: &Home, name: &str, text: &str) -> Vec<(String, String)> {
     let tab5 = Original::plug_in(home, "tab5", Model::Tab5);
     let hook = "on_state_change = { to = 'waiting_permission' }\n\
                 command = 'echo \"$MONITOR_LABEL $MONITOR_SESSION_NAME $MONITOR_DETAIL\" > ~/told'";
-    home.configure(&format!("ports = [{:?}]\n[[hooks]]\n{hook}", tab5.port()));
+    home.configure(&format!("{config}\nports = [{:?}]\n[[hooks]]\n{hook}", tab5.port()));
     let (http, client) = (Http::of(home), home.client("api"));
     tab5.expect_state("off");
 
     let (session, cwd) = (format!("id{name}"), format!("/src/api{name}"));
+    // A session's name and its model are shown even where text is hidden.
+    let title = if config.contains("hide_text") { "api" } else { text };
     let call = json!({ "tool_name": "Bash", "tool_input": { "command": text, "env": [text], text: 1 } });
     for (event, mut fields) in [
-        ("UserPromptSubmit", json!({ "prompt": text, "session_name": text, "model": text })),
+        ("UserPromptSubmit", json!({ "prompt": text, "session_name": title, "model": title })),
         ("PreToolUse", call.clone()),
         ("PermissionRequest", call),
     ] {
@@ -74,7 +103,7 @@ fn every_output(home: &Home, name: &str, text: &str) -> Vec<(String, String)> {
     ];
     let mut outputs: Vec<_> = commands.iter().map(|command| (command.join(" "), home.ok(command))).collect();
     outputs.extend(["/events", "/status"].map(|path| (path.into(), http.get(path).body)));
-    let status = json!({ "session_id": session, "model": { "display_name": text } }).to_string();
+    let status = json!({ "session_id": session, "model": { "display_name": title } }).to_string();
     let line = feed(&mut home.andon(&["statusline"]), status.as_bytes()).stdout;
     let mut stream = Running(home.andon(&["stream"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
     let streamed = BufReader::new(stream.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
@@ -104,7 +133,6 @@ fn a_planted_key_reaches_no_output_or_file() {
     let mut outputs = every_output(&home, "", "KEY=sk-ant-api03-PLANTEDPLANTEDPLANTED ./deploy");
     let mut files = everything_under(&home.paths.state_dir);
     files.push(format!("/proc/{}/environ", home.daemon().unwrap().pid).into());
-    let read = |file: &PathBuf| String::from_utf8_lossy(&fs::read(file).unwrap_or_default()).into_owned();
     outputs.extend(files.iter().map(|file| (file.file_name().unwrap().display().to_string(), read(file))));
     for (surface, output) in outputs {
         assert!(!output.contains("PLANTED"), "{surface}: {output}");
@@ -119,6 +147,117 @@ fn a_planted_key_reaches_no_output_or_file() {
             "journal.db-wal",
         ];
         assert!(output.contains("KEY=*** ./deploy") || !shows_commands.contains(&&*surface), "{surface}: {output}");
+    }
+}
+
+/// No rule would mask this.
+const MARKER: &str = "rhubarb";
+
+#[test]
+fn hidden_text_reaches_no_output_or_file() {
+    let home = Home::new();
+    let outputs = every_output_under("hide_text = true\nlog_events = true", &home, "", &format!("echo {MARKER}"));
+    for (surface, output) in outputs {
+        assert!(!output.contains(MARKER) && !output.contains("[hidden"), "{surface}: {output}");
+        let names_the_tool = ["list", "stream", "a user hook", "the board", "the dashboard", "the terminal view"];
+        assert!(output.contains("Bash") || !names_the_tool.contains(&&*surface), "{surface}: {output}");
+    }
+    let http = Http::of(&home);
+    for (event, field) in [("UserPromptSubmit", "prompt"), ("Stop", "last_assistant_message"), ("Novel", "reason")] {
+        let payload = json!({ "session_id": "web", "hook_event_name": event, field: format!("some {MARKER}") });
+        http.post("/hook", payload.to_string());
+    }
+    let events = http.get("/events").body;
+    assert!(events.contains("Novel") && !events.contains(MARKER), "{events}");
+    assert_eq!(files_with(&home, MARKER), [""; 0]);
+}
+
+#[test]
+fn hidden_text_does_not_wait_in_the_inbox() {
+    let home = Home::new();
+    home.configure("hide_text = true\nlog_events = true");
+    let api = home.client("api");
+    let ask = |call| api.hook("PermissionRequest", json!({ "tool_name": call, "tool_input": { "command": MARKER } }));
+    let waits = |call| files_with(&home, call).iter().any(|file| file.starts_with("inbox"));
+    home.expect(&[]);
+    let lock = home.lock_journal();
+    ask("Unjournalled");
+    assert!(waits("Unjournalled"));
+    assert_eq!(files_with(&home, MARKER), [""; 0]);
+    drop(lock);
+
+    // With its lock held, no daemon can start.
+    home.stop_daemon();
+    let daemon_lock = fs::File::open(home.paths.state_dir.join("lock/daemon")).unwrap();
+    daemon_lock.lock().unwrap();
+    ask("Unheard");
+    assert!(waits("Unheard"));
+    assert_eq!(files_with(&home, MARKER), [""; 0]);
+    drop(daemon_lock);
+    home.expect(&["api waiting_permission"]);
+}
+
+#[test]
+fn text_from_before_it_was_hidden_is_erased_and_the_sessions_stay() {
+    let home = Home::new();
+    let api = home.client("api");
+    for daemon_is_running in [true, false] {
+        home.stop_daemon();
+        home.configure("log_events = true");
+        api.hook("UserPromptSubmit", json!({ "prompt": MARKER }));
+        for number in 0..20 {
+            let input = json!({ "command": format!("{MARKER} {number}") });
+            api.hook(
+                "PreToolUse",
+                json!({ "tool_name": "Bash", "tool_use_id": number.to_string(), "tool_input": input }),
+            );
+        }
+        api.hook("PermissionRequest", json!({ "tool_name": "Bash", "tool_input": { "command": MARKER } }));
+        home.expect(&["api waiting_permission"]);
+        for file in ["hooks.jsonl.1", "journal.corrupt.db", "set-aside/checkpoint-1.json"] {
+            home.write(home.paths.state_dir.join(file), MARKER);
+        }
+        assert!(home.ok(&["list"]).contains(MARKER) && files_with(&home, MARKER).len() >= 5);
+        if !daemon_is_running {
+            home.stop_daemon();
+        }
+        home.configure("log_events = true\nhide_text = true");
+        wait_for(|| home.ok(&["list"]), |listed| !listed.contains(MARKER));
+        wait_for(|| files_with(&home, MARKER), Vec::is_empty);
+        assert!(!Http::of(&home).get("/events").body.contains(MARKER));
+
+        home.stop_daemon();
+        home.expect(&["api waiting_permission"]);
+        assert!(home.ok(&["explain"]).contains("PermissionRequest/Bash"));
+    }
+}
+
+#[test]
+fn what_other_machines_and_claude_desktop_report_is_hidden_too() {
+    let now = Millis(1_800_000_000_000);
+    let about = About { detail: MARKER.into(), fields: [("prompt".into(), MARKER.into())].into(), ..About::default() };
+    let sessions = vec![Report { id: "api".into(), state: State::WaitingPermission, about }];
+    let toast = Toast { id: 1, arrived: now, title: "Approve?".into(), body: MARKER.into() };
+    let inputs = [
+        Input::Remote {
+            host: "box".into(),
+            news: News::Batch(Batch { now, snapshot: true, sessions, ..Batch::default() }),
+        },
+        Input::Desktop(Some(Look { toasts: Some(vec![toast]), ..Look::default() })),
+    ];
+    let hiding = Settings { hider: Some(Hider { salt: 7 }), ..Settings::default() };
+    for input in inputs {
+        let shows_it = |monitor: &Monitor| {
+            assert_eq!(monitor.view().sessions[0].state, State::WaitingPermission);
+            format!("{:?}", monitor.view()).contains(MARKER)
+        };
+        let mut monitor = Monitor::default();
+        monitor.handle(now, &input);
+        assert!(shows_it(&monitor));
+        monitor.configure(hiding.clone());
+        assert!(!shows_it(&monitor));
+        monitor.handle(now, &input);
+        assert!(!shows_it(&monitor));
     }
 }
 

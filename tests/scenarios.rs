@@ -3,7 +3,9 @@
 use andon::{
     host::scenario,
     model::{
+        hiding::Hider,
         monitor::Monitor,
+        settings::Settings,
         state::State,
         time::Millis,
         view::{SessionView, View},
@@ -27,9 +29,14 @@ pub fn files(folder: &str) -> Vec<(String, String)> {
 
 /// The lines whose expectation is not met.
 pub fn mistakes(text: &str) -> Vec<String> {
+    mistakes_under(Settings::default(), text)
+}
+
+fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
     let lines = scenario::parse(text, START).unwrap();
     assert!(lines.iter().any(|line| line.expected.is_some()), "the scenario expects nothing");
     let mut monitor = Monitor::default();
+    monitor.configure(settings);
     let mut mistakes = Vec::new();
     for line in lines {
         monitor.handle(line.at, &line.input);
@@ -85,6 +92,14 @@ fn the_real_clients_timelines_are_read_truly() {
 #[test]
 fn each_rule_holds() {
     play_all("rules");
+}
+
+#[test]
+fn hiding_text_changes_no_state() {
+    for (name, text) in [files("recorded"), files("rules")].concat() {
+        let mistakes = mistakes_under(Settings { hider: Some(Hider { salt: 7 }), ..Settings::default() }, &text);
+        assert!(mistakes.is_empty(), "{name}: {mistakes:#?}");
+    }
 }
 
 #[test]

@@ -68,7 +68,7 @@ impl History {
 }
 
 /// FNV-1a, since `core` has no hasher and a collision would only drop one event.
-fn digest(hook: &Hook) -> u64 {
+pub fn digest(value: &impl Hash) -> u64 {
     struct Fnv(u64);
     impl Hasher for Fnv {
         fn write(&mut self, bytes: &[u8]) {
@@ -80,6 +80,6 @@ fn digest(hook: &Hook) -> u64 {
         }
     }
     let mut hasher = Fnv(0xcbf2_9ce4_8422_2325);
-    hook.hash(&mut hasher);
+    value.hash(&mut hasher);
     hasher.finish()
 }

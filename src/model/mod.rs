@@ -4,6 +4,7 @@ mod activity;
 pub mod alert;
 pub mod desktop;
 pub mod feed;
+pub mod hiding;
 mod history;
 pub mod hook;
 pub mod input;

@@ -8,7 +8,10 @@ const PLAIN_WORD: &str = "marzipan";
 const OTHER_SECRETS: [&str; 4] = ["hunter2", "Tr0ub4dor!3", "20481632", "q7Zk2Xv9Lm4Rw8Jt5Bn3"];
 
 fn lines(list: &str) -> Vec<String> {
-    list.lines().filter(|line| !line.is_empty() && !line.starts_with("# ")).map(|line| line.replace('⏎', "\n")).collect()
+    list.lines()
+        .filter(|line| !line.is_empty() && !line.starts_with("# "))
+        .map(|line| line.replace('⏎', "\n"))
+        .collect()
 }
 
 fn forms() -> Vec<String> {
@@ -104,7 +107,9 @@ fn nearly_every_generated_word_is_masked_with_nothing_to_introduce_it() {
 /// Were any rule to read the rest of the text at each word, one of these would take hours.
 #[test]
 fn a_long_text_of_nothing_but_introductions_is_got_through() {
-    for piece in ["token=", "key:", "a://b:", "cookie: ", "echo ", "pass '", "mysql -p", "a/", "A+", "hc-ping.com/", "key is "] {
+    for piece in
+        ["token=", "key:", "a://b:", "cookie: ", "echo ", "pass '", "mysql -p", "a/", "A+", "hc-ping.com/", "key is "]
+    {
         assert!(!mask(&piece.repeat(30_000)).is_empty());
     }
 }

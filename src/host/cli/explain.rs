@@ -12,6 +12,7 @@ use crate::{
     },
     model::{
         desktop,
+        hiding::{self, Hider},
         input::Input,
         monitor::{Effect, Monitor},
         settings::Settings,
@@ -67,7 +68,8 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         before = *state;
         if index >= hidden {
             let (source, news) = evidence::describe(input);
-            let text = if let Input::Hook(hook, _) = input { table::fit(&hook.text, 40) } else { "".into() };
+            let text =
+                if let Input::Hook(hook, _) = input { table::fit(hiding::shown(&hook.text), 40) } else { "".into() };
             let time =
                 Timestamp::from_millisecond(at.0)?.to_zoned_datetime(zone.clone()).strftime("%H:%M:%S%.3f").to_string();
             writeln!(report, "{}", format!("{time}  {source:10}  {news:36}  {change:22}  {text}").trim_end())?;
@@ -89,6 +91,7 @@ fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<scenario::Step>, Monit
             .iter()
             .any(|effect| matches!(effect, Effect::Changed { session, .. } if session == id));
         if changed || (own && !matches!(input, Input::StatusLine(_))) {
+            let input = Hider::input(monitor.hider(), &input).into_owned();
             steps.push(scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) });
         }
     };

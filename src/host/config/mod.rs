@@ -14,6 +14,7 @@ use crate::{
     model::{
         alert::Trigger,
         desktop,
+        hiding::Hider,
         names::Nicknames,
         secrets::display,
         settings::{Settings, Timeouts},
@@ -23,8 +24,11 @@ use crate::{
 use serde::{Deserialize, Deserializer, de::Error};
 use std::{
     collections::BTreeMap,
-    fs, io,
+    fs,
+    hash::{BuildHasher, RandomState},
+    io,
     path::{Path, PathBuf},
+    sync::LazyLock,
     time::Duration,
 };
 
@@ -35,6 +39,7 @@ pub const LARGEST_FILE: u64 = 1 << 20;
 #[serde(default, deny_unknown_fields)]
 pub struct Config {
     pub claude_dirs: Vec<PathBuf>,
+    hide_text: bool,
     pub log_events: bool,
     pub http_port: u16,
     #[serde(deserialize_with = "duration")]
@@ -88,6 +93,7 @@ impl Default for Config {
         let (timeouts, desktop) = (Timeouts::default(), desktop::Rules::default());
         Self {
             claude_dirs: Vec::new(),
+            hide_text: false,
             log_events: false,
             http_port: super::http::DEFAULT_PORT,
             session_timeout: timeouts.session,
@@ -142,6 +148,7 @@ impl Config {
             let message = error.message().split(", expected one of").next().unwrap_or_default();
             problem(error.span().map_or(0, |span| span.start), &plain_words(message))
         })?;
+        config.log_events &= !config.hide_text;
         for entry in std::mem::take(&mut config.hook_entries) {
             let at = entry.span().start;
             match UserHook::read(entry.into_inner()) {
@@ -176,6 +183,7 @@ impl Config {
                 error: self.error_timeout,
             },
             nicknames: self.nicknames.clone(),
+            hider: self.hider(),
             desktop: desktop::Rules {
                 phrases: self.desktop_phrases.clone(),
                 wait: self.desktop_wait,
@@ -183,6 +191,11 @@ impl Config {
             },
             triggers: hooks.chain(notifications.into_iter().filter(|_| self.notify)).collect(),
         }
+    }
+
+    pub fn hider(&self) -> Option<Hider> {
+        static SALT: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(()));
+        self.hide_text.then(|| Hider { salt: *SALT })
     }
 
     /// Where Claude Desktop's notifications are to be read, if they are, and if this system keeps any.

@@ -5,7 +5,7 @@ use crate::{
     device::text::Text,
     host::{
         journal::{
-            self, Journal,
+            self, Journal, erasure,
             inbox::{Inbox, Stamp},
             set_aside::{self, SetAside},
         },
@@ -14,6 +14,7 @@ use crate::{
         paths::Paths,
     },
     model::{
+        hiding::Hider,
         hook::Event,
         input::Input,
         monitor::{Effect, Monitor},
@@ -50,6 +51,8 @@ pub struct Ledger {
     /// Why the journal can't be written just now, and when to try again.
     failure: Option<(Text, Instant)>,
     expire_at: Instant,
+    /// Text that was stored before it was to be hidden is still there.
+    owes_erasure: bool,
     /// Counts changes, so that a view can be known to be out of date.
     pub generation: u64,
 }
@@ -63,6 +66,7 @@ impl Ledger {
         inbox.take_back(&SetAside::of(&paths));
         let doubles = Doubles::knowing(journal.latest_stamps(inbox.waiting().len())?);
         let ledger = Self {
+            owes_erasure: erasure::is_due(&paths, settings.hider),
             paths,
             monitor,
             journal,
@@ -86,6 +90,7 @@ impl Ledger {
     }
 
     pub fn configure(&mut self, settings: Settings) {
+        self.owes_erasure = erasure::is_due(&self.paths, settings.hider);
         self.monitor.configure(settings);
         self.generation += 1;
     }
@@ -153,6 +158,7 @@ impl Ledger {
     }
 
     fn enter_at(&mut self, at: Millis, stamp: Option<Stamp>, input: &Input) -> Vec<String> {
+        let input = &*Hider::input(self.monitor.hider(), input);
         // A session's deadline must be met by something that is journalled, or a restart would fire its alert again.
         let is_due = self.monitor.next_session_deadline().is_some_and(|due| due <= at);
         if is_due && input.is_resent() {
@@ -202,6 +208,11 @@ impl Ledger {
             let now = self.now();
             self.enter_at(now, None, &Input::Tick);
             written = self.journal.commit(&self.monitor).and_then(|()| self.journal.expire(&self.monitor, now));
+        }
+        if let Some(hider) = self.monitor.hider().filter(|_| self.owes_erasure && written.is_ok()) {
+            written = self.journal.erase_text(&self.paths, &self.monitor, hider);
+            self.owes_erasure = written.is_err();
+            self.generation += u64::from(written.is_ok());
         }
         if written.as_ref().is_err_and(journal::is_corruption) || (has_news && self.journal.is_lost(&self.paths)) {
             written = self.journal.replace(&self.paths, &self.monitor);

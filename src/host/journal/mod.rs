@@ -2,6 +2,7 @@
 //! nothing of states. Only the daemon writes to it.
 
 mod checkpoint;
+pub mod erasure;
 pub mod inbox;
 mod overflow;
 pub mod set_aside;

@@ -61,6 +61,10 @@ impl SetAside {
         })
     }
 
+    pub fn all_files(&self) -> Vec<PathBuf> {
+        Kind::ALL.into_iter().flat_map(|kind| self.files(kind)).map(|(path, _)| path).collect()
+    }
+
     fn place(&self, kind: Kind, name: &str) -> io::Result<PathBuf> {
         os::files::create_private_dir(&self.0)?;
         Ok(self.0.join(format!("{}-{name}", kind.words().0)))

@@ -1,7 +1,8 @@
 //! `andon hook`: hands one event to the daemon and gets out of Claude's way.
 //!
 //! Output could become model context and exit status 2 blocks a tool, so whatever happens this prints
-//! nothing and exits 0. It runs on every tool call, so it loads no parser, runtime or config.
+//! nothing and exits 0. It runs on every tool call, so it loads no parser or runtime, and the config only
+//! when the daemon has not taken the event.
 
 use super::other_clients;
 use crate::{
@@ -15,6 +16,7 @@ use crate::{
         wire::{Receipt, Request},
     },
     model::{
+        hiding::Hider,
         hook::{Defaults, Hook, LARGEST_PAYLOAD, Origin, Route},
         input::Input,
         pane::Pane,
@@ -77,7 +79,7 @@ pub fn leave_for_daemon(paths: &Paths, stamp: Stamp, input: &Input, failure: Opt
     }
     let leave = if is_absent { Inbox::leave_for_next } else { Inbox::leave };
     // With a full disk or a read-only home there is nowhere left to put it, and nobody to tell.
-    leave(&Inbox::of(paths), stamp, input).ok();
+    leave(&Inbox::of(paths), stamp, &Hider::input(Config::load(paths).hider(), input)).ok();
     if is_absent {
         client::start_daemon(paths).ok();
     }

@@ -375,7 +375,7 @@ fn is_same_call(one: &Call, other: &Call) -> bool {
 }
 
 /// A plan limit and a plain 429 are the same `rate_limit` error; only a limit speaks of the plan or its reset.
-fn names_plan_limit(message: &str) -> bool {
+pub fn names_plan_limit(message: &str) -> bool {
     let message = message.to_lowercase();
     let yours = ["hit your", "reached your", "limit reached"].iter().any(|phrase| message.contains(phrase));
     !message.starts_with("api error") && (message.contains("resets") || (yours && message.contains("limit")))

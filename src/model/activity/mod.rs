@@ -9,8 +9,9 @@ mod hooks;
 mod signs;
 
 pub use file::Reading;
+pub use hooks::names_plan_limit;
 
-use super::{session_file::Status, state::State, time::Millis};
+use super::{hiding::shown, session_file::Status, state::State, time::Millis};
 use crate::device::text::Text;
 use alloc::{collections::VecDeque, format, string::String, vec::Vec};
 
@@ -117,8 +118,8 @@ impl Call {
 
     /// Such as `Bash: cargo publish`. A question or a plan speaks for itself.
     fn describe(&self) -> Text {
-        match (self.tool.as_str(), self.text.as_str()) {
-            ("" | "AskUserQuestion" | "ExitPlanMode", _) => self.text.clone(),
+        match (self.tool.as_str(), shown(&self.text)) {
+            ("" | "AskUserQuestion" | "ExitPlanMode", text) => text.into(),
             (_, "") => self.tool.clone(),
             (tool, text) => format!("{tool}: {text}").into(),
         }
@@ -180,8 +181,8 @@ impl Activity {
             (Some(dialog), ..) if dialog.proof == Proof::FileOnly && self.calls.len() == 1 => self.calls[0].describe(),
             (Some(dialog), ..) => dialog.call.describe(),
             (_, _, State::Compacting) => Text::default(),
-            (_, Some(halt), _) => halt.text.clone(),
-            _ => doing().map_or_else(|| self.text.clone(), Call::describe),
+            (_, Some(halt), _) => shown(&halt.text).into(),
+            _ => doing().map_or_else(|| shown(&self.text).into(), Call::describe),
         }
     }
 

@@ -9,6 +9,7 @@ pub mod stream;
 
 use super::{
     alert::{Alert, is_fresh},
+    hiding::Hider,
     monitor::Effect,
     settings::Settings,
     state::State,
@@ -111,6 +112,9 @@ impl Feed {
             }
             let local = |at: Millis| now - batch.now.since(at);
             let (mut mirror, due) = Mirror::after(before, report.clone(), triggers, now, local);
+            if settings.hider.is_some() {
+                Hider::report(&mut mirror.report);
+            }
             if first && local(reached_at(report)) <= untold_from {
                 mirror.take_due(triggers, now + CLOCK_TOLERANCE);
             } else {
@@ -161,6 +165,9 @@ impl Feed {
 
     /// A new trigger does not fire for what happened before it was written.
     pub fn configure(&mut self, now: Millis, settings: &Settings) {
+        if settings.hider.is_some() {
+            self.sessions.values_mut().for_each(|mirror| Hider::report(&mut mirror.report));
+        }
         self.sessions.values_mut().for_each(|mirror| drop(mirror.take_due(&settings.triggers, now)));
         self.schedule(settings);
     }

@@ -12,6 +12,7 @@ pub use questions::{Lookout, RecentEvent};
 
 use super::{
     alert::{Alert, Cause, Trigger},
+    hiding::Hider,
     input::Input,
     names::Worktree,
     process::Process,
@@ -97,6 +98,7 @@ impl Monitor {
     /// Sets or replaces the settings. A monitor read from a checkpoint needs this before any input.
     pub fn configure(&mut self, settings: Settings) {
         self.settings = settings;
+        self.hide_text();
         self.roster.all_changed();
         for session in self.sessions.values_mut() {
             // A new trigger does not fire for what happened before it was written.
@@ -128,7 +130,7 @@ impl Monitor {
         if self.usage_due.is_some_and(|due| due <= now) || now < self.usage_as_of {
             self.show_usage(now);
         }
-        self.take(at, input);
+        self.take(at, &Hider::input(self.settings.hider, input));
         core::mem::take(&mut self.effects)
     }
 
@@ -145,6 +147,20 @@ impl Monitor {
     pub fn view(&self) -> View {
         let sessions = self.shown().values().cloned().chain(self.feeds.shown()).collect();
         View { usage: self.usage_view.clone(), problems: self.feeds.problems().collect(), ..View::of(sessions) }
+    }
+
+    /// What hides text, if the settings ask for that.
+    pub fn hider(&self) -> Option<Hider> {
+        self.settings.hider
+    }
+
+    fn hide_text(&mut self) {
+        let Some(hider) = self.settings.hider else { return };
+        for session in self.sessions.values_mut() {
+            hider.activity(&mut session.activity);
+            Hider::fields(&mut session.history.fields);
+        }
+        self.recent.iter_mut().for_each(|recent| Hider::fields(&mut recent.fields));
     }
 
     fn index_deadlines(&mut self) {

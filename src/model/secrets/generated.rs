@@ -23,7 +23,7 @@ const SHORTEST_RUN: usize = 12;
 /// Shorter base64 with a slash in it can't be told from a path.
 const SHORTEST_WITH_SLASH: usize = 24;
 
-/// The [`oddness`] that a run must add up to. Random text gains about 1.7 with each character, and words lose.
+/// The [`oddness`] that a run must add up to. Random text gains about 2 with each character, and words lose.
 const LEAST_ODDNESS: i32 = 12;
 
 /// The consonants that often stand together in English and in code.
@@ -79,22 +79,28 @@ fn is_hex_key(run: &str) -> bool {
 }
 
 fn is_random(run: &str) -> bool {
-    let kinds = [char::is_numeric, char::is_lowercase, char::is_uppercase].iter().filter(|kind| run.contains(**kind)).count();
-    kinds > 1 && !is_hex(run) && run.as_bytes().windows(2).map(|pair| oddness(pair[0], pair[1])).sum::<i32>() >= LEAST_ODDNESS
+    let kinds =
+        [char::is_numeric, char::is_lowercase, char::is_uppercase].iter().filter(|kind| run.contains(**kind)).count();
+    kinds > 1
+        && !is_hex(run)
+        && run.as_bytes().windows(2).map(|pair| oddness(pair[0], pair[1])).sum::<i32>() >= LEAST_ODDNESS
 }
 
 /// How much likelier two neighbours are in random text than in an identifier.
 fn oddness(first: u8, second: u8) -> i32 {
     let pair = [first, second].map(|letter| letter.to_ascii_lowercase());
     let has = |letters: &[u8]| pair.iter().any(|letter| letters.contains(letter));
-    let is_speakable = || if has(b"aeiouy") { !has(b"jqz") } else { CLUSTERS.chunks(3).any(|cluster| cluster[..2] == pair) };
+    let is_speakable =
+        || if has(b"aeiouy") { !has(b"jqz") } else { CLUSTERS.chunks(3).any(|cluster| cluster[..2] == pair) };
     match (first, second) {
         (b'0'..=b'9', b'0'..=b'9') | (b'/', _) | (_, b'/') => 0,
         (b'a'..=b'z', b'a'..=b'z') if is_speakable() => -3,
         (b'A'..=b'Z', b'a'..=b'z') if is_speakable() => -1,
         (b'A'..=b'Z', b'A'..=b'Z') if is_speakable() => 0,
-        // A new word, or an acronym.
-        (b'a'..=b'z' | b'A'..=b'Z', b'A'..=b'Z') => 1,
+        // An acronym, or a new word.
+        (b'A'..=b'Z', b'A'..=b'Z') => 1,
+        (b'a'..=b'z', b'A'..=b'Z') => 2,
+        (b'A'..=b'Z', b'a'..=b'z') => 4,
         _ => 3,
     }
 }

@@ -156,12 +156,16 @@ pub fn value<'a>(word: &Word<'a>) -> Option<&'a str> {
 fn after_operator(joint: &str) -> Option<&str> {
     const OPERATORS: [&str; 10] = ["===", "==", "!=", "=>", ":=", "?=", "=", ":** ", ":", "："];
     const TYPES: [&str; 4] = ["string", "String", "str", "&str"];
-    let from = OPERATORS.iter().find_map(|operator| joint.strip_prefix(operator)).filter(|_| !joint.starts_with("::"))?;
+    let from =
+        OPERATORS.iter().find_map(|operator| joint.strip_prefix(operator)).filter(|_| !joint.starts_with("::"))?;
     let from = skip_spaces(from);
     // A declaration has its type first, and a YAML block begins on the next line.
-    match TYPES.iter().find_map(|name| from.strip_prefix(name)).filter(|rest| !rest.starts_with(char::is_alphanumeric)) {
+    match TYPES.iter().find_map(|name| from.strip_prefix(name)).filter(|rest| !rest.starts_with(char::is_alphanumeric))
+    {
         Some(rest) if joint.starts_with(": ") => skip_spaces(rest).strip_prefix('=').map(skip_spaces),
-        _ => Some(["|\n", "|-\n", ">\n", ">-\n"].iter().find_map(|mark| from.strip_prefix(mark)).map_or(from, skip_spaces)),
+        _ => Some(
+            ["|\n", "|-\n", ">\n", ">-\n"].iter().find_map(|mark| from.strip_prefix(mark)).map_or(from, skip_spaces),
+        ),
     }
 }
 

@@ -109,7 +109,9 @@ impl<'a> Command<'a> {
                     let secrets = arguments(word.after).take(last).skip(first - 1);
                     found.extend(secrets.filter_map(|argument| argument.secret(Evidence::Fair)));
                 }
-                Takes::LoginArgument => found.extend(arguments(word.after).find_map(|login| password(login.text, &['/']))),
+                Takes::LoginArgument => {
+                    found.extend(arguments(word.after).find_map(|login| password(login.text, &['/'])))
+                }
                 _ if !self.takes.contains(&takes) => self.takes.push(takes),
                 _ => {}
             }
@@ -152,7 +154,9 @@ impl<'a> Command<'a> {
 /// The arguments at the start of `text`, without the options among them.
 fn arguments(text: &str) -> impl Iterator<Item = Value<'_>> {
     let is_option = |value: &Value| value.is_option() || (value.text.len() == 2 && value.text.starts_with('-'));
-    successors(Value::next(text), |value| Value::next(value.rest)).take(MOST_ARGUMENTS).filter(move |value| !is_option(value))
+    successors(Value::next(text), |value| Value::next(value.rest))
+        .take(MOST_ARGUMENTS)
+        .filter(move |value| !is_option(value))
 }
 
 fn after_option<'a>(word: &Word<'a>, takes: Takes) -> Option<&'a str> {

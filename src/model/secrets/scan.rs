@@ -35,7 +35,8 @@ pub fn secrets<'a>(field: &'a str, raw: &'a str, enough: usize) -> (Vec<Range<us
         (end, previous) = (raw.len() - after.len(), text);
 
         command.read(&word, &mut found);
-        found.extend([names::value(&word), urls::secret(&word), generated::secret(&word, in_url)].into_iter().flatten());
+        found
+            .extend([names::value(&word), urls::secret(&word), generated::secret(&word, in_url)].into_iter().flatten());
         for secret in found.drain(..).filter(|secret| !secret.is_empty()) {
             // Every rule returns a slice of `raw`.
             let start = secret.as_ptr().addr() - raw.as_ptr().addr();

@@ -31,7 +31,8 @@ pub fn secret<'a>(word: &Word<'a>) -> Option<&'a str> {
         return paths.find_map(|(_, path)| word.after.strip_prefix(path)).map(|rest| Value::at(rest).text);
     }
     let rest = word.after.strip_prefix(':')?;
-    let rest = until(&rest[..rest.floor_char_boundary(LONGEST_LOGIN)], |end| end.is_whitespace() || QUOTES.contains(&end));
+    let rest =
+        until(&rest[..rest.floor_char_boundary(LONGEST_LOGIN)], |end| end.is_whitespace() || QUOTES.contains(&end));
     let (login, host) = split_at_host(rest)?;
     let Some(login) = login.strip_prefix("//") else {
         // With no scheme, as in `me:secret@tcp(db)`. An image's digest and a package's version look much the same.

@@ -1,0 +1,89 @@
+//! The config's `hide_text`: takes every prompt, command and message out of what is kept and shown.
+//!
+//! The rules compare texts, to match a permission request with its call and to tell a second prompt from a copy. So a
+//! text gives way to a tag, which is equal for equal texts and is too short and too salted to say more.
+
+use super::{
+    activity::{Activity, names_plan_limit},
+    feed::report::Report,
+    history::digest,
+    hook::{Event, Fields, Hook, TASK_REPORT},
+    input::Input,
+};
+use crate::device::text::Text;
+use alloc::{borrow::Cow, format};
+
+const TAG_START: &str = "[hidden ";
+
+/// Stands for the client's own words about a limit, which the rules read.
+const PLAN_LIMIT: &str = "Plan limit reached";
+
+/// The fields that an inspector still lists. Any other could hold anything.
+const KEPT_FIELDS: [&str; 7] =
+    ["session_id", "hook_event_name", "tool_name", "tool_use_id", "cwd", "transcript_path", "permission_mode"];
+
+/// Hiding what is already hidden changes nothing.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Hider {
+    /// Random, and never stored.
+    pub salt: u64,
+}
+
+impl Hider {
+    /// `input` as it may be kept, with or without a hider. Of the journal's inputs only hooks have text.
+    pub fn input(hider: Option<Self>, input: &Input) -> Cow<'_, Input> {
+        let mut input = Cow::Borrowed(input);
+        if let Some(hider) = hider.filter(|_| matches!(*input, Input::Hook(..)))
+            && let Input::Hook(hook, _) = input.to_mut()
+        {
+            hider.hook(hook);
+        }
+        input
+    }
+
+    fn hook(self, hook: &mut Hook) {
+        match hook.event() {
+            Some(Event::UserPromptSubmit) if hook.text.starts_with(TASK_REPORT) => hook.text = TASK_REPORT.into(),
+            Some(Event::StopFailure) => hook.text = if names_plan_limit(&hook.text) { PLAN_LIMIT } else { "" }.into(),
+            _ => self.text(&mut hook.text),
+        }
+        // An event that andon doesn't know may have a sentence for its reason.
+        if !is_keyword(&hook.kind) {
+            hook.kind = Text::default();
+        }
+        Self::fields(&mut hook.fields);
+    }
+
+    pub fn activity(self, activity: &mut Activity) {
+        let calls = activity.calls.iter_mut().chain(activity.dialogs.iter_mut().map(|dialog| &mut dialog.call));
+        let halt = activity.halt.iter_mut().map(|halt| &mut halt.text);
+        let halt = halt.filter(|text| !is_keyword(text) && text.as_str() != PLAN_LIMIT);
+        calls.map(|call| &mut call.text).chain(halt).chain([&mut activity.text]).for_each(|text| self.text(text));
+    }
+
+    pub fn report(report: &mut Report) {
+        report.about.detail = Text::default();
+        Self::fields(&mut report.about.fields);
+    }
+
+    pub fn fields(fields: &mut Fields) {
+        *fields = fields.iter().filter(|(name, _)| KEPT_FIELDS.contains(&name.as_str())).cloned().collect();
+    }
+
+    fn text(self, text: &mut Text) {
+        if !shown(text).is_empty() {
+            let digest = digest(&(self.salt, text.as_str()));
+            *text = format!("{TAG_START}{:04x}]", (digest ^ digest >> 32) as u16).into();
+        }
+    }
+}
+
+/// `text` for people: nothing, if it is a tag.
+pub fn shown(text: &str) -> &str {
+    if text.strip_prefix(TAG_START).is_some_and(|rest| rest.len() == "0000]".len()) { "" } else { text }
+}
+
+/// Such as `rate_limit`.
+fn is_keyword(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_')
+}
