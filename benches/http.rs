@@ -2,7 +2,7 @@
 
 use crate::{
     caller::Http,
-    home::{ANDON, Home},
+    home::{Home, program},
     measure::{compare, median, millis, report, resident_mib, time},
     sessions::call,
 };
@@ -64,7 +64,7 @@ pub fn hook() {
 pub fn dashboard() {
     let mut node = Command::new("node");
     let output =
-        node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/measure.js")).env("ANDON", ANDON).output();
+        node.arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser/measure.js")).env("ANDON", program()).output();
     let output = match output {
         Ok(output) if output.status.success() => output,
         Ok(output) => return println!("not measured: {}", String::from_utf8_lossy(&output.stderr)),

@@ -34,6 +34,7 @@ mod transcripts;
 
 const BENCHMARKS: &[(&str, fn())] = &[
     ("hook", sessions::hook),
+    ("hook-after-pause", sessions::hook_after_pause),
     ("list", sessions::list),
     ("queries", queries::run),
     ("events", sessions::events),
@@ -60,6 +61,11 @@ fn main() {
         return;
     }
     let wanted: Vec<_> = std::env::args().skip(1).filter(|argument| !argument.starts_with('-')).collect();
+    if let Some(unknown) = wanted.iter().find(|word| BENCHMARKS.iter().all(|(name, _)| name != word)) {
+        let names: Vec<_> = BENCHMARKS.iter().map(|(name, _)| *name).collect();
+        eprintln!("There is no benchmark `{unknown}`. There are: {}", names.join(", "));
+        std::process::exit(2);
+    }
     for (name, run) in BENCHMARKS.iter().filter(|(name, _)| wanted.is_empty() || wanted.iter().any(|word| word == name))
     {
         println!("\n## {name}\n");

@@ -42,6 +42,11 @@ pub fn resident_mib(pid: u32) -> f64 {
     memory_mib(pid, "VmRSS:").unwrap()
 }
 
+/// The part of that which is no file's, so that no other process shares it. Linux only.
+pub fn private_mib(pid: u32) -> f64 {
+    memory_mib(pid, "RssAnon:").unwrap()
+}
+
 /// One of the memory figures of a process that is still running. Linux only.
 pub fn memory_mib(pid: u32, figure: &str) -> Option<f64> {
     let status = fs::read_to_string(format!("/proc/{pid}/status")).ok()?;

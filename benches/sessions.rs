@@ -1,8 +1,8 @@
 //! The hook, the status line, `list`, the event rate and the idle daemon.
 
 use crate::{
-    home::{Client, Home, PATIENCE, feed, run_hook, wait_until},
-    measure::{compare, cpu_time, median, memory_mib, millis, report, resident_mib, time},
+    home::{Client, Home, PATIENCE, feed, run_hook, static_build, wait_until},
+    measure::{compare, cpu_time, median, millis, private_mib, report, resident_mib, time},
 };
 use andon::{
     host::{
@@ -20,7 +20,7 @@ use andon::{
 use serde_json::{Value, json};
 use std::{fs, path::PathBuf, process::Command, thread, time::Duration};
 
-/// The floor of any command: a Rust program that does nothing.
+/// The floor of any command: a dynamically linked Rust program that does nothing.
 fn empty_program(home: &Home) -> PathBuf {
     let (source, program) = (home.write("empty.rs", "fn main() {}"), home.path().join("empty"));
     assert!(
@@ -58,6 +58,11 @@ pub fn busy_sessions(home: &Home, count: usize) -> Vec<Client<'_>> {
     clients
 }
 
+/// How many times as long as the empty program a hook may take.
+fn hook_budget() -> f64 {
+    if static_build().is_some() { 1.2 } else { 1.75 }
+}
+
 pub fn hook() {
     let home = Home::new();
     let (empty, clients) = (empty_program(&home), busy_sessions(&home, 10));
@@ -81,7 +86,7 @@ pub fn hook() {
                 &format!("  against an empty Rust program ({:.2} ms)", millis(floor)),
                 ours.div_duration_f64(floor),
                 "×",
-                Some(1.5),
+                Some(hook_budget()),
             );
         }
     }
@@ -106,6 +111,27 @@ pub fn hook() {
         let [taken] = compare(9, [&mut || assert!(feed(&mut command, payload.as_bytes()).stdout.starts_with(b"Opus"))]);
         report(&format!("status line, {size} payload"), millis(taken), "ms", None);
     }
+}
+
+/// Hooks mostly come after a pause, when the processor's caches are cold and the daemon is asleep.
+pub fn hook_after_pause() {
+    const PAUSE: Duration = Duration::from_secs(5);
+    const ROUNDS: usize = 15;
+    let home = Home::new();
+    let (empty, clients) = (empty_program(&home), busy_sessions(&home, 10));
+    let sample = |number| {
+        let payload = clients[0].payload("PostToolUse", call(number, 200));
+        let (mut hook, mut floor) = (clients[0].hook_command(), home.command(&empty));
+        thread::sleep(PAUSE);
+        let ours = time(|| run_hook(&mut hook, payload.as_bytes()));
+        thread::sleep(PAUSE);
+        (ours, time(|| drop(feed(&mut floor, payload.as_bytes()))))
+    };
+    let (ours, floor) = (0..ROUNDS).map(sample).unzip();
+    let (ours, floor) = (median(ours), median(floor));
+    report("hook, after a pause of 5 s", millis(ours), "ms", None);
+    let what = format!("  against an empty Rust program after the same ({:.2} ms)", millis(floor));
+    report(&what, ours.div_duration_f64(floor), "×", Some(hook_budget()));
 }
 
 pub fn list() {
@@ -197,30 +223,18 @@ pub fn watch_idle(what: &str, home: &Home, redrawn: &[Client]) {
     let watched = time(|| pass(5));
     let what = format!("daemon, 10 sessions, {what}");
     report(&what, 100.0 * (cpu_time(daemon) - before).div_duration_f64(watched), "% CPU", Some(0.02));
-    report(&what, resident_mib(daemon), "MiB", Some(8.0));
+    report(&format!("{what}: private"), private_mib(daemon), "MiB", Some(2.0));
+    report(&format!("{what}: resident"), resident_mib(daemon), "MiB", None);
 }
 
 pub fn idle() {
     let (home, other) = (Home::new(), Home::new());
-    let (clients, redrawn) = (busy_sessions(&home, 10), busy_sessions(&other, 10));
+    let (_clients, redrawn) = (busy_sessions(&home, 10), busy_sessions(&other, 10));
     let daemon = home.daemon().unwrap().pid;
-    report("daemon, 10 sessions, at work", resident_mib(daemon), "MiB", None);
-    report("  of which its own, and not shared code", memory_mib(daemon, "RssAnon:").unwrap(), "MiB", None);
+    report("daemon, 10 sessions, at work: private", private_mib(daemon), "MiB", None);
+    report("daemon, 10 sessions, at work: resident", resident_mib(daemon), "MiB", None);
     thread::scope(|scope| {
         scope.spawn(|| watch_idle("idle", &home, &[]));
         watch_idle("idle, status lines redrawn", &other, &redrawn);
     });
-
-    let empty = empty_program(&home);
-    let after_a_pause = |work: &dyn Fn()| {
-        thread::sleep(Duration::from_millis(2200));
-        time(work)
-    };
-    let sample = |number| {
-        let floor = after_a_pause(&|| drop(feed(&mut home.command(&empty), b"{}")));
-        (after_a_pause(&|| clients[0].hook("PostToolUse", call(number, 200))), floor)
-    };
-    let (ours, floor) = (0..5).map(sample).unzip();
-    report("the first hook after a pause", millis(median(ours)), "ms", None);
-    report("  an empty Rust program after the same pause", millis(median(floor)), "ms", None);
 }

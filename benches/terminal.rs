@@ -49,8 +49,9 @@ fn open(home: &Home) -> (Running, mpsc::Receiver<String>) {
     let terminal = || File::options().read(true).write(true).open(&path).unwrap();
     // In a session of its own, so that it measures this terminal and not the one that the benchmark runs in.
     let mut command = home.command("setsid");
-    let view =
-        Running(command.args(["--ctty", crate::home::ANDON]).stdin(terminal()).stdout(terminal()).spawn().unwrap());
+    let view = Running(
+        command.args(["--ctty", &crate::home::program()]).stdin(terminal()).stdout(terminal()).spawn().unwrap(),
+    );
     let (sender, output) = mpsc::channel();
     thread::spawn(move || {
         let (mut master, mut buffer) = (File::from(master), [0; 1 << 16]);

@@ -96,7 +96,7 @@ fn measure(tree: &Path, peers: &[PathBuf]) {
         report(String::from_utf8_lossy(&version).trim(), millis(*took), "ms", None);
     }
     if let Some(&fastest) = peer_times.iter().min() {
-        report("first scan / the fastest ccusage", first.div_duration_f64(fastest), "x", Some(0.333));
+        report("first scan / the fastest ccusage", first.div_duration_f64(fastest), "x", Some(0.2));
         report("the same report again / the fastest ccusage", again.div_duration_f64(fastest), "x", Some(0.033));
     }
     if cfg!(target_os = "linux") {

@@ -21,6 +21,16 @@ use tempfile::TempDir;
 
 pub const ANDON: &str = env!("CARGO_BIN_EXE_andon");
 
+/// The static build that `benches/run` names, to be run in place of the one that cargo has just made.
+pub fn static_build() -> Option<String> {
+    env::var("BENCH_STATIC").ok()
+}
+
+/// The program under test.
+pub fn program() -> String {
+    static_build().unwrap_or_else(|| ANDON.into())
+}
+
 /// Long enough for a machine that is doing much else. Only a failing test waits this long.
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
@@ -74,7 +84,7 @@ impl Home {
     }
 
     pub fn andon(&self, arguments: &[&str]) -> Command {
-        let mut command = self.command(ANDON);
+        let mut command = self.command(program());
         command.args(arguments);
         command
     }
