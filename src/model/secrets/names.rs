@@ -21,7 +21,7 @@ const SECRETS: &[&str] = &[
 const ABBREVIATIONS: &[&str] = &["pass", "pwd", "pw", "psk", "pin", "otp", "totp", "creds"];
 
 /// Whole parts that mean a secret after another, as in `STRIPE_KEY`, and often something else alone.
-const AMBIGUOUS: &[&str] = &["key", "auth", "pat"];
+const AMBIGUOUS: &[&str] = &["key", "auth", "pat", "webhook"];
 
 /// Whole parts that sometimes mean a secret.
 const HINTS: &[&str] = &["secrets", "passwords", "keys", "salt", "sig", "signature", "jwt", "sessionid", "login"];
@@ -93,7 +93,9 @@ impl Name {
         } else if is_among(part, AMBIGUOUS) {
             Some(if is_qualified { Self::Secret } else { Self::Hint })
         } else {
-            is_among(part, HINTS).then_some(Self::Hint)
+            // Nothing parts the words of `DBPWD` or `SIGNINGKEY`.
+            let is_joined = !part.contains(char::is_lowercase) && ends_in(part, &["pass", "pwd", "key"]);
+            is_joined.then_some(Self::Abbreviation).or(is_among(part, HINTS).then_some(Self::Hint))
         }
     }
 
@@ -124,8 +126,17 @@ pub fn value<'a>(word: &Word<'a>) -> Option<&'a str> {
     if word.text.eq_ignore_ascii_case("basic") {
         return Value::next(word.after)?.secret(Evidence::Weak);
     }
+    // "Use hunter2 as the password".
+    if word.text == "as"
+        && [" the ", " my ", " "]
+            .iter()
+            .any(|article| word.after.strip_prefix(article).is_some_and(|noun| noun.starts_with("password")))
+    {
+        let said = word.before.strip_suffix(' ')?.rsplit(char::is_whitespace).next()?.trim_matches(QUOTES);
+        return Evidence::Weak.is_secret(said).then_some(said);
+    }
     // In `name: DB_PASSWORD, value: …` the name comes first.
-    let name = Name::of(if ends_in(word.text, &["value"]) { word.previous } else { word.text })?;
+    let name = Name::of(word.text).or_else(|| Name::of(word.previous).filter(|_| ends_in(word.text, &["value"])))?;
     let joint = skip_spaces(word.after.trim_start_matches(['"', '\'', '`', '\\', ']', '*']));
     if let Some(from) = after_operator(joint) {
         // Test runners print `PASS: name`.
@@ -215,7 +226,11 @@ fn in_sentence<'a>(word: &Word<'a>, name: Name, next: Value<'a>) -> Option<&'a s
         return words.next()?.secret(Evidence::Weak);
     }
     // Alone, "key" and "pass" are everyday words.
-    let is_noun = name >= Name::Secret || word.text == "pw" || is_among(word.previous, &["api", "access", "secret"]);
+    let is_noun = name >= Name::Secret
+        || matches!(word.text, "pw" | "login" | "auth")
+        || is_among(word.previous, &["api", "access", "secret"]);
+    // As in `kubectl get secret NAME`.
+    let is_noun = is_noun && !matches!(word.previous, "get" | "describe" | "delete" | "edit");
     let evidence = if next.is_quoted && name >= Name::Secret { Evidence::Fair } else { Evidence::Weak };
     next.secret(evidence).filter(|_| is_noun && !next.is_option())
 }

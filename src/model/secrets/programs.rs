@@ -36,8 +36,10 @@ fn takes(previous: &str, word: &str) -> &'static [Takes] {
         ("create", "secret") => &[Login(&["--from-literal"])],
         ("openssl", "passwd") | ("vault", "login") | ("operator", "unseal") => &[Arguments(1, 1), Input],
         ("net", "user") | ("cf", "auth") => &[Arguments(2, 2)],
+        ("net", "use") => &[Arguments(4, 4)],
+        ("security", "import") => &[After(&["-P"])],
         ("alias", "set") => &[Arguments(4, 4)],
-        ("sudo", "-S" | "-kS" | "-Sk") => &[Input],
+        ("sudo" | "-k", "-S" | "-kS" | "-Sk") => &[Input],
         ("identified", "by" | "with") => &[After(&["by"])],
         (_, program) => match program {
             "mysql" | "mysqldump" | "mysqlimport" | "mysqlcheck" | "mysqlshow" | "mysqlsh" | "mysqlpump" | "mysqlbinlog"
@@ -60,11 +62,13 @@ fn takes(previous: &str, word: &str) -> &'static [Takes] {
             "twine" | "poetry" => &[After(&["-p", "pypi-token.pypi"])],
             "xfreerdp" | "signtool" | "schtasks" => &[After(&["/p", "/rp", "/RP"])],
             "nmcli" | "netrc" | ".netrc" | "machine" => &[After(&["password", "wifi-sec.psk"])],
+            "doctl" | "vercel" => &[After(&["-t "])],
+            "expect" => &[After(&["send"])],
             "ngrok" => &[After(&["authtoken", "add-authtoken"])],
             "put-parameter" => &[After(&["--value"])],
             "secretsmanager" => &[After(&["--secret-string"])],
             "IDENTIFIED" => &[After(&["BY"])],
-            "curl" => &[Login(&["-U", "--proxy-user", "-E", "--cert", "-b", "-su", "-sSu", "-ku"])],
+            "curl" => &[Login(&["-U", "--proxy-user", "-E", "--cert", "-b"])],
             "http" | "https" | "xh" => &[Login(&["-a"])],
             "ab" => &[Login(&["-A"])],
             "smbclient" | "rpcclient" | "smbget" => &[Login(&["-U"])],
@@ -120,7 +124,9 @@ impl<'a> Command<'a> {
 
         if matches!(word.text, "echo" | "printf") {
             let printed: Vec<_> = arguments(word.after).collect();
-            let is_sent = printed.last().is_some_and(|last| skip_spaces(last.rest).starts_with(['|', '>']));
+            let is_sent = printed.iter().any(|value| {
+                skip_spaces(value.rest).starts_with(['|', '>']) || (!value.is_quoted && value.text.contains('|'))
+            });
             let secrets = printed.iter().filter(|value| is_sent && !value.text.starts_with("%s"));
             self.input = secrets.filter_map(|value| value.secret(Evidence::Strong)).collect();
         } else if self.takes.contains(&Takes::Input) {
@@ -161,10 +167,14 @@ fn arguments(text: &str) -> impl Iterator<Item = Value<'_>> {
 
 fn after_option<'a>(word: &Word<'a>, takes: Takes) -> Option<&'a str> {
     let (Takes::After(options) | Takes::Login(options)) = takes else { return None };
-    let value = options.iter().find_map(|option| value_of(word, option))?;
+    let value = options.iter().find_map(|option| value_of(word, option));
     if matches!(takes, Takes::Login(_)) {
-        return password(value.text, &[':', '%', ',', '=']);
+        // The option may be the last of several, as in `curl -fsSLu`.
+        let is_last = |option: &&str| option.len() == 2 && word.text.ends_with(&option[1..]);
+        let is_cluster = word.text.starts_with('-') && !word.text.starts_with("--") && options.iter().any(is_last);
+        return password(value.or_else(|| Value::next(word.after).filter(|_| is_cluster))?.text, &[':', '%', ',', '=']);
     }
+    let value = value?;
     // A container may be named after its program: `docker run --name mysql -p 3306:3306`.
     let is_ports = value.text.contains(':') && value.text.bytes().all(|byte| b"0123456789.:".contains(&byte));
     value.secret(Evidence::Strong).filter(|_| !is_ports)
@@ -188,6 +198,10 @@ fn value_of<'a>(word: &Word<'a>, option: &str) -> Option<Value<'a>> {
 /// What follows the name in `login`. Two numbers are a user and a group, and `date -u +%s` has no login.
 fn password<'a>(login: &'a str, separators: &[char]) -> Option<&'a str> {
     let (user, password) = login.split_once(separators)?;
+    // Some services take their key as the name, with no password.
+    if password.is_empty() {
+        return Evidence::Weak.is_secret(user).then_some(user);
+    }
     let is_user = !user.contains([' ', '+', '(']) && user.parse::<u32>().is_err() && user != password;
     (is_user && !password.starts_with("//") && Evidence::Strong.is_secret(password)).then_some(password)
 }
@@ -205,5 +219,5 @@ fn inline_input(after: &str) -> Option<&str> {
 /// As in `echo … > db_password.txt`.
 fn is_secret_file(word: &Word) -> bool {
     let stem = word.text.strip_suffix(".txt").unwrap_or(word.text);
-    word.gap.ends_with(['>', ' ', '/']) && word.previous != "grep" && Name::of(stem) >= Some(Name::Secret)
+    (word.gap.contains(['>', '/']) || word.previous == "tee") && Name::of(stem) >= Some(Name::Secret)
 }

@@ -17,6 +17,8 @@ pub struct Word<'a> {
     pub previous: &'a str,
     /// What stands between the two.
     pub gap: &'a str,
+    /// The text up to the word's start.
+    pub before: &'a str,
     /// The text from the word's start on.
     pub onwards: &'a str,
     /// The text from the word's end on.
@@ -30,7 +32,7 @@ pub fn secrets<'a>(field: &'a str, raw: &'a str, enough: usize) -> (Vec<Range<us
     while end < raw.len() && (end <= enough || !places.is_empty()) {
         let (gap, onwards) = raw[end..].split_at(gap_length(&raw[end..]));
         let (text, after) = onwards.split_at(until(onwards, |character| !is_in_word(character)).len());
-        let word = Word { text, previous, gap, onwards, after };
+        let word = Word { text, previous, gap, before: &raw[..end + gap.len()], onwards, after };
         in_url = gap.contains("://") || (in_url && !gap.contains(char::is_whitespace));
         (end, previous) = (raw.len() - after.len(), text);
 

@@ -10,6 +10,8 @@ const LONGEST_HARMLESS: usize = 200;
 /// A shorter word with a digit in it is more likely a `v2` or a `utf8`.
 const SHORTEST_PASSWORD: usize = 6;
 
+const SHORTEST_PIN: usize = 4;
+
 /// A value as a shell or a config file would read it.
 pub struct Value<'a> {
     /// Without its quotes.
@@ -69,7 +71,7 @@ impl<'a> Value<'a> {
 pub enum Evidence {
     /// It is one only if it reads like a password, as after `key:`.
     Weak,
-    /// It is one unless it is a path or a count, as after `PWD=` and `pass=`.
+    /// It is one unless it is a path or very short, as after `PWD=` and `pass=`.
     Fair,
     /// It is one unless it only says where to find one.
     Strong,
@@ -80,11 +82,10 @@ impl Evidence {
         if value.len() > LONGEST_HARMLESS {
             return true;
         }
-        let is_count = || value.len() < 4 && value.bytes().all(|byte| byte.is_ascii_digit());
         !is_reference(value)
             && match self {
                 Self::Weak => !is_path(value) && reads_like_password(value),
-                Self::Fair => !is_path(value) && !is_count(),
+                Self::Fair => !is_path(value) && value.len() >= SHORTEST_PIN,
                 Self::Strong => true,
             }
     }
@@ -120,9 +121,11 @@ fn bare_length(text: &str) -> usize {
 /// Nothing, a switch, a variable such as `$TOKEN`, or code that fetches the secret.
 fn is_reference(value: &str) -> bool {
     const FETCHERS: [&str; 7] = ["$(", "${", "$env:", "{{", "process.env", "os.environ", "os.getenv("];
+    let is_call = value.ends_with("()") && value.contains(['.', '_']);
     let value = value.trim_end_matches([',', '}', ')']);
     let is_variable = |name: &str| name.bytes().all(|byte| byte.is_ascii_uppercase() || byte == b'_');
     is_among(value, &["", "{", "[", "true", "false", "null", "none", "nil"])
+        || is_call
         || value.strip_prefix('$').is_some_and(is_variable)
         || FETCHERS.iter().any(|start| value.starts_with(start))
 }
