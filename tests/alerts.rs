@@ -46,6 +46,20 @@ fn report_usage(home: &Home, percent: u32, resets_at: i64) {
 }
 
 #[test]
+fn commands_start_in_file_order() {
+    let home = Home::new();
+    home.configure(&(10..40).map(|place| hook("on_event = 'Stop'", &format!("{place} $$"))).collect::<String>());
+    home.write("api/file", "");
+    home.client("api").hook("Stop", json!({}));
+    let fired = wait_for(|| home.read("fired"), |fired| fired.lines().count() == 30);
+    let mut lines: Vec<_> = fired.lines().collect();
+    lines.sort_unstable();
+    let pids: Vec<u32> = lines.iter().map(|line| line[3..].parse().unwrap()).collect();
+    // Pids rise, except where they wrap around.
+    assert!(pids.windows(2).filter(|pair| pair[0] > pair[1]).count() <= 1, "{lines:?}");
+}
+
+#[test]
 fn a_claude_watchdog_config_works_with_every_variable() {
     let home = Home::new();
     let names = ["SESSION_ID", "EVENT", "TOOL_NAME", "SESSION_NAME", "PREV_STATE", "STATE", "PANE_ID", "PANE_TERMINAL"];

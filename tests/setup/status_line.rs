@@ -58,17 +58,17 @@ fn a_line_edited_around_ours_survives_setup_and_uninstall() {
 }
 
 #[test]
-fn keys_added_to_the_line_survive_setup_and_uninstall() {
-    for (before, said, drawn) in [
-        (json!({}), "Left the status line", "Opus"),
-        (json!({ "statusLine": { "type": "command", "command": "echo mine" } }), "Removed andon's entries", "mine\n"),
-    ] {
+fn a_key_added_to_the_line_survives_setup_and_stays_only_with_the_users_own_command() {
+    let mine = json!({ "type": "command", "command": "echo mine" });
+    let padded = json!({ "type": "command", "command": "echo mine", "padding": 2 });
+    for (before, after) in [(json!({}), Value::Null), (json!({ "model": "opus", "statusLine": mine }), padded)] {
         let machine = Machine::with_settings(before.to_string());
         machine.setup();
         machine.set_line("padding", 2);
         machine.setup();
-        assert_says(&machine.uninstall(), said);
-        assert_eq!((&machine.settings()["statusLine"]["padding"], &*machine.draw()), (&json!(2), drawn));
+        assert_eq!(machine.settings()["statusLine"]["padding"], 2);
+        assert!(!machine.uninstall().contains("Left"));
+        assert_eq!(machine.settings()["statusLine"], after);
     }
 }
 

@@ -65,12 +65,25 @@ fn bars_go_on_showing_sessions_and_start_no_daemon_until_the_next_setup() {
     wait_until(|| machine.read("bar").contains("api"));
     assert_says(&machine.ok(&["status"]), "api");
     machine.expect(&["api waiting_question"]);
-    assert_says(&machine.fails(&["open", "--print"]), "andon setup");
+    assert_says(&machine.fails(&["stream"]), "andon setup");
     assert_says(&machine.run(&["doctor"]).unwrap_err(), "off since `andon uninstall`");
     assert!(machine.daemon().is_none());
 
     machine.setup();
     wait_until(|| machine.daemon().is_some());
+}
+
+#[test]
+fn a_command_that_needs_the_daemon_works_after_an_uninstall() {
+    let machine = Machine::new();
+    let api = machine.client("api");
+    api.file(json!({ "status": "idle" }));
+    for command in [&["open", "--print"][..], &["wait", "api"]] {
+        machine.setup();
+        machine.uninstall();
+        machine.ok(command);
+        assert!(machine.daemon().is_some());
+    }
 }
 
 #[test]

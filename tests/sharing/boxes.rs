@@ -103,3 +103,13 @@ fn the_file_of_another_system_is_not_taken_for_that_of_a_local_process() {
     web.file(json!({ "status": "busy", "pidDomain": here }));
     home.expect(&["web running"]);
 }
+
+#[test]
+#[ignore = "needs root"]
+fn uninstall_in_a_box_stops_the_daemon_outside() {
+    let home = Home::new();
+    home.ok(&["setup", "--no-service"]);
+    let mut daemon = home.start_daemon(&[]);
+    assert!(Shell::boxed(&home).run(r#""$ANDON" uninstall"#).contains("Stopped the daemon"));
+    assert!(daemon.wait_for_exit().success());
+}

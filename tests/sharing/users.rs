@@ -66,6 +66,28 @@ fn root_still_reads_what_its_own_client_keeps_private() {
 
 #[test]
 #[ignore = "needs root"]
+fn roots_daemon_runs_the_users_commands_as_the_user() {
+    let home = users_home();
+    home.configure("[[hooks]]\non_event = 'Stop'\ncommand = 'id -u > ~/fired'");
+    home.client("api").hook("Stop", json!({}));
+    assert_eq!(wait_for(|| home.read("fired"), |fired| !fired.is_empty()), format!("{USER}\n"));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_socket_that_root_left_is_replaced_and_a_directory_is_named_with_its_remedy() {
+    for (left, has_remedy) in [("daemon.sock", false), ("", true)] {
+        let home = users_home();
+        home.list();
+        home.stop_daemon();
+        std::os::unix::fs::chown(home.paths.state_dir.join(left), Some(0), Some(0)).unwrap();
+        let said = String::from_utf8(run_as(USER, &home, &["list"]).stderr).unwrap();
+        assert!(if has_remedy { said.contains("sudo chown") } else { said.is_empty() }, "{said}");
+    }
+}
+
+#[test]
+#[ignore = "needs root"]
 fn another_user_makes_nothing_even_where_they_could() {
     let home = users_home();
     assert!(home.command("chmod").args(["-R", "a+rwX", ".."]).status().unwrap().success());

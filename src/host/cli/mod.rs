@@ -19,7 +19,7 @@ mod usage;
 mod wait;
 mod watch;
 
-use super::{daemon, paths::Paths};
+use super::{daemon, paths::Paths, setup::uninstalled};
 use crate::device::text::Text;
 use anyhow::Context;
 use clap::{Parser, Subcommand};
@@ -122,6 +122,12 @@ pub fn run() -> ExitCode {
 }
 
 fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
+    // A person asks for these, and they need the daemon. Bars, tmux and other machines run the rest unasked.
+    if let Some(Command::Open(_) | Command::Wait(_) | Command::Board(_) | Command::Update(_) | Command::Delete(_)) =
+        command
+    {
+        uninstalled::clear(&paths).ok();
+    }
     match command.unwrap_or(Command::Watch(watch::Args::default())) {
         Command::Watch(args) => watch::run(&paths, &args),
         Command::Demo(args) => demo::run(&paths, &args),

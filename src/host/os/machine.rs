@@ -44,8 +44,9 @@ pub fn host_name() -> String {
 /// Whether the directory is on a file system that is made for several machines to mount.
 #[cfg(target_os = "linux")]
 pub fn is_on_network(directory: &Path) -> bool {
-    /// NFS, SMB in three forms, AFS in two, Ceph, Lustre, GPFS, BeeGFS, GFS2, OCFS2 and 9P.
-    const KINDS: [u32; 13] = [
+    /// NFS, SMB in three forms, AFS in two, Ceph, Lustre, GPFS, BeeGFS, GFS2, OCFS2, 9P, VirtualBox's
+    /// shared folders, and FUSE, which is how sshfs, GlusterFS and virtiofs appear.
+    const KINDS: [u32; 15] = [
         0x6969,
         0x517b,
         0xff53_4d42,
@@ -59,6 +60,8 @@ pub fn is_on_network(directory: &Path) -> bool {
         0x0116_1970,
         0x7461_636f,
         0x0102_1997,
+        0x786f_4256,
+        0x6573_5546,
     ];
     rustix::fs::statfs(directory).is_ok_and(|system| KINDS.contains(&(system.f_type as u32)))
 }

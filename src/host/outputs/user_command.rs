@@ -11,9 +11,16 @@ use std::{
     process::{Command, Stdio},
     time::Duration,
 };
+use tokio::{sync::Mutex, time::Instant};
 
 /// How `sh` ends when a program is not on its `PATH`, which in the daemon may be shorter than the user's.
 const NOT_FOUND: i32 = 127;
+
+/// Commands queue for this, and so start in the order that they were asked for.
+static TURN: Mutex<()> = Mutex::const_new(());
+
+/// A command whose directory has not answered in this long lets later ones start before it.
+const TURN_TIMEOUT: Duration = Duration::from_millis(250);
 
 /// The command, with claude-watchdog's variables and ours. Each is always set, if only to nothing.
 pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], cause: &Cause) -> Command {
@@ -70,7 +77,15 @@ pub fn about_limit(command: &str, account: &str, limit: &Limit) -> Command {
 pub async fn run(mut command: Command, limit: Duration) -> anyhow::Result<()> {
     let answers = |directory: &PathBuf| bounded::within(bounded::TIMEOUT, directory, Path::is_dir).unwrap_or(false);
     let directory = command.get_current_dir().map(PathBuf::from);
-    let directory = tokio::task::spawn_blocking(move || directory.filter(answers)).await?;
+    let mut look = tokio::task::spawn_blocking(move || directory.filter(answers));
+    let (deadline, turn) = (Instant::now() + TURN_TIMEOUT, TURN.lock().await);
+    let in_time = tokio::time::timeout_at(deadline, &mut look).await;
+    // Whoever is next can't run before this task waits again.
+    drop(turn);
+    let directory = match in_time {
+        Ok(directory) => directory?,
+        Err(_) => look.await?,
+    };
     os::spawn::start_shell_in(&mut command, directory.as_deref());
     let mut command = tokio::process::Command::from(command);
     let mut child = command

@@ -17,6 +17,7 @@ mod versions;
 
 use super::{
     client, log,
+    machine::claim::Claim,
     os::{
         self,
         service::{Definition, Service},
@@ -33,7 +34,8 @@ use settings::{Settings, StatusLine};
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::Duration,
+    thread,
+    time::{Duration, Instant},
 };
 use versions::{Clients, OLDEST_SUPPORTED};
 
@@ -287,10 +289,19 @@ fn remove_program(paths: &Paths, may_be_needed: bool) -> Option<String> {
 }
 
 fn stop_daemon(paths: &Paths, pid: u32) -> Option<()> {
-    // Removing the service may have ended it just now.
-    let Some(process) = os::process::identify(pid) else { return Some(()) };
-    // It may exit before its reply is written.
+    // The pid of a daemon in another namespace means nothing here.
+    let is_here = Claim::read(&paths.state_dir).is_none_or(|claim| claim.pids_of == os::process::namespace::own());
+    let process = os::process::identify(pid).filter(|_| is_here);
+    // It may exit before its reply is written, and removing the service may have ended it just now.
     client::ask_running::<()>(paths, &Request::Quit, DAEMON_PATIENCE).ok();
+    let Some(process) = process else {
+        let about = || client::ask_running::<About>(paths, &Request::About, DAEMON_PATIENCE);
+        let deadline = Instant::now() + DAEMON_PATIENCE;
+        while !matches!(about(), Err(client::Failure::Absent)) {
+            thread::sleep(deadline.checked_duration_since(Instant::now())?.min(Duration::from_millis(10)));
+        }
+        return Some(());
+    };
     let exit = async { tokio::time::timeout(DAEMON_PATIENCE, os::process::exited(process)).await };
     super::runtime().ok()?.block_on(exit).ok()
 }

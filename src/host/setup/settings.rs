@@ -94,7 +94,7 @@ impl Settings {
         loop {
             match (self.status_line(), self.0.member(&self.0.root(), "statusLine")) {
                 (StatusLine::Ours { wrapped: Some(command), .. }, _) => self.set_status_command(&command),
-                (StatusLine::Ours { wrapped: None, .. }, Some(member)) if !self.is_adapted() => self.0.remove(&member),
+                (StatusLine::Ours { wrapped: None, .. }, Some(member)) => self.0.remove(&member),
                 _ => break,
             }
         }
@@ -118,18 +118,7 @@ impl Settings {
     }
 
     pub fn has_our_entries(&self) -> bool {
-        !self.hooks().is_empty() || (matches!(self.status_line(), StatusLine::Ours { .. }) && !self.is_adapted())
-    }
-
-    /// Whether the user has added keys such as `padding` to andon's own line. They can't stand without a command, so
-    /// the whole line is now the user's.
-    fn is_adapted(&self) -> bool {
-        let is_ours = |item: &Item| matches!(item.key.as_deref(), Some("type" | "command" | "refreshInterval"));
-        matches!(self.status_line(), StatusLine::Ours { wrapped: None, .. })
-            && self
-                .0
-                .member(&self.0.root(), "statusLine")
-                .is_some_and(|line| !self.0.items(&line.value).iter().all(is_ours))
+        !self.hooks().is_empty() || matches!(self.status_line(), StatusLine::Ours { .. })
     }
 
     /// The status line's command, whoever wrote it.

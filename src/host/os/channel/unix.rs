@@ -30,7 +30,7 @@ pub fn connect(state_dir: &Path, timeout: Duration) -> io::Result<Connection> {
     // Linux applies the write timeout to a connect that waits on a full backlog. macOS refuses at once.
     connection.set_timeout(Some(timeout))?;
     with_address(state_dir, |path| Ok(rustix::net::connect(&connection.socket, &SocketAddrUnix::new(path)?)?))
-        .map_err(name_timeout)?;
+        .map_err(|error| owner::explain(name_timeout(error), &state_dir.join(SOCKET), state_dir))?;
     let (user, is_visible) = credentials(&connection.socket)?;
     if !owner::shares_with(user, state_dir) {
         return Err(super::foreign_daemon());

@@ -1,6 +1,6 @@
 //! Sessions, process groups and signals.
 
-use crate::host::os::{files::USERS_UMASK, process::USERS_DESCRIPTOR_LIMIT};
+use crate::host::os::{files::USERS_UMASK, owner, process::USERS_DESCRIPTOR_LIMIT};
 use rustix::process::{Pid, Resource, Signal};
 use std::{
     fs, future, io, mem,
@@ -69,6 +69,7 @@ pub fn exit_after(limit: Duration) {
 pub fn shell(command: &str) -> Command {
     let mut shell = status_line_shell(&format!("[ $# = 0 ] || {{ cd \"$1\"; shift; }}\n{command}"));
     restore_users_settings(shell.process_group(0));
+    owner::run_as_owner(&mut shell);
     shell
 }
 
@@ -92,6 +93,7 @@ pub fn status_line_shell(command: &str) -> Command {
 pub fn unattended(program: &str) -> Command {
     let mut command = Command::new(program);
     restore_users_settings(&mut command);
+    owner::run_as_owner(&mut command);
     // SAFETY: The closure makes one system call and allocates nothing.
     unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
     command
