@@ -60,6 +60,29 @@ fn commands_start_in_file_order() {
 }
 
 #[test]
+fn a_side_of_a_change_takes_words_lists_and_needs_you() {
+    let home = Home::new();
+    let hooks = [
+        hook("on_state_change = { to = 'needs_you' }", "needed $MONITOR_STATE"),
+        hook("on_state_change = { from = ['plan', 'error'], to = ['working', 'done'] }", "on $MONITOR_PREV_STATE"),
+    ];
+    home.configure(&hooks.concat());
+    let api = home.client("api");
+    for (event, tool, state) in [
+        ("UserPromptSubmit", "", "api running"),
+        ("PermissionRequest", "ExitPlanMode", "api waiting_approval"),
+        ("Stop", "", "api waiting_input"),
+        ("UserPromptSubmit", "", "api running"),
+        ("StopFailure", "", "api error"),
+        ("UserPromptSubmit", "", "api running"),
+    ] {
+        api.hook(event, json!({ "tool_name": tool }));
+        home.expect(&[state]);
+    }
+    expect_fired(&home, &["needed waiting_approval", "on waiting_approval", "needed error", "on error"]);
+}
+
+#[test]
 fn a_claude_watchdog_config_works_with_every_variable() {
     let home = Home::new();
     let names = ["SESSION_ID", "EVENT", "TOOL_NAME", "SESSION_NAME", "PREV_STATE", "STATE", "PANE_ID", "PANE_TERMINAL"];
@@ -391,5 +414,5 @@ fn notifications_tell_of_a_lasting_wait_and_a_finished_turn_as_plain_text() {
     let asked = "api needs permission|Bash: cat &lt;a&gt;";
     expect_fired(&home, &[asked]);
     api.hook("Stop", json!({ "last_assistant_message": "All done." }));
-    expect_fired(&home, &[asked, "api has finished|All done."]);
+    expect_fired(&home, &[asked, "api is done|All done."]);
 }

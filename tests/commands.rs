@@ -82,7 +82,7 @@ fn colour_is_used_only_when_wanted_and_no_text_can_bring_its_own() {
     }
     assert_eq!(home.list()[0]["session_id"], nasty);
     assert!(!home.fails(&["focus", "\u{1b}[2J"]).contains('\u{1b}'));
-    assert!(home.ok(&["list", "--color", "always"]).contains("\x1b[31m◆ waiting (permission)\x1b[0m"));
+    assert!(home.ok(&["list", "--color", "always"]).contains("\x1b[31m◆ permission\x1b[0m"));
 }
 
 #[test]
@@ -93,11 +93,11 @@ fn the_table_is_aligned_and_fits_any_width() {
     scenario::parse(text, start).unwrap().iter().for_each(|line| drop(monitor.handle(line.at, &line.input)));
     let render = |width| table::render(&monitor.view(), start + Duration::from_secs(3900), false, Some(width));
     let expected = "\
-PROJECT                           STATE                   ELAPSED  TMUX  DETAIL
-設定の確認                        ◆ waiting (permission)  1h5m     %3    Bash: cargo publish --dry-…
-a-project-with-a-name-that-goes…  ● running               1h0m     -     [2 subagents]
+PROJECT                           STATE         ELAPSED  TMUX  DETAIL
+設定の確認                        ◆ permission  1h5m     %3    Bash: cargo publish --dry-…
+a-project-with-a-name-that-goes…  ● working     1h0m     -     [2 subagents]
 ";
-    assert_eq!(render(100), expected);
+    assert_eq!(render(90), expected);
     for width in 8..160 {
         assert!(render(width).lines().all(|line| line.width() <= width), "{width}:\n{}", render(width));
     }
@@ -115,7 +115,7 @@ fn explain_shows_the_evidence_and_exports_it_without_private_text() {
     home.expect(&["private name waiting_permission"]);
     let explained = home.ok(&["explain", "secret-shop"]);
     let places =
-        ["seen on screen", "UserPromptSubmit", "→ running", "PermissionRequest", "waiting (permission prompt)"]
+        ["seen on screen", "UserPromptSubmit", "→ working", "PermissionRequest", "waiting (permission prompt)"]
             .map(|words| explained.find(words));
     assert!(places[0].is_some() && places.is_sorted(), "{explained}");
 
@@ -137,15 +137,15 @@ fn status_names_who_needs_you_in_each_bars_own_escaping() {
     update(&home, "api", &["--state", "waiting_permission", "--session-name", "#(id) <b>"]);
     update(&home, "web", &["--state", "waiting_question"]);
     update(&home, "db", &["--state", "running"]);
-    assert_eq!(home.ok(&["status"]), "◆ #(id) <b> +1  ● 1 running\n");
+    assert_eq!(home.ok(&["status"]), "◆ #(id) <b> +1  ● 1 working\n");
     assert_eq!(
         home.ok(&["status", "-f", "tmux"]),
-        "#[fg=colour1]◆ ##(id) <b> +1#[default]  #[fg=colour3]● 1 running#[default]\n"
+        "#[fg=colour1]◆ ##(id) <b> +1#[default]  #[fg=colour3]● 1 working#[default]\n"
     );
     let waybar: Value = serde_json::from_str(&home.ok(&["status", "--format", "waybar"])).unwrap();
     assert_eq!(
         json!([waybar["text"], waybar["class"]]),
-        json!(["◆ #(id) &lt;b&gt; +1  ● 1 running", "waiting_permission"])
+        json!(["◆ #(id) &lt;b&gt; +1  ● 1 working", "waiting_permission"])
     );
 }
 
@@ -157,7 +157,7 @@ fn status_follows_each_change_even_across_a_restart_of_the_daemon() {
     let mut lines = BufReader::new(status.0.stdout.take().unwrap()).lines().map(Result::unwrap);
     assert_eq!(lines.next().unwrap(), "");
     update(&home, "api", &["--state", "running"]);
-    assert_eq!(lines.next().unwrap(), "● 1 running");
+    assert_eq!(lines.next().unwrap(), "● 1 working");
     daemon.kill();
     update(&home, "api", &["--state", "error"]);
     assert_eq!(lines.next().unwrap(), "✗ api");
@@ -172,8 +172,8 @@ fn status_takes_its_line_back_while_the_daemon_is_suspended() {
     update(&home, "api", &["--state", "running"]);
     let mut status = Running(home.andon(&["status", "--follow"]).stdout(Stdio::piped()).spawn().unwrap());
     let mut lines = BufReader::new(status.0.stdout.take().unwrap()).lines().map(Result::unwrap);
-    assert_eq!(lines.next().unwrap(), "● 1 running");
-    for (signal, line) in [(Signal::STOP, "! andon is not live"), (Signal::CONT, "● 1 running")] {
+    assert_eq!(lines.next().unwrap(), "● 1 working");
+    for (signal, line) in [(Signal::STOP, "! andon is not live"), (Signal::CONT, "● 1 working")] {
         daemon.signal(signal);
         assert_eq!(lines.next().unwrap(), line);
     }
@@ -199,6 +199,28 @@ fn wait_returns_at_the_state_and_fails_at_a_timeout() {
         home.andon(&["wait", "api", "--until", "waiting_input,needs_you"]).stdout(Stdio::piped()).spawn().unwrap();
     update(&home, "api", &["--state", "waiting_approval"]);
     assert_eq!(waiting.wait_with_output().unwrap().stdout, b"waiting_approval\n");
+}
+
+#[test]
+fn each_state_has_one_word_which_commands_show_and_take() {
+    let home = Home::new();
+    let words = ["failed", "permission", "plan", "question", "paused", "compacting", "working"];
+    for (word, state) in words.into_iter().zip(andon::model::state::State::ALL) {
+        update(&home, "api", &["--state", word]);
+        assert_eq!([&home.list()[0]["state"], &home.list()[0]["state_label"]], [state.name(), word]);
+        assert!(home.ok(&["list"]).contains(&format!(" {word} ")));
+        assert!(home.ok(&["explain"]).starts_with(&format!("api: {word} for ")));
+        assert_eq!(home.ok(&["wait", "api", "--until", word, "--timeout", "0"]).trim(), state.name());
+    }
+    let web = home.client("web");
+    for (events, word, other) in
+        [(&["SessionStart"][..], "idle", "done"), (&["UserPromptSubmit", "Stop"], "done", "idle")]
+    {
+        events.iter().for_each(|event| web.hook(event, json!({})));
+        assert_eq!(home.ok(&["wait", "web", "--until", word, "--timeout", "30s"]), "waiting_input\n");
+        assert_eq!(home.fails(&["wait", "web", "--until", other, "--timeout", "10ms"]), "Error: timed out\n");
+        assert!(home.ok(&["explain", "web"]).contains(&format!("→ {word}")));
+    }
 }
 
 #[test]

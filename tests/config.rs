@@ -79,6 +79,9 @@ fn a_bad_hook_disables_only_itself() {
     let bad = [
         "on_event = 'Stopp'\ncommand = 'x'",
         "on_state_change = { to = 'busy' }\ncommand = 'x'",
+        "on_state_change = { to = ['plan', 'busy'] }\ncommand = 'x'",
+        "on_state_change = { to = [] }\ncommand = 'x'",
+        "on_state_change = { from = 3 }\ncommand = 'x'",
         "on_event = 'Stop'",
         "on_event = 'Stop'\ncommand = ' '",
         "on_event = 'Stop'\non_state_change = {}\ncommand = 'x'",

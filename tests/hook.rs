@@ -16,10 +16,14 @@ fn it_is_silent_and_exits_0_on_any_input_or_flag() {
         run_hook(&mut api.hook_command(), payload);
     }
     assert_eq!(home.list().len(), 0);
-    for arguments in [&["--help"][..], &["--no-such-flag", "x"], &["Nonsense", "a", "b", "c"]] {
-        run_hook(api.hook_command().args(arguments), &whole);
+    let flags = [&["--help"][..], &["--no-such-flag", "x"], &["Nonsense", "a", "b", "c"]];
+    for (arguments, name) in flags.into_iter().zip(["one", "two", "three"]) {
+        let client = home.client(name);
+        let payload = client.payload("PermissionRequest", json!({ "tool_name": "AskUserQuestion" }));
+        run_hook(client.hook_command().args(arguments), payload.as_bytes());
+        let asks = |session: &serde_json::Value| session["label"] == name && session["state"] == "waiting_question";
+        wait_for(|| home.list(), |sessions| sessions.iter().any(asks));
     }
-    home.expect(&["api waiting_question"]);
     run_hook(api.hook_command().env_clear().env("HOME", "relative").env("USERPROFILE", "relative"), &whole);
 }
 

@@ -15,8 +15,13 @@ fn completions_know_the_commands_and_their_flags() {
 fn the_man_page_has_every_command_in_the_help() {
     let home = Home::new();
     let (help, page) = (home.ok(&["--help"]), home.ok(&["man"]));
-    let listed = help.split("Commands:\n").nth(1).unwrap().lines().take_while(|line| !line.is_empty());
-    for command in listed.filter_map(|line| line.split_whitespace().next()).filter(|command| *command != "help") {
+    let (groups, _) = help.split_once("Options:").unwrap();
+    let headings: Vec<_> = groups.lines().filter(|line| line.ends_with(':')).collect();
+    assert_eq!(headings, ["Every day:", "Setting up:", "Scripts and troubleshooting:", "Plumbing:"]);
+    let listed: Vec<_> = groups.lines().filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
+    let in_page = page.lines().filter_map(|line| line.strip_prefix(".SS \"andon ")).filter(|name| !name.contains(' '));
+    assert_eq!((listed[0], listed.len()), ("watch", in_page.count()));
+    for command in listed {
         assert!(page.contains(&format!(".SS \"andon {command}\"\n")), "{command}");
     }
     assert!(page.contains(r"\-\-no\-service") && !page.contains(r"on\-demand"), "{page}");

@@ -100,7 +100,7 @@ fn every_trigger() -> [Trigger; 5] {
     let after = Duration::from_secs(1);
     [
         Trigger::Change { from: None, to: None, after: Duration::ZERO },
-        Trigger::Change { from: None, to: Some(State::Running), after },
+        Trigger::Change { from: None, to: Some(vec![State::Running]), after },
         Trigger::Event(Event::Stop),
         Trigger::NeedsYou { after },
         Trigger::Finished { worked: Duration::ZERO },
@@ -265,7 +265,7 @@ fn only_a_wait_that_lasts_is_announced() {
     let after = Duration::from_secs(30);
     let triggers = [
         Trigger::NeedsYou { after: Duration::from_secs(3) },
-        Trigger::Change { from: None, to: Some(State::WaitingPermission), after },
+        Trigger::Change { from: None, to: Some(vec![State::WaitingPermission]), after },
     ];
     assert_eq!(alerts(&triggers, text), [(13, 0), (40, 1)]);
 }

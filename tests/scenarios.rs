@@ -1,9 +1,8 @@
-//! Plays every file under `scenarios/` through the model on a fake clock. Adding a file adds a test.
+//! Plays a scenario through the model on a fake clock. `scenarios/main.rs` makes a test of each file.
 
 use andon::{
     host::scenario,
     model::{
-        hiding::Hider,
         monitor::Monitor,
         settings::Settings,
         state::State,
@@ -32,7 +31,7 @@ pub fn mistakes(text: &str) -> Vec<String> {
     mistakes_under(Settings::default(), text)
 }
 
-fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
+pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
     let lines = scenario::parse(text, START).unwrap();
     assert!(lines.iter().any(|line| line.expected.is_some()), "the scenario expects nothing");
     let mut monitor = Monitor::default();
@@ -58,7 +57,7 @@ fn shows(view: &View, expected: &str) -> bool {
     let expected: Vec<_> = expected.split(", ").filter(|session| *session != "no sessions").collect();
     let is = |(session, expected): (&SessionView, &&str)| {
         let words: Vec<_> = expected.split(' ').collect();
-        let state = words.iter().position(|word| word.parse::<State>().is_ok()).expect("a state");
+        let state = words.iter().position(|word| State::ALL.map(State::name).contains(word)).expect("a state");
         let marked = words[state + 1..].iter().all(|word| marks(session).iter().any(|mark| mark == word));
         words[..state].join(" ") == session.label.as_str() && words[state] == session.state.name() && marked
     };
@@ -74,32 +73,6 @@ fn marks(session: &SessionView) -> [String; 5] {
         either(session.background_shell, "background-shell", "no-background-shell"),
         format!("subagents={}", session.subagents),
     ]
-}
-
-fn play_all(folder: &str) {
-    let named = |(name, text): &(String, String)| {
-        mistakes(text).iter().map(|mistake| format!("{name}, {mistake}")).collect::<Vec<_>>()
-    };
-    let mistakes: Vec<_> = files(folder).iter().flat_map(named).collect();
-    assert!(mistakes.is_empty(), "{}", mistakes.join("\n"));
-}
-
-#[test]
-fn the_real_clients_timelines_are_read_truly() {
-    play_all("recorded");
-}
-
-#[test]
-fn each_rule_holds() {
-    play_all("rules");
-}
-
-#[test]
-fn hiding_text_changes_no_state() {
-    for (name, text) in [files("recorded"), files("rules")].concat() {
-        let mistakes = mistakes_under(Settings { hider: Some(Hider { salt: 7 }), ..Settings::default() }, &text);
-        assert!(mistakes.is_empty(), "{name}: {mistakes:#?}");
-    }
 }
 
 #[test]

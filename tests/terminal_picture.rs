@@ -10,7 +10,7 @@ use ratatui::{
     style::{Color, Modifier},
 };
 use serde_json::json;
-use std::{env, fmt::Write, fs};
+use std::{env, fmt::Write, fs, process::Command};
 
 const CELL: (usize, usize) = (9, 20);
 const MARGIN: usize = 14;
@@ -49,6 +49,13 @@ fn svg(buffer: &Buffer) -> String {
 
 #[test]
 fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
+    // The picture names times of day, so it is drawn in a process whose time zone is fixed.
+    if env::var("TZ").as_deref() != Ok("UTC") {
+        let mut again = Command::new(env::current_exe().unwrap());
+        let output = again.args(["terminal_picture::"]).env("TZ", "UTC").output().unwrap();
+        let said = String::from_utf8_lossy(&output.stdout);
+        return assert!(said.contains("ok. 1 passed"), "{said}");
+    }
     let (mut monitor, now) = played(demo::SCRIPT, 17);
     let limit =
         |percent: u32, minutes: i64| json!({ "used_percentage": percent, "resets_at": now.seconds() + 60 * minutes });
@@ -61,18 +68,15 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
     let picture = frame(monitor.view(), now, (108, 23));
 
     let shown = text(&picture);
-    for words in [
-        "waiting (permission)",
-        "2 subagents",
-        "ctx 83%",
-        "tool_input.command",
-        "This week",
-        "runs out",
-        "on pace for 77%",
-    ] {
+    for words in
+        ["permission", "2 subagents", "ctx 83%", "tool_input.command", "This week", "runs out", "on pace for 77%"]
+    {
         assert!(shown.contains(words), "{words} is missing from\n{shown}");
     }
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures/terminal.svg");
     if env::var_os("ANDON_REDRAW").is_some() {
-        fs::write(concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures/terminal.svg"), svg(&picture)).unwrap();
+        fs::write(path, svg(&picture)).unwrap();
     }
+    let is_current = fs::read_to_string(path).unwrap() == svg(&picture);
+    assert!(is_current, "{path} differs from this; if this is right, run again with ANDON_REDRAW=1\n{shown}");
 }

@@ -38,10 +38,10 @@ fn drawn(scenario: &str, seconds: u64, size: (u16, u16)) -> String {
 
 #[test]
 fn the_smallest_screen_shows_who_waits_for_what() {
-    let expected = " andon   ◆ 2 need you   ● 1 running   ✓ 1 done   ○ 1 idle
+    let expected = " andon   ◆ 2 need you   ● 1 working   ✓ 1 done   ○ 1 idle
  ▌ ◆ api      permission      7s  Bash: cargo publish
    ◆ infra    question        4s  Keep the old replica for…
-   ● web-app  running        10s  Grep: recalculateTotals
+   ● web-app  working        10s  Grep: recalculateTotals
    ✓ docs     done           10s  The guide now covers all…
    ○ mobile   idle           10s
 
@@ -77,7 +77,7 @@ fn a_long_command_and_a_long_warning_can_be_read_to_their_ends() {
 fn a_narrow_header_leaves_out_whole_counts() {
     let scenario =
         "0s hook a PermissionRequest Bash\n0s hook b PreCompact auto\n0s hook c UserPromptSubmit\n0s hook d Stop";
-    let header = " andon   ◆ 1 needs you   ◐ 1 compacting   ● 1 running";
+    let header = " andon   ◆ 1 needs you   ◐ 1 compacting   ● 1 working";
     assert_eq!(drawn(scenario, 1, (60, 10)).lines().next(), Some(header));
 }
 

@@ -109,15 +109,14 @@ function showSettings() {
 /** @param {Call} call @param {(key: string) => void} go @param {(message: string) => void} complain */
 function make(call, go, complain) {
   const { session } = call;
-  const finished = session.call === "finished";
-  const headline = `${session.title}: ${finished ? "finished" : session.state_label}`;
+  const headline = session.call ?? "";
   const announcements = find("#announcements");
   announcements.append(element("p", "", `${headline}. ${session.detail}`));
   if (announcements.children.length > MOST_ANNOUNCEMENTS) announcements.firstElementChild?.remove();
 
   if (isOn("sound")) {
     if (!mayPlay()) complain("Sound is on, but the browser plays none until you click this page.");
-    else chime(TUNES[finished ? "finished" : session.state === "error" ? "error" : "needs_you"]);
+    else chime(TUNES[session.section === "done" ? "finished" : session.state === "error" ? "error" : "needs_you"]);
   }
   if (isOn("notify") && Notification.permission === "granted" && !document.hasFocus()) {
     // The tag makes one notification of those that several tabs show.

@@ -21,13 +21,14 @@ const watcher = new IntersectionObserver((entries) => {
 });
 document.addEventListener("visibilitychange", tick);
 
-/** @param {number} number */
-const twoDigits = (number) => String(Math.floor(number)).padStart(2, "0");
-
-/** `4:07` or `1:04:07`. @type {Format} */
-export function stopwatch(seconds) {
-  if (seconds < 3600) return `${Math.floor(seconds / 60)}:${twoDigits(seconds % 60)}`;
-  return `${Math.floor(seconds / 3600)}:${twoDigits((seconds / 60) % 60)}:${twoDigits(seconds % 60)}`;
+/** `42s`, `5m03s`, `1h5m` or `2d0h12m`, like `format::stopwatch` in Rust. @type {Format} */
+export function stopwatch(span) {
+  const [days, hours, minutes, seconds] = [span / 86_400, (span / 3600) % 24, (span / 60) % 60, span % 60].map(
+    Math.floor,
+  );
+  if (span < 60) return `${seconds}s`;
+  if (span < 3600) return `${minutes}m${String(seconds).padStart(2, "0")}s`;
+  return `${days ? `${days}d` : ""}${hours}h${minutes}m`;
 }
 
 /** `just now`, `12 min ago`, `3 h ago` or `4 d ago`. @type {Format} */

@@ -25,7 +25,7 @@ export interface Session {
   state_label: string;
   section: "needs_you" | "in_progress" | "done" | "lost";
   icon: string;
-  call: "needs_you" | "finished" | null;
+  call: string | null;
   unseen: boolean;
   detail: string;
   resets: string | null;

@@ -1,6 +1,5 @@
 //! How spans, moments, shares and money are written, on every surface. All spans are in seconds.
 
-use super::protocol::{Extra, HostClock, Plan};
 use alloc::{format, string::String};
 
 const MINUTE: u32 = 60;
@@ -9,15 +8,18 @@ const DAY: u32 = 86_400;
 const WEEKDAYS: [&str; 7] = ["Thu", "Fri", "Sat", "Sun", "Mon", "Tue", "Wed"];
 const MONTHS: [&str; 12] = ["Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec"];
 
-/// `04:07`, or `1:04:07` from one hour.
-pub fn stopwatch(seconds: u32) -> String {
-    match (seconds / HOUR, seconds / MINUTE % 60, seconds % MINUTE) {
-        (0, minutes, seconds) => format!("{minutes:02}:{seconds:02}"),
-        (hours, minutes, seconds) => format!("{hours}:{minutes:02}:{seconds:02}"),
+/// A running clock: `42s`, `5m03s`, `1h5m` or `2d0h12m`. It can't be taken for a time of day.
+pub fn stopwatch(seconds: impl Into<u64>) -> String {
+    let seconds = seconds.into();
+    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60) {
+        (0, 0, 0, seconds) => format!("{seconds}s"),
+        (0, 0, minutes, seconds) => format!("{minutes}m{seconds:02}s"),
+        (0, hours, minutes, _) => format!("{hours}h{minutes}m"),
+        (days, hours, minutes, _) => format!("{days}d{hours}h{minutes}m"),
     }
 }
 
-/// `43 min`, `2 h 05 min` or `5 d 11 h`, rounded up to minutes.
+/// A rough span still to come: `43 min`, `2 h 05 min` or `5 d 11 h`, rounded up to minutes.
 pub fn duration(seconds: u32) -> String {
     match seconds.div_ceil(MINUTE) {
         minutes @ ..60 => format!("{minutes} min"),
@@ -26,23 +28,19 @@ pub fn duration(seconds: u32) -> String {
     }
 }
 
-/// `just now`, `12 min ago`, `3 h ago` or `4 d ago`, rounded down.
+/// A rough span gone by: `just now`, `12 min ago`, `3 h ago` or `4 d ago`, rounded down.
 pub fn age(seconds: u32) -> String {
     match seconds {
-        ..90 => "just now".into(),
-        90..HOUR => format!("{} min ago", seconds / MINUTE),
+        ..MINUTE => "just now".into(),
+        MINUTE..HOUR => format!("{} min ago", seconds / MINUTE),
         _ if seconds < 2 * DAY => format!("{} h ago", seconds / HOUR),
         _ => format!("{} d ago", seconds / DAY),
     }
 }
 
-/// `7s`, `3m05s` or `2h04m`.
-pub fn brief(seconds: u32) -> String {
-    match seconds {
-        ..MINUTE => format!("{seconds}s"),
-        MINUTE..HOUR => format!("{}m{:02}s", seconds / MINUTE, seconds % MINUTE),
-        _ => format!("{}h{:02}m", seconds / HOUR, seconds / MINUTE % 60),
-    }
+/// `1 subagent` or `2 subagents`, and `None` for none.
+pub fn subagents(count: usize) -> Option<String> {
+    (count > 0).then(|| format!("{count} subagent{}", if count == 1 { "" } else { "s" }))
 }
 
 /// `27%`, rounded.
@@ -64,30 +62,12 @@ pub fn money(amount: &str, currency: &str) -> String {
     }
 }
 
-/// `off`, `$12.40 of $50.00 this month` or `$3.10 this month, no limit`.
-pub fn extra(extra: &Extra) -> String {
-    let Extra::On { used, cap, currency, full } = extra else { return "off".into() };
-    let (used, reached) = (money(used, currency), if *full { ", limit reached" } else { "" });
-    match cap {
-        Some(cap) => format!("{used} of {} this month{reached}", money(cap, currency)),
-        None => format!("{used} this month{}", if *full { reached } else { ", no limit" }),
-    }
-}
-
-/// `Max 5x, active since 14 Feb 2026`, without the parts that are unknown.
-pub fn plan(plan: &Plan, utc_offset: i32) -> String {
-    let since = plan.since.map(|since| format!(" since {}", date(since, utc_offset))).unwrap_or_default();
-    let standing = plan.status.replace('_', " ") + &since;
-    let comma = if plan.name.is_empty() || standing.is_empty() { "" } else { ", " };
-    format!("{}{comma}{}", plan.name, standing.trim_start())
-}
-
 /// `14:05` today, `Wed 04:00` within six days, else `20 Nov`: the Unix second `at`, to the nearest minute.
-pub fn moment(at: i64, clock: HostClock) -> String {
-    let local = at.saturating_add(i64::from(clock.utc_offset) + 30);
+pub fn moment(at: i64, now: i64, utc_offset: i32) -> String {
+    let local = at.saturating_add(i64::from(utc_offset) + 30);
     let (day, second) = (local.div_euclid(DAY.into()), local.rem_euclid(DAY.into()));
     let time = format!("{:02}:{:02}", second / 3600, second / 60 % 60);
-    match day - local_day(clock.now, clock.utc_offset) {
+    match day - local_day(now, utc_offset) {
         0 => time,
         1..=6 => format!("{} {time}", weekday(day)),
         _ => {

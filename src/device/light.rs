@@ -2,8 +2,8 @@
 
 use super::{
     clock::{Clock, Stopwatch},
-    icon::{Icon, PULSE_FRAMES, Shade},
-    protocol::{Activity, Clocks, Command, Importance, State},
+    icon::{Icon, PULSE_FRAMES},
+    protocol::{Activity, Attention, Clocks, Command, State},
 };
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -56,16 +56,16 @@ impl Light {
 
     /// Whether there is nothing to watch: no work, no wait and no limit to sit out.
     pub fn is_at_rest(&self) -> bool {
-        self.importance() < Importance::Busy
+        self.attention() < Attention::Working
     }
 
-    pub fn importance(&self) -> Importance {
-        Importance::of(self.state, self.needs_you(), self.unseen, self.lost)
+    pub fn attention(&self) -> Attention {
+        Attention::of(self.state, self.needs_you(), self.unseen, self.lost)
     }
 
     /// Orders lights for a place on the screen, the most deserving highest.
-    pub fn urgency(&self) -> (Importance, u8) {
-        (self.importance(), self.state.priority())
+    pub fn urgency(&self) -> (Attention, u8) {
+        (self.attention(), self.state.priority())
     }
 
     /// Obeys the commands that concern all sessions together. Returns what [`Light::update`] does.
@@ -140,9 +140,10 @@ impl Light {
 
     /// Without a host, or a session's machine, the last state may be untrue by now, so it is grey and still.
     pub fn icon(&self, clock: &Clock, host_lost: bool) -> Icon {
-        let mut icon = Icon { subagents: self.subagents > 0, host_lost, ..Icon::new(self.state) };
-        if self.lost || host_lost {
-            return Icon { shade: Shade::Grey, ..icon };
+        let attention = if host_lost { Attention::Lost } else { self.attention() };
+        let mut icon = Icon { subagents: self.subagents > 0, host_lost, attention, ..Icon::new(self.state) };
+        if attention == Attention::Lost {
+            return icon;
         }
         icon.sessions.clone_from(&self.sessions);
         let pulse_ends = self.entered + Duration::from_secs((PULSE_FRAMES / 30).into());
@@ -153,10 +154,6 @@ impl Light {
         }
         icon.work = self.state.is_working().then(|| clock.seconds(self.work));
         icon.tool = self.tool;
-        icon.unseen = self.unseen && self.state == State::Idle;
-        if self.state == State::Error && !self.needs_you() {
-            icon.shade = Shade::Faded;
-        }
         icon
     }
 }

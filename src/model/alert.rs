@@ -15,10 +15,10 @@ pub fn is_fresh(at: Millis, now: Millis) -> bool {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
     Event(Event),
-    /// An absent side matches anything, including a session's start or end.
+    /// Each side lists the states that match it. An absent side matches anything, including a session's start or end.
     Change {
-        from: Option<State>,
-        to: Option<State>,
+        from: Option<Vec<State>>,
+        to: Option<Vec<State>>,
         after: Duration,
     },
     /// A session has needed you for this long.
@@ -100,8 +100,10 @@ impl Standing {
     /// How long the present state must last for `trigger`, if it applies and has yet to fire.
     fn pending(&self, trigger: &Trigger) -> Option<Duration> {
         let after = match *trigger {
-            Trigger::Change { from, to, after } => {
-                let matches = |side: Option<State>, state| side.is_none() || side == state;
+            Trigger::Change { ref from, ref to, after } => {
+                let matches = |side: &Option<Vec<State>>, state: Option<State>| {
+                    side.as_ref().is_none_or(|side| state.is_some_and(|state| side.contains(&state)))
+                };
                 (self.state != self.previous && matches(from, self.previous) && matches(to, self.state))
                     .then_some(after)
             }

@@ -1,5 +1,7 @@
 //! The eight states, and the words for them.
 
+use crate::device::protocol;
+use alloc::{format, string::String};
 use core::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 
@@ -29,26 +31,35 @@ impl State {
         Self::WaitingInput,
     ];
 
-    /// The word used in JSON, the config and the docs.
+    /// What scripts read: the name in JSON and in environment variables.
     pub fn name(self) -> &'static str {
-        self.words().0
+        self.spellings().0
     }
 
-    /// The words shown to people.
-    pub fn label(self) -> &'static str {
-        self.words().1
+    /// The nearest state that a board has.
+    pub fn on_board(self) -> protocol::State {
+        self.spellings().1
     }
 
-    fn words(self) -> (&'static str, &'static str) {
+    fn spellings(self) -> (&'static str, protocol::State) {
         match self {
-            Self::Error => ("error", "error"),
-            Self::WaitingPermission => ("waiting_permission", "waiting (permission)"),
-            Self::WaitingApproval => ("waiting_approval", "waiting (approval)"),
-            Self::WaitingQuestion => ("waiting_question", "waiting (question)"),
-            Self::Paused => ("paused", "paused"),
-            Self::Compacting => ("compacting", "compacting"),
-            Self::Running => ("running", "running"),
-            Self::WaitingInput => ("waiting_input", "waiting (input)"),
+            Self::Error => ("error", protocol::State::Error),
+            Self::WaitingPermission => ("waiting_permission", protocol::State::WaitingUser),
+            Self::WaitingApproval => ("waiting_approval", protocol::State::WaitingUser),
+            Self::WaitingQuestion => ("waiting_question", protocol::State::Question),
+            Self::Paused => ("paused", protocol::State::Paused),
+            Self::Compacting => ("compacting", protocol::State::Compacting),
+            Self::Running => ("running", protocol::State::Processing),
+            Self::WaitingInput => ("waiting_input", protocol::State::Idle),
+        }
+    }
+
+    /// The word that people read. A finished turn is `done` while it is unseen, and otherwise `idle`.
+    pub fn label(self, unseen: bool) -> &'static str {
+        match self {
+            Self::WaitingPermission => "permission",
+            Self::WaitingApproval => "plan",
+            _ => self.on_board().label(unseen),
         }
     }
 
@@ -58,7 +69,7 @@ impl State {
 
     /// Whether it needs you when it begins. An error stops needing you in time.
     pub fn needs_you(self) -> bool {
-        self == Self::Error || self.is_dialog()
+        self.on_board().needs_you()
     }
 
     pub fn is_working(self) -> bool {
@@ -72,22 +83,14 @@ impl fmt::Display for State {
     }
 }
 
-/// A word that names no state.
-#[derive(Debug)]
-pub struct UnknownState;
-
-impl fmt::Display for UnknownState {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(formatter, "the states are {}", State::ALL.map(State::name).join(", "))
-    }
-}
-
-impl core::error::Error for UnknownState {}
-
+/// Takes a state's name or its word.
 impl FromStr for State {
-    type Err = UnknownState;
+    type Err = String;
 
-    fn from_str(word: &str) -> Result<Self, UnknownState> {
-        Self::ALL.into_iter().find(|state| state.name() == word).ok_or(UnknownState)
+    fn from_str(word: &str) -> Result<Self, String> {
+        let is_called = |state: &Self| [state.name(), state.label(true), state.label(false)].contains(&word);
+        let (words, names) = (Self::ALL.map(|state| state.label(true)), Self::ALL.map(Self::name));
+        let choices = || format!("the states are {} and idle (or {})", words.join(", "), names.join(", "));
+        Self::ALL.into_iter().find(is_called).ok_or_else(choices)
     }
 }

@@ -1,6 +1,7 @@
 //! What every surface draws. Nothing here is left for a surface to work out but the ticking of clocks.
 
 use super::{hook::Fields, pane::Pane, state::State, time::Millis, usage::UsageView};
+pub use crate::device::protocol::Attention;
 use crate::device::text::Text;
 use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
@@ -107,31 +108,23 @@ impl SessionView {
         fields
     }
 
-    /// The words under which a summary counts it: `need you`, `running`, `done`...
-    pub fn group(&self) -> &'static str {
-        match self.state {
-            _ if self.lost => "lost",
-            _ if self.needs_you => "need you",
-            State::WaitingInput if self.unseen => "done",
-            State::WaitingInput => "idle",
-            State::Error => "failed",
-            state => state.label(),
-        }
+    pub fn attention(&self) -> Attention {
+        Attention::of(self.state.on_board(), self.needs_you || self.state.is_dialog(), self.unseen, self.lost)
     }
 
-    /// Lower is more urgent.
-    fn rank(&self) -> u8 {
-        match self.state {
-            _ if self.lost => 8,
-            State::Error if self.needs_you => 0,
-            State::WaitingPermission | State::WaitingApproval | State::WaitingQuestion => 1,
-            State::Paused => 2,
-            State::Compacting => 3,
-            State::Running => 4,
-            State::Error => 5,
-            State::WaitingInput if self.unseen => 6,
-            State::WaitingInput => 7,
-        }
+    pub fn state_label(&self) -> &'static str {
+        self.state.label(self.unseen)
+    }
+
+    /// The title of a notification about it, such as `api needs permission` or `api is done`.
+    pub fn news(&self) -> Text {
+        let (verb, state) = match self.state {
+            State::Error => ("", self.state),
+            State::WaitingPermission => ("needs ", self.state),
+            State::WaitingApproval | State::WaitingQuestion => ("has a ", self.state),
+            _ => ("is ", State::WaitingInput),
+        };
+        format!("{} {verb}{}", self.title(), state.label(true)).into()
     }
 }
 
@@ -159,10 +152,12 @@ pub fn number_labels<'a>(sessions: impl Iterator<Item = &'a mut Arc<SessionView>
 impl View {
     /// Puts the sessions in order.
     pub fn of(mut sessions: Vec<Arc<SessionView>>) -> Self {
-        // The longest wait comes first; but of the sessions already seen, the latest to finish.
+        // Errors come before dialogs. Then the longest wait comes first; but of the idle, the latest to finish.
         sessions.sort_by_cached_key(|session| {
-            let done = session.state == State::WaitingInput && !session.unseen;
-            (session.rank(), Reverse(done.then_some(session.state_since)), session.state_since, session.created_at)
+            let (attention, since) = (session.attention(), session.state_since);
+            let is_fresh_error = attention == Attention::NeedsYou && session.state == State::Error;
+            let rested = (session.state == State::WaitingInput && !session.unseen).then_some(since);
+            (Reverse((attention, is_fresh_error, rested)), since, session.created_at)
         });
         Self { sessions, ..Self::default() }
     }
@@ -186,9 +181,11 @@ impl View {
         self.needing_you().min_by_key(|session| session.state_since).or_else(unseen)
     }
 
-    /// The sessions in runs that a summary counts together, each with its words.
-    pub fn groups(&self) -> impl Iterator<Item = (&'static str, &[Arc<SessionView>])> {
-        self.sessions.chunk_by(|one, other| one.group() == other.group()).map(|group| (group[0].group(), group))
+    /// The sessions in runs that a summary counts together.
+    pub fn groups(&self) -> impl Iterator<Item = (Attention, &[Arc<SessionView>])> {
+        self.sessions
+            .chunk_by(|one, other| one.attention() == other.attention())
+            .map(|group| (group[0].attention(), group))
     }
 
     pub fn session(&self, key: &str) -> Option<&SessionView> {

@@ -4,7 +4,7 @@ use super::firmware::{Firmware, Model};
 use crate::{device::desk::Desk, seeded};
 use andon::{
     device::board::Kind,
-    host::outputs::boards::{conversation::Conversation, mirror::Now, picture, report::Condition},
+    host::outputs::boards::{conversation::Conversation, mirror::Now, report::Condition},
     model::{
         hook::{Defaults, Hook, Origin},
         input::Input,
@@ -99,6 +99,20 @@ impl Bench {
         }
     }
 
+    /// Lets `seconds` pass with andon's own firmware on the line, and returns what it was sent.
+    fn talk_to(&mut self, tab5: &mut Desk, seconds: u64) -> String {
+        let mut sent = Vec::new();
+        for _ in 0..seconds * 10 {
+            let tick = Duration::from_millis(100);
+            self.now = Now { wall: self.now.wall + tick, steady: self.now.steady + tick };
+            self.write();
+            let bytes: Vec<u8> = self.buffer.drain(..).collect();
+            self.conversation.hear(tab5.jump_ms(100).feed(&bytes).output().as_bytes(), self.now.steady);
+            sent.extend(bytes);
+        }
+        String::from_utf8(sent).unwrap()
+    }
+
     fn wait(&mut self, millis: u64) {
         for _ in 0..millis {
             let tick = Duration::from_millis(1);
@@ -117,7 +131,7 @@ impl Bench {
 
     fn assert_true_to_the_view(&self) {
         let (view, firmware) = (self.view(), &self.firmware);
-        let words: Vec<_> = view.sessions.iter().map(|session| picture::word(session.state)).collect();
+        let words: Vec<_> = view.sessions.iter().map(|session| session.state.on_board()).collect();
         assert_eq!(firmware.mistakes, [""; 0]);
         assert_eq!(firmware.state, words.first().map_or("off", |state| state.word()));
         assert_eq!(firmware.codes, words.iter().take(8).map(|state| state.code()).collect::<String>());
@@ -130,7 +144,7 @@ impl Bench {
         if firmware.model == Model::Tab5 {
             let tiles = firmware.tiles();
             let has_tile = |session: &&SessionView| {
-                tiles.contains(&format!("{} {}", session.label, picture::word(session.state).word()))
+                tiles.contains(&format!("{} {}", session.label, session.state.on_board().word()))
             };
             assert_eq!(view.iter().filter(has_tile).count(), view.sessions.len().min(6), "{tiles:?}");
             assert_eq!(view.needing_you().filter(has_tile).count(), view.needing_you().count().min(6), "{tiles:?}");
@@ -231,18 +245,8 @@ fn a_press_that_was_meant_for_an_earlier_host_goes_nowhere() {
 #[test]
 fn andons_own_tab5_is_sent_everything_again_only_if_it_has_missed_a_line() {
     let (mut bench, mut tab5) = (Bench::new(Model::Tab5, 64), Desk::new(Kind::Tab5));
-    let mut resyncs_within = |bench: &mut Bench, seconds: u64| {
-        let mut sent = Vec::new();
-        for _ in 0..seconds * 10 {
-            let tick = Duration::from_millis(100);
-            bench.now = Now { wall: bench.now.wall + tick, steady: bench.now.steady + tick };
-            bench.write();
-            let bytes: Vec<u8> = bench.buffer.drain(..).collect();
-            bench.conversation.hear(tab5.jump_ms(100).feed(&bytes).output().as_bytes(), bench.now.steady);
-            sent.extend(bytes);
-        }
-        String::from_utf8(sent).unwrap().matches("session_clear").count()
-    };
+    let mut resyncs_within =
+        |bench: &mut Bench, seconds| bench.talk_to(&mut tab5, seconds).matches("session_clear").count();
     assert_eq!(resyncs_within(&mut bench, 31), 1);
     for number in 0..40 {
         bench.set(number, Some(State::ALL[number % 8]), 0);
@@ -251,4 +255,16 @@ fn andons_own_tab5_is_sent_everything_again_only_if_it_has_missed_a_line() {
     bench.set(0, None, 0);
     bench.buffer.clear();
     assert_eq!(resyncs_within(&mut bench, 91), 1);
+}
+
+#[test]
+fn andons_own_tab5_is_told_which_dialog_is_open() {
+    let (mut bench, mut tab5) = (Bench::new(Model::Tab5, 64), Desk::new(Kind::Tab5));
+    let dialogs = [(State::WaitingPermission, Some("permission")), (State::WaitingApproval, Some("plan"))];
+    for (state, word) in dialogs.into_iter().chain([(State::Running, None)]) {
+        bench.set(0, Some(state), 0);
+        let sent = bench.talk_to(&mut tab5, 5);
+        let tile = sent.lines().rfind(|line| line.starts_with("session key-0")).unwrap();
+        assert_eq!(tile.split('\t').find_map(|field| field.strip_prefix("dialog=")), word, "{tile}");
+    }
 }

@@ -57,12 +57,12 @@ scenario("a session is followed from start to end, in its tile and the tab", asy
   assert.ok(await page.getByText("Nothing is running").isVisible());
   await home.work("api");
   await expect(texts(page, "[data-section=in_progress] .tile .detail"), ["Bash: cargo test"]);
-  assert.equal(await page.title(), "api is running · andon");
+  assert.equal(await page.title(), "api is working · andon");
   assert.match(await tabIcon(page), /class="gear"/);
   assert.ok(await page.getByText("Nothing is running").isHidden());
 
   await home.ask("api");
-  await expect(texts(page, "section[data-section=needs_you] .state"), ["waiting (permission)"]);
+  await expect(texts(page, "section[data-section=needs_you] .state"), ["permission"]);
   assert.equal(await page.title(), "api needs you · andon");
   assert.match(await tabIcon(page), /#d22323/);
   const clock = await page.textContent(".tile .clock");
@@ -98,7 +98,7 @@ scenario(
     });
     await until(() => page.evaluate(() => window.lastDelay > 1000));
     await home.work("api");
-    await until(async () => /^0:(?!00)\d\d$/.test(await page.textContent(".tile .clock")));
+    await until(async () => /^[1-9]\d?s$/.test(await page.textContent(".tile .clock")));
   },
 );
 
@@ -180,7 +180,7 @@ scenario(
     await home.hook("docs", "SessionEnd");
     await page.waitForSelector("#gone", { state: "hidden" });
     await expect(labels(page), ["api"]);
-    assert.equal(await page.title(), "api is running · andon");
+    assert.equal(await page.title(), "api is working · andon");
     await page.emulateMedia({ reducedMotion: "reduce" });
     await expect(animations(page), []);
   },
@@ -207,12 +207,15 @@ scenario(
     await expect(texts(page, "[data-section=in_progress] .tile .host"), ["devbox"]);
     await expect(animations(page), ["turn"]);
     devbox.disconnect();
-    await expect(texts(page, "section[data-section=lost] .standing"), ["runningout of reach"]);
+    await expect(texts(page, "section[data-section=lost] .standing"), ["workingout of reach"]);
     await expect(animations(page), []);
     assert.match(await page.getAttribute(".tile .gear", "fill"), /^#([3-9]\w){3}$/);
-    assert.equal(await page.title(), "devbox:api is lost · andon");
+    assert.equal(await page.title(), "devbox:api is out of reach · andon");
     assert.equal(await page.locator("[data-working]").count(), 0);
-    assert.equal(JSON.parse(home.andon("status", "--format", "waybar")).tooltip, "devbox:api: lost  Bash: cargo test");
+    assert.equal(
+      JSON.parse(home.andon("status", "--format", "waybar")).tooltip,
+      "devbox:api: out of reach  Bash: cargo test",
+    );
   },
   { context: { reducedMotion: "no-preference" } },
 );
@@ -244,13 +247,13 @@ scenario(
     await home.finish("settled");
     await home.ask("api");
     for (const page of pages) {
-      await expect(() => page.evaluate(() => window.notified), [["api: waiting (permission)", "api-id"]]);
+      await expect(() => page.evaluate(() => window.notified), [["api needs permission", "api-id"]]);
     }
     await expect(
       async () => (await Promise.all(pages.map((page) => page.evaluate(() => window.notes)))).flat(),
       [880, 1175],
     );
-    await expect(texts(pages[0], "[role=log] p"), ["api: waiting (permission). Bash: cargo publish"]);
+    await expect(texts(pages[0], "[role=log] p"), ["api needs permission. Bash: cargo publish"]);
   },
   { context: { permissions: ["notifications"] } },
 );
@@ -260,7 +263,7 @@ scenario(
   async ({ home, open }) => {
     const page = await open();
     await home.finish("api", "Done.");
-    await expect(texts(page, "[role=log] p"), ["api: finished. Done."]);
+    await expect(texts(page, "[role=log] p"), ["api is done. Done."]);
   },
   { config: `long_turn = "0s"` },
 );
@@ -268,7 +271,7 @@ scenario(
 /** Calls are made in order, so by the time of a new one any before it have been made too. */
 async function expectCalls(home, page, earlier) {
   await home.ask("last", "true");
-  await expect(texts(page, "[role=log] p"), [...earlier, "last: waiting (permission). Bash: true"]);
+  await expect(texts(page, "[role=log] p"), [...earlier, "last needs permission. Bash: true"]);
 }
 
 scenario(
@@ -276,12 +279,12 @@ scenario(
   async ({ home, open }) => {
     const page = await open();
     await home.finish("api", "Done.");
-    await expect(texts(page, "[role=log] p"), ["api: finished. Done."]);
+    await expect(texts(page, "[role=log] p"), ["api is done. Done."]);
     await home.hook("api", "PreCompact", { trigger: "auto" });
-    await until(async () => /compacting0:0[2-9]/.test(await page.textContent(".tile .standing")));
+    await until(async () => /compacting[2-9]s/.test(await page.textContent(".tile .standing")));
     await home.hook("api", "PostCompact", { trigger: "manual" });
     await page.waitForSelector(".tile[data-unseen]");
-    await expectCalls(home, page, ["api: finished. Done."]);
+    await expectCalls(home, page, ["api is done. Done."]);
   },
   { config: `long_turn = "0s"` },
 );
@@ -291,7 +294,7 @@ scenario("a remote's wait is announced once over a restart, and its next one aga
   t.after(() => devbox.remove());
   home.configure(Home.remote("devbox", await devbox.start()));
   const page = await open();
-  const calls = ["one", "two"].map((command) => `devbox:api: waiting (permission). Bash: ${command}`);
+  const calls = ["one", "two"].map((command) => `devbox:api needs permission. Bash: ${command}`);
   await devbox.ask("api", "one");
   await expect(texts(page, "[role=log] p"), calls.slice(0, 1));
 

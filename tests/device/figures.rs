@@ -33,10 +33,12 @@ fn a_reported_severity_only_raises_the_colour() {
 
 #[test]
 fn spans_are_written_for_a_glance() {
-    assert_eq!([0, 3599, 3847].map(format::stopwatch), ["00:00", "59:59", "1:04:07"]);
+    assert_eq!(
+        [0_u32, 42, 303, 3599, 3900, 173_520].map(format::stopwatch),
+        ["0s", "42s", "5m03s", "59m59s", "1h5m", "2d0h12m"]
+    );
     assert_eq!([1, 3541, 7500, 471_600].map(format::duration), ["1 min", "1 h 00 min", "2 h 05 min", "5 d 11 h"]);
-    assert_eq!([89, 90, 14_399, 400_000].map(format::age), ["just now", "1 min ago", "3 h ago", "4 d ago"]);
-    assert_eq!([7, 185, 7440].map(format::brief), ["7s", "3m05s", "2h04m"]);
+    assert_eq!([59, 60, 14_399, 400_000].map(format::age), ["just now", "1 min ago", "3 h ago", "4 d ago"]);
     assert_eq!([0.0, 0.4, 4.5].map(format::share), ["0%", "<1%", "5%"]);
 }
 
@@ -44,17 +46,18 @@ fn spans_are_written_for_a_glance() {
 fn moments_are_in_the_hosts_local_time() {
     // Thursday 5 November 2026, 13:00 local.
     let clock = HostClock { now: 1_793_894_400, utc_offset: -10800 };
-    let moments = [3929, 39_570, 6 * 86_400, 15 * 86_400].map(|later| format::moment(clock.now + later, clock));
+    let moments = [3929, 39_570, 6 * 86_400, 15 * 86_400]
+        .map(|later| format::moment(clock.now + later, clock.now, clock.utc_offset));
     assert_eq!(moments, ["14:05", "Fri 00:00", "Wed 13:00", "20 Nov"]);
 }
 
 #[test]
 fn plans_and_money_leave_out_what_is_unknown() {
-    let plan = |status: &str, since| format::plan(&Plan { name: "Pro".into(), status: status.into(), since }, 0);
+    let plan = |status: &str, since| Plan { name: "Pro".into(), status: status.into(), since }.words(0);
     assert_eq!([plan("", None), plan("past_due", None)], ["Pro", "Pro, past due"]);
     assert_eq!(plan("active", Some(1_771_100_000)), "Pro, active since 14 Feb 2026");
     let extra = |cap: Option<&str>, currency: &str, full| {
-        format::extra(&Extra::On { used: "3.10".into(), cap: cap.map(Into::into), currency: currency.into(), full })
+        Extra::On { used: "3.10".into(), cap: cap.map(Into::into), currency: currency.into(), full }.words()
     };
     assert_eq!(extra(None, "", false), "$3.10 this month, no limit");
     assert_eq!(extra(Some("9.00"), "BRL", false), "R$3.10 of R$9.00 this month");

@@ -72,8 +72,14 @@ fn records_have_exact_bytes() {
     let activity = Activity { needs_you: Some(false), unseen: true, lost: true, clocks, ..activity };
     let ours = "needs=0\tunseen=1\tlost=1\tfor=4\twork=90";
     on_the_wire(
-        Command::Session(Session { activity, detail: "Bash: a=b".into(), host: "box".into(), ..session }),
-        &format!("{start}\t{ours}\tproject=api\troot=/srv/api\tdetail=Bash: a=b\thost=box"),
+        Command::Session(Session {
+            activity,
+            detail: "Bash: a=b".into(),
+            host: "box".into(),
+            dialog: "plan".into(),
+            ..session
+        }),
+        &format!("{start}\t{ours}\tproject=api\troot=/srv/api\tdetail=Bash: a=b\thost=box\tdialog=plan"),
     );
     on_the_wire(Command::Overall(activity), &format!("overall processing\tsubagents=1\ttool=1\t{ours}"));
 

@@ -37,7 +37,7 @@ impl Screen {
 }
 
 const SESSIONS: [(&str, &str); 16] = [
-    ("api", "state=waiting_user\tneeds=1\tfor=40\tdetail=Bash: cargo publish"),
+    ("api", "state=waiting_user\tneeds=1\tfor=40\tdetail=Bash: cargo publish\tdialog=permission"),
     ("firmware", "state=processing\tsubagents=2\tfor=251\twork=251"),
     ("docs", "state=idle\tunseen=1\tfor=95"),
     ("billing", "state=question\tneeds=1\tfor=12\tdetail=Which currency should refunds use?"),
@@ -69,7 +69,7 @@ fn usage() -> String {
         if (60..66).contains(&hour) { String::new() } else { format!("{used:.0}") }
     });
     format!(
-        "usage account\tage=12\tlimit=Current session|72|7800|normal\tlimit=This week|55|216000|\
+        "usage account\tage=12\tlimit=5-hour limit|72|7800|normal\tlimit=This week|55|216000|\
          \tlimit=Opus this week|31|216000|\tsplit=Claude Code:71|Chats:21|Cowork:8\tnow=1793894400|0\
          \twindows=18000|604800|604800\tplan=Max 5x|active|1771100000\textra=on|12.40|50.00|USD\
          \thistory=1793505600|3600|{}\tproject=api|17.2|4.1\tproject=firmware|11|2.2\tproject=website|6.4|0.4\
@@ -97,7 +97,7 @@ pub fn all() -> Vec<Screen> {
     let gear = |index| {
         format!("session g{index}\tlabel=worker {index}\tstate=processing\tsubagents=1\ttool=1\tfor=9\twork=1150\n")
     };
-    let spent = "usage statusline\tage=5400\tlimit=Current session|100|2400|critical\tlimit=This week|88|300000|warning\
+    let spent = "usage statusline\tage=5400\tlimit=5-hour limit|100|2400|critical\tlimit=This week|88|300000|warning\
                  \tnow=1793894400|-10800\twindows=18000|604800\tplan=Pro|past_due|\textra=full|20.00|20.00|EUR\n";
     vec![
         cube("processing", "overall processing\tfor=5\twork=200", 100),

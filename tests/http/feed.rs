@@ -46,7 +46,7 @@ fn later_messages_carry_only_what_changed() {
     post("docs", "UserPromptSubmit");
     let mut feed = Feed::of(http);
     let first = feed.next();
-    assert_eq!(first["summary"]["headline"], "2 sessions running");
+    assert_eq!(first["summary"]["headline"], "2 sessions working");
     assert!(first["icons"]["running"].as_str().unwrap().starts_with("<svg"));
 
     post("docs", "PermissionRequest");
@@ -54,7 +54,7 @@ fn later_messages_carry_only_what_changed() {
     assert_eq!(change["order"], json!(["docs", "api"]));
     assert_eq!(
         json!([change["summary"]["headline"], change["summary"]["rest"]]),
-        json!(["docs needs you", ["1 running"]])
+        json!(["docs needs you", ["1 working"]])
     );
     assert_eq!(change["sessions"].as_array().unwrap().len(), 1);
     assert_eq!(change["icons"].as_object().unwrap().keys().collect::<Vec<_>>(), ["waiting_permission"]);

@@ -50,7 +50,7 @@ fn it_finds_andon_off_the_path_and_reports() {
         run_hook(hook(&machine, event).env("CLAUDE_PID", api.pid().to_string()), payload.as_bytes());
         machine.expect(&[state]);
     }
-    assert_says(&monitor_list(&machine), "waiting (permission)");
+    assert_says(&monitor_list(&machine), "◆ permission");
 }
 
 #[test]

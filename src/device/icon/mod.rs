@@ -5,7 +5,7 @@ mod overlay;
 
 use super::{
     draw::{Colour, Figure, Path, Placement, Point, colour::*, point},
-    protocol::State,
+    protocol::{Attention, State},
 };
 use alloc::{format, string::String, vec::Vec};
 
@@ -30,21 +30,11 @@ pub struct Icon {
     pub sessions: Vec<State>,
     /// The EXT badge: a tool is running.
     pub tool: bool,
-    pub unseen: bool,
     pub host_lost: bool,
-    pub shade: Shade,
+    /// Gives an unseen result its dot, fades an old error, and greys a session that is out of reach.
+    pub attention: Attention,
     /// What it is drawn on, which also parts the overlays from the icon.
     pub backdrop: Colour,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Shade {
-    #[default]
-    Full,
-    /// An error that no longer needs you.
-    Faded,
-    /// A session that is out of reach.
-    Grey,
 }
 
 pub const fn colour(state: State) -> Colour {
@@ -98,10 +88,10 @@ impl Icon {
             let swell = Point::towards(self.frame as f32 * 9.0).y.abs();
             figure.place(Placement { origin: CENTRE, axis: point(1.0 + 0.1 * swell, 0.0) });
         }
-        match self.shade {
-            Shade::Full => {}
-            Shade::Faded => figure.recolour(|colour| colour.towards(self.backdrop, 45)),
-            Shade::Grey => figure.recolour(|colour| colour.greyed().towards(self.backdrop, 50)),
+        match self.attention {
+            Attention::Failed => figure.recolour(|colour| colour.towards(self.backdrop, 45)),
+            Attention::Lost => figure.recolour(|colour| colour.greyed().towards(self.backdrop, 50)),
+            _ => {}
         }
         overlay::draw(&mut figure, self);
         figure

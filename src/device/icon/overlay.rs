@@ -3,7 +3,7 @@
 use super::{CENTRE, Icon, colour, line};
 use crate::device::{
     draw::{Figure, Path, Point, colour::*, point},
-    protocol::State,
+    protocol::{Attention, State},
 };
 
 const ORBIT: f32 = 60.0;
@@ -27,7 +27,7 @@ pub(super) fn draw(figure: &mut Figure, icon: &Icon) {
             centre = centre.turned(step);
         }
     }
-    if icon.unseen {
+    if icon.attention == Attention::Done && icon.state == State::Idle {
         let centre = point(-40.0, -40.0);
         figure.disc(centre, 15.0, icon.backdrop).disc(centre, 10.5, WHITE);
     }

@@ -15,7 +15,7 @@ pub use command::{Calibrate, Command, Refusal, View};
 pub use line::Deframer;
 pub use reply::{Feature, Pairs, Reply, Version};
 pub use session::{Activity, Clocks, Event, Session};
-pub use state::{Importance, State};
+pub use state::{Attention, State};
 pub use usage::{AppShare, Extra, History, HostClock, Limit, Plan, ProjectShare, Severity, Usage};
 
 /// The protocol number that both boards report. Only `features` decides what may be sent.

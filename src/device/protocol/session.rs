@@ -71,6 +71,8 @@ pub struct Session {
     pub detail: Text,
     /// The machine it runs on; empty when local.
     pub host: Text,
+    /// Which dialog [`State::WaitingUser`] stands for, such as `plan`; empty if the host doesn't say.
+    pub dialog: Text,
 }
 
 impl Session {
@@ -84,6 +86,7 @@ impl Session {
             root: text("root"),
             detail: text("detail"),
             host: text("host"),
+            dialog: text("dialog"),
         }
     }
 
@@ -92,7 +95,7 @@ impl Session {
         line.optional("state", self.activity.state.map(State::word));
         self.activity.encode(line);
         line.text("project", &self.project).text("root", &self.root);
-        for (key, value) in [("detail", &self.detail), ("host", &self.host)] {
+        for (key, value) in [("detail", &self.detail), ("host", &self.host), ("dialog", &self.dialog)] {
             if !value.is_empty() {
                 line.text(key, value);
             }

@@ -43,6 +43,15 @@ impl State {
         self.facts().0
     }
 
+    /// The word that people read, where [`Self::word`] is the protocol's.
+    pub const fn label(self, unseen: bool) -> &'static str {
+        match self {
+            Self::Question => "question",
+            Self::Off => "off",
+            _ => Attention::of(self, matches!(self, Self::WaitingUser), unseen, false).words(1),
+        }
+    }
+
     pub const fn code(self) -> char {
         self.facts().1
     }
@@ -76,28 +85,57 @@ impl State {
     }
 }
 
-/// Decides which sessions the host sends and which the board shows. It is coarse, so that tiles hold their places: one
-/// gives way only to a session of greater importance.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Importance {
+/// How much of your attention a session asks for, least first. Every surface orders, groups and counts by it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Attention {
     Lost,
-    Seen,
-    /// A finished turn that you have not been to, or an error that no longer needs you.
-    News,
-    /// At work, or sitting out a limit.
-    Busy,
+    #[default]
+    Idle,
+    /// A finished turn that you have not been to.
+    Done,
+    /// An error that no longer needs you.
+    Failed,
+    Working,
+    Compacting,
+    Paused,
     NeedsYou,
 }
 
-impl Importance {
+impl Attention {
     pub const fn of(state: State, needs_you: bool, unseen: bool, lost: bool) -> Self {
         match state {
             _ if lost => Self::Lost,
             _ if needs_you => Self::NeedsYou,
-            State::Processing | State::Compacting | State::Paused => Self::Busy,
-            State::Error => Self::News,
-            _ if unseen => Self::News,
-            _ => Self::Seen,
+            State::Paused => Self::Paused,
+            State::Compacting => Self::Compacting,
+            State::Processing => Self::Working,
+            State::Error => Self::Failed,
+            _ if unseen => Self::Done,
+            _ => Self::Idle,
+        }
+    }
+
+    /// What people read after a count of sessions, as in `2 working`.
+    pub const fn words(self, count: usize) -> &'static str {
+        match self {
+            Self::Lost => "out of reach",
+            Self::Idle => "idle",
+            Self::Done => "done",
+            Self::Failed => "failed",
+            Self::Working => "working",
+            Self::Compacting => "compacting",
+            Self::Paused => "paused",
+            Self::NeedsYou if count == 1 => "needs you",
+            Self::NeedsYou => "need you",
+        }
+    }
+
+    /// Merges the classes that count as equal when sessions compete for a board's tiles, so that tiles hold their places.
+    pub const fn coarse(self) -> Self {
+        match self {
+            Self::Paused | Self::Compacting => Self::Working,
+            Self::Failed => Self::Done,
+            other => other,
         }
     }
 }

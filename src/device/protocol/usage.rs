@@ -1,7 +1,10 @@
 //! The `usage` record: plan limits, the week's history and its split by app and project.
 
 use super::record::{LineWriter, Record, count};
-use crate::device::text::Text;
+use crate::device::{
+    format::{date, money},
+    text::Text,
+};
 use alloc::{
     format,
     string::{String, ToString},
@@ -67,6 +70,16 @@ pub struct Plan {
     pub since: Option<i64>,
 }
 
+impl Plan {
+    /// `Max 5x, active since 14 Feb 2026`, without the parts that are unknown.
+    pub fn words(&self, utc_offset: i32) -> String {
+        let since = self.since.map(|since| format!(" since {}", date(since, utc_offset))).unwrap_or_default();
+        let standing = self.status.replace('_', " ") + &since;
+        let comma = if self.name.is_empty() || standing.is_empty() { "" } else { ", " };
+        format!("{}{comma}{}", self.name, standing.trim_start())
+    }
+}
+
 /// Paid usage beyond the plan.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Extra {
@@ -78,6 +91,18 @@ pub enum Extra {
         currency: Text,
         full: bool,
     },
+}
+
+impl Extra {
+    /// `off`, `$12.40 of $50.00 this month` or `$3.10 this month, no limit`.
+    pub fn words(&self) -> String {
+        let Self::On { used, cap, currency, full } = self else { return "off".into() };
+        let (used, reached) = (money(used, currency), if *full { ", limit reached" } else { "" });
+        match cap {
+            Some(cap) => format!("{used} of {} this month{reached}", money(cap, currency)),
+            None => format!("{used} this month{}", if *full { reached } else { ", no limit" }),
+        }
+    }
 }
 
 /// The weekly percent at `start + index * step` Unix seconds.

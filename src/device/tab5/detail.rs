@@ -8,7 +8,7 @@ use super::{
 use crate::device::{
     clock::Clock,
     draw::{Rect, Screen, colour::*, font},
-    format::brief,
+    format::stopwatch,
     link::Link,
     protocol::Event,
     scene::{Align, Pen, Scene},
@@ -56,7 +56,7 @@ fn inspect(scene: &mut Scene, mut area: Rect, tile: &Tile, link: &Link, clock: &
     let tool = if tile.light.tool { " (tool running)" } else { "" };
     let header = area.take_top(52);
     scene.text(header, Align::Left, Pen(24, TEXT), "Hooks");
-    scene.text(header, Align::Right, Pen(SIZE, DIM), &format!("{}{tool}  ·  {host}", tile.light.state.word()));
+    scene.text(header, Align::Right, Pen(SIZE, DIM), &format!("{}{tool}  ·  {host}", tile.state_label()));
     scene.panel(area.take_top(2), 0, RULE);
     let (Some(event), Some(note)) = (&tile.newest, tile.recent.front()) else {
         scene.text(area, Align::Centre, Pen(24, FAINT), "Waiting for the first hook event");
@@ -64,7 +64,7 @@ fn inspect(scene: &mut Scene, mut area: Rect, tile: &Tile, link: &Link, clock: &
     };
 
     let mut headline = area.take_top(56);
-    let age = format!("{} ago", brief(clock.seconds_since(note.at)));
+    let age = format!("{} ago", stopwatch(clock.seconds_since(note.at)));
     scene.text(headline.take_right(140), Align::Right, Pen(SIZE, DIM), &age);
     let number = format!("   #{}", tile.received);
     scene.spans(headline, Align::Left, &[(Pen(26, YELLOW), &event.name), (Pen(SIZE, DIM), &number)]);
@@ -78,7 +78,7 @@ fn inspect(scene: &mut Scene, mut area: Rect, tile: &Tile, link: &Link, clock: &
     for (note, number) in tile.recent.iter().zip((1..=tile.received).rev()) {
         let mut row = recent.take_top(LINE);
         scene.text(row.take_left(84), Align::Left, Pen(SIZE, FAINT), &format!("#{number}"));
-        scene.text(row.take_right(100), Align::Right, Pen(SIZE, DIM), &brief(clock.seconds_since(note.at)));
+        scene.text(row.take_right(100), Align::Right, Pen(SIZE, DIM), &stopwatch(clock.seconds_since(note.at)));
         scene.text(row, Align::Left, Pen(SIZE, if number == tile.received { TEXT } else { SOFT }), &note.summary);
     }
 }

@@ -4,11 +4,11 @@ use super::{layout::Scale, tiles::Tile};
 use crate::device::{
     clock::Clock,
     draw::{Colour, Rect, colour::*, font},
-    format::stopwatch,
+    format::{stopwatch, subagents},
     icon::{self, Icon},
     light::Light,
     link::Link,
-    protocol::State,
+    protocol::{Attention, State},
     scene::{Align, Pen, Scene},
 };
 use alloc::{format, string::String};
@@ -49,7 +49,7 @@ pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile:
     let square = stack.take_top(scale.icon + 2 * gap).centred(scale.icon, scale.icon);
     scene.icon(square, Icon { backdrop, ..light.icon(clock, link.is_lost()) }, 0.0);
 
-    let (word, colour) = if link.is_lost() { ("host lost", DIM) } else { standing(light) };
+    let (word, colour) = if link.is_lost() { ("host lost", DIM) } else { (tile.state_label(), ink(light)) };
     let timed = !(is_stale || tile.is_placeholder() && light.state == State::Idle);
     let time = if timed { format!("  {}", stopwatch(clock.seconds(light.in_state))) } else { String::new() };
     let status = [(Pen(scale.status, colour), word), (Pen(scale.status, SOFT), &time)];
@@ -58,9 +58,7 @@ pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile:
     let detail = match light.subagents {
         _ if !tile.detail.is_empty() => tile.detail.as_str().into(),
         0 if tile.is_placeholder() && !link.is_armed() => "no host yet".into(),
-        0 => String::new(),
-        1 => "1 subagent".into(),
-        count => format!("{count} subagents"),
+        count => subagents(count as usize).unwrap_or_default(),
     };
     let pen = Pen(scale.detail, if light.needs_you() && !is_stale { WHITE } else { DIM });
     for line in font::wrap(&detail, scale.detail, stack.width, lines as usize) {
@@ -68,20 +66,14 @@ pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile:
     }
 }
 
-/// The state in a word or two, and a colour for it that can be read on a dark card.
-fn standing(light: &Light) -> (&'static str, Colour) {
+/// A colour for the state's word that can be read on a dark card.
+fn ink(light: &Light) -> Colour {
     let colour = icon::colour(light.state);
-    match light.state {
-        _ if light.lost => ("out of reach", DIM),
-        State::Error if !light.needs_you() => ("error", DIM),
-        State::Error => ("error", colour.towards(WHITE, 50)),
-        State::WaitingUser => ("needs you", colour.towards(WHITE, 50)),
-        State::Question => ("question", colour.towards(WHITE, 50)),
-        State::Paused => ("paused", colour),
-        State::Compacting => ("compacting", SOFT),
-        State::Processing => ("working", colour),
-        State::Idle if light.unseen => ("finished", colour.towards(WHITE, 30)),
-        State::Idle => ("idle", DIM),
-        State::Off => ("off", DIM),
+    match light.attention() {
+        Attention::NeedsYou => colour.towards(WHITE, 50),
+        Attention::Paused | Attention::Working => colour,
+        Attention::Compacting => SOFT,
+        Attention::Done => colour.towards(WHITE, 30),
+        Attention::Failed | Attention::Idle | Attention::Lost => DIM,
     }
 }

@@ -4,7 +4,7 @@ use super::layout;
 use crate::device::{
     clock::Clock,
     light::Light,
-    protocol::{Command, Event, Session, State},
+    protocol::{Attention, Command, Event, Session, State},
     text::Text,
 };
 use alloc::{collections::VecDeque, vec::Vec};
@@ -28,6 +28,7 @@ pub struct Tile {
     pub label: Text,
     pub detail: Text,
     pub host: Text,
+    dialog: Text,
     pub light: Light,
     pub received: u32,
     pub newest: Option<Event>,
@@ -58,12 +59,21 @@ impl Tile {
             label,
             detail: Text::default(),
             host: Text::default(),
+            dialog: Text::default(),
             light: Light::new(now),
             received: 0,
             newest: None,
             recent: VecDeque::new(),
             slot: None,
             standing: Standing::Announced,
+        }
+    }
+
+    pub fn state_label(&self) -> &str {
+        match self.light.state {
+            _ if self.light.lost => Attention::Lost.words(1),
+            State::WaitingUser if !self.dialog.is_empty() => &self.dialog,
+            state => state.label(self.light.unseen),
         }
     }
 
@@ -77,7 +87,7 @@ impl Tile {
 
     /// Whether it may take the slot of `other`.
     fn displaces(&self, other: &Self) -> bool {
-        self.light.importance() > other.light.importance()
+        self.light.attention().coarse() > other.light.attention().coarse()
     }
 }
 
@@ -205,6 +215,7 @@ impl Tiles {
             tile.label = session.label.cut(MAX_TEXT);
         }
         (tile.detail, tile.host) = (session.detail.cut(MAX_TEXT), session.host.cut(MAX_TEXT));
+        tile.dialog = session.dialog.cut(MAX_TEXT);
         tile.standing = Standing::Announced;
         known.is_none() || tile.light.update(session.activity, now)
     }

@@ -26,7 +26,7 @@ pub struct UpdateArgs {
     session_id: String,
     #[arg(long)]
     cwd: String,
-    /// One of the eight states, such as running or waiting_input
+    /// A state, such as working, permission or idle
     #[arg(long, required_unless_present = "event", conflicts_with = "event")]
     state: Option<String>,
     /// In place of --state: SessionStart, UserPromptSubmit, PreToolUse or Stop

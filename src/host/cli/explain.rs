@@ -2,6 +2,7 @@
 
 use super::print;
 use crate::{
+    device::format,
     host::{
         client, clock,
         config::Config,
@@ -16,7 +17,6 @@ use crate::{
         input::Input,
         monitor::{Effect, Monitor},
         settings::Settings,
-        state::State,
         time::Millis,
     },
 };
@@ -50,11 +50,12 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     }
     anyhow::ensure!(session.key != desktop::SESSION, "Claude Desktop's state comes from its notifications alone");
     let (steps, monitor) = replay(paths, &session.id)?;
+    let (steps, unseen): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
     if args.export {
         return Ok(print::out(&scenario::export(&steps))?);
     }
-    let since = table::elapsed(clock::now().since(session.state_since));
-    let mut report = format!("{}: {} for {since}", session.label, session.state.label());
+    let since = format::stopwatch(clock::now().since(session.state_since).as_secs());
+    let mut report = format!("{}: {} for {since}", session.label, session.state_label());
     let reason = monitor.reason_for(&session.id).filter(|_| monitor.state_of(&session.id) == Some(session.state));
     writeln!(report, "{}.\n", reason.map(|reason| format!(", because {reason}")).unwrap_or_default())?;
     let hidden = if args.all { 0 } else { steps.len().saturating_sub(SHOWN_STEPS) };
@@ -62,9 +63,9 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         writeln!(report, "({hidden} earlier lines; --all shows them)")?;
     }
     let (zone, mut before) = (TimeZone::system(), None);
-    for (index, scenario::Step { at, input, state }) in steps.iter().enumerate() {
-        let change =
-            if *state == before { String::new() } else { format!("→ {}", state.map_or("not shown", State::label)) };
+    for (index, (scenario::Step { at, input, state }, unseen)) in steps.iter().zip(&unseen).enumerate() {
+        let word = state.map_or("not shown", |state| state.label(*unseen));
+        let change = if *state == before { String::new() } else { format!("→ {word}") };
         before = *state;
         if index >= hidden {
             let (source, news) = evidence::describe(input);
@@ -72,14 +73,14 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
                 if let Input::Hook(hook, _) = input { table::fit(hiding::shown(&hook.text), 40) } else { "".into() };
             let time =
                 Timestamp::from_millisecond(at.0)?.to_zoned_datetime(zone.clone()).strftime("%H:%M:%S%.3f").to_string();
-            writeln!(report, "{}", format!("{time}  {source:10}  {news:36}  {change:22}  {text}").trim_end())?;
+            writeln!(report, "{}", format!("{time}  {source:10}  {news:36}  {change:12}  {text}").trim_end())?;
         }
     }
     Ok(print::out(&report)?)
 }
 
-/// The inputs that named the session or changed its state.
-fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<scenario::Step>, Monitor)> {
+/// The inputs that named the session or changed its state, each with whether it was then unseen.
+fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<(scenario::Step, bool)>, Monitor)> {
     let (mut monitor, mut steps) = (Monitor::default(), Vec::new());
     monitor.configure(Settings { triggers: Vec::new(), ..Config::load(paths).settings() });
     let mut take = |monitor: &mut Monitor, at: Millis, input: Input| {
@@ -92,7 +93,8 @@ fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<scenario::Step>, Monit
             .any(|effect| matches!(effect, Effect::Changed { session, .. } if session == id));
         if changed || (own && !matches!(input, Input::StatusLine(_))) {
             let input = Hider::input(monitor.hider(), &input).into_owned();
-            steps.push(scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) });
+            let unseen = monitor.view().session(id).is_some_and(|session| session.unseen);
+            steps.push((scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) }, unseen));
         }
     };
     let mut advance = |monitor: &mut Monitor, at: Millis, input: Input| {

@@ -22,7 +22,7 @@ mod watch;
 use super::{daemon, paths::Paths, setup::uninstalled};
 use crate::device::text::Text;
 use anyhow::Context;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::{io, process::ExitCode};
 
 /// Shows what every Claude Code session is doing: working, waiting for you, done or failed.
@@ -33,57 +33,66 @@ pub struct Cli {
     command: Option<Command>,
 }
 
+/// The headings of `andon --help`, each with the first of the commands under it.
+const GROUPS: [(&str, &str); 4] = [
+    ("Every day", "watch"),
+    ("Setting up", "setup"),
+    ("Scripts and troubleshooting", "status"),
+    ("Plumbing", "completions"),
+];
+
+// `andon --help` lists these in order.
 #[derive(Subcommand)]
 enum Command {
     /// Show the sessions live in the terminal (the default)
     Watch(watch::Args),
     /// List the sessions, most urgent first
     List(list::Args),
-    /// Show the dashboard in the browser
-    Open(open::Args),
-    /// Show made-up sessions and usage, leaving your own alone
-    Demo(demo::Args),
     /// Go to the session that has needed you longest, else the oldest unseen one
     Next,
     /// Go to a session
     Focus(go::Args),
-    /// Print one line for a status bar or a prompt
-    Status(status::Args),
+    /// Show the dashboard in the browser
+    Open(open::Args),
     /// Show the plan's limits, their pace, and the split by project
     Usage(usage::Args),
+    /// Show made-up sessions and usage, leaving your own alone
+    Demo(demo::Args),
+    /// Add andon's hooks and status line to Claude Code, and start the daemon at login
+    Setup(super::setup::Options),
+    /// Check the client, hooks, daemon and config, and say how to mend each fault
+    Doctor,
+    /// Pair the desk displays, and ask things of them
+    Board(board::Args),
+    /// Add, list or remove other machines whose sessions are shown here
+    #[command(subcommand)]
+    Remote(remote::Command),
+    /// Add claude-watchdog's user hooks and claude-monitor's project names to andon's config
+    Import(setup::ImportArgs),
+    /// Undo `setup`
+    Uninstall,
+    /// Print one line for a status bar or a prompt
+    Status(status::Args),
     /// Wait until a session is in a state
     Wait(wait::Args),
     /// Show the evidence behind a session's state
     Explain(explain::Args),
-    /// Drop sessions whose pane has closed
-    Reconcile(edit::ReconcileArgs),
+    /// Send the boards one word, as a script or a hook might
+    Send(send::Args),
     /// Set a session's state by hand
     Update(edit::UpdateArgs),
     /// Drop a session by hand
     Delete(edit::DeleteArgs),
-    /// Add andon's hooks and status line to Claude Code, and start the daemon at login
-    Setup(super::setup::Options),
-    /// Undo `setup`
-    Uninstall,
-    /// Check the client, hooks, daemon and config, and say how to mend each fault
-    Doctor,
-    /// Add claude-watchdog's user hooks and claude-monitor's project names to andon's config
-    Import(setup::ImportArgs),
+    /// Drop sessions whose pane has closed
+    Reconcile(edit::ReconcileArgs),
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the man page
     Man,
-    /// Pair the desk displays, and ask things of them
-    Board(board::Args),
-    /// Send the boards one word, as a script or a hook might
-    Send(send::Args),
-    /// Add, list or remove other machines whose sessions are shown here
-    #[command(subcommand)]
-    Remote(remote::Command),
-    /// Print this machine's sessions as they change (another machine's andon runs this)
-    Stream(stream::Args),
     /// Run the daemon in the foreground
     Daemon(daemon::Options),
+    /// Print this machine's sessions as they change (another machine's andon runs this)
+    Stream(stream::Args),
     /// Take one hook payload on standard input (Claude Code runs this)
     Hook,
     /// Take one status-line payload on standard input and print the line (Claude Code runs this)
@@ -94,8 +103,24 @@ enum Command {
     },
 }
 
+/// The command line with its help in [`GROUPS`], which clap can't do for subcommands.
+fn with_grouped_help() -> clap::Command {
+    let (andon, mut list) = (Cli::command(), String::new());
+    let (header, literal) = (*andon.get_styles().get_header(), *andon.get_styles().get_literal());
+    for command in andon.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+        list.extend(
+            GROUPS.iter().filter(|group| group.1 == name).map(|group| format!("\n{header}{}:{header:#}\n", group.0)),
+        );
+        list += &format!("  {literal}{name:13}{literal:#}{about}\n");
+    }
+    andon.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{header}Options:{header:#}\n{{options}}"
+    ))
+}
+
 pub fn run() -> ExitCode {
-    let cli = match Cli::try_parse() {
+    let cli = match with_grouped_help().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(error) => {
             error.print().ok();

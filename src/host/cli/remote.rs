@@ -6,7 +6,7 @@ use crate::{
     host::{
         self, client,
         config::{Config, Remote, Route, remote_edit},
-        outputs::json,
+        outputs::{json, table},
         paths::Paths,
         setup::document::Document,
         sources::remotes::{
@@ -17,8 +17,6 @@ use crate::{
     },
 };
 use anyhow::{Context, anyhow, ensure};
-use std::fmt::Write;
-use unicode_width::UnicodeWidthStr;
 
 /// Enough to recognise a command by, with room left for the state of its link.
 const LONGEST_ROUTE: usize = 40;
@@ -123,13 +121,7 @@ fn table(rows: &[(&Remote, Result<Reached, Failure>)]) -> String {
             Route::Command(words) => words.join(" "),
         };
         let link = check.as_ref().map_or_else(|failure| format!("✗ {failure}"), |ok| format!("✓ {ok}"));
-        [remote.name.clone(), Text::from(route).cut(LONGEST_ROUTE), link.into()]
+        [remote.name.clone(), Text::from(route).cut(LONGEST_ROUTE), link.into()].map(|cell| cell.to_string())
     };
-    let rows: Vec<_> = [["NAME", "THROUGH", "LINK"].map(Text::new)].into_iter().chain(rows.iter().map(cells)).collect();
-    let widest = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-    rows.iter().fold(String::new(), |mut table, [name, route, link]| {
-        let (name_gap, route_gap) = (widest(0) - name.width(), widest(1) - route.width());
-        writeln!(table, "{name}{:name_gap$}  {route}{:route_gap$}  {link}", "", "").ok();
-        table
-    })
+    table::aligned(["NAME", "THROUGH", "LINK"], rows.iter().map(cells))
 }

@@ -7,7 +7,7 @@ use crate::{
     host::{
         config::Config,
         os,
-        outputs::boards::{self, Action, Delivery, address::Address, direct, picture},
+        outputs::boards::{self, Action, Delivery, address::Address, direct},
         paths::Paths,
     },
 };
@@ -55,7 +55,7 @@ fn word(word: &str) -> Result<Command, String> {
     let counters = [Command::SubagentStart, Command::SubagentStop];
     let commands = || State::ALL.map(Command::State).into_iter().chain(counters.clone());
     let named = commands().find(|command| command.word() == word);
-    named.or_else(|| Some(Command::State(picture::word(word.parse().ok()?)))).ok_or_else(|| {
-        format!("the words are {}", commands().map(|command| command.word()).collect::<Vec<_>>().join(", "))
-    })
+    named.or_else(|| Some(Command::State(word.parse::<crate::model::state::State>().ok()?.on_board()))).ok_or_else(
+        || format!("the words are {}", commands().map(|command| command.word()).collect::<Vec<_>>().join(", ")),
+    )
 }

@@ -10,7 +10,7 @@ use crate::{
     },
     model::{
         state::State,
-        view::{SessionView, View},
+        view::{Attention, SessionView, View},
     },
 };
 use clap::ValueEnum;
@@ -112,15 +112,15 @@ fn tooltip(view: &View) -> String {
     rows.collect::<Vec<_>>().join("\n")
 }
 
-/// Such as `◆ api +1`, `● 2 running`, `✓ 1 done`: who needs you by name, and the rest by number.
+/// Such as `◆ api +1`, `● 2 working`, `✓ 1 done`: who needs you by name, and the rest by number.
 fn parts(view: &View) -> Vec<(String, u8)> {
-    let part = |(words, sessions): (&str, &[Arc<SessionView>])| {
+    let part = |(attention, sessions): (Attention, &[Arc<SessionView>])| {
         let (first, count) = (&sessions[0], sessions.len());
         let (mark, colour) = table::mark(first);
-        let text = match (first.needs_you && !first.lost, table::fit(&first.title(), NAME_WIDTH)) {
+        let text = match (attention == Attention::NeedsYou, table::fit(&first.title(), NAME_WIDTH)) {
             (true, name) if count == 1 => format!("{mark} {name}"),
             (true, name) => format!("{mark} {name} +{}", count - 1),
-            (false, _) => format!("{mark} {count} {words}"),
+            (false, _) => format!("{mark} {count} {}", attention.words(count)),
         };
         (text, colour)
     };

@@ -16,26 +16,18 @@ use std::{sync::mpsc, thread, time::Duration};
 pub struct Args {
     /// A session's label, its project, or the start of its id
     name: String,
-    /// States, `needs_you` or `ended`, separated by commas
-    #[arg(long, value_name = "STATE", value_delimiter = ',', default_value = "waiting_input", value_parser = goal)]
-    until: Vec<Goal>,
+    /// States such as working, permission or done, or needs_you or ended, separated by commas
+    #[arg(long, value_name = "STATE", value_delimiter = ',', default_value = "done,idle", value_parser = goal)]
+    until: Vec<String>,
     /// Give up after this long, such as 90s or 10m
     #[arg(long, value_name = "TIME", value_parser = timeout)]
     timeout: Option<Duration>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-enum Goal {
-    State(State),
-    NeedsYou,
-    Ended,
-}
-
-fn goal(word: &str) -> Result<Goal, String> {
-    match word {
-        "needs_you" => Ok(Goal::NeedsYou),
-        "ended" => Ok(Goal::Ended),
-        _ => word.parse().map(Goal::State).map_err(|error| format!("{error}; or say needs_you or ended")),
+fn goal(word: &str) -> Result<String, String> {
+    match word.parse::<State>() {
+        Err(error) if !["needs_you", "ended"].contains(&word) => Err(format!("{error}; or say needs_you or ended")),
+        _ => Ok(word.into()),
     }
 }
 
@@ -61,10 +53,12 @@ fn follow(paths: &Paths, session: &SessionView, args: &Args) -> anyhow::Result<&
 }
 
 /// `None` while there is more to wait for.
-fn reached(session: Option<&SessionView>, goals: &[Goal]) -> Option<anyhow::Result<&'static str>> {
+fn reached(session: Option<&SessionView>, goals: &[String]) -> Option<anyhow::Result<&'static str>> {
+    let wants = |word: &str| goals.iter().any(|goal| goal == word);
     let Some(session) = session else {
-        return Some(if goals.contains(&Goal::Ended) { Ok("ended") } else { Err(anyhow!("the session ended first")) });
+        return Some(if wants("ended") { Ok("ended") } else { Err(anyhow!("the session ended first")) });
     };
-    let wanted = goals.contains(&Goal::State(session.state)) || (session.needs_you && goals.contains(&Goal::NeedsYou));
+    let wanted =
+        wants(session.state.name()) || wants(session.state_label()) || (session.needs_you && wants("needs_you"));
     (wanted && !session.lost).then(|| Ok(session.state.name()))
 }

@@ -7,7 +7,7 @@ use crate::model::{
     state::State,
 };
 use serde::Deserialize;
-use std::time::Duration;
+use std::{slice, time::Duration};
 
 /// Enough for a sound or a web request. After it the command and its children are killed.
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30);
@@ -33,8 +33,8 @@ struct Entry {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Sides {
-    from: Option<State>,
-    to: Option<State>,
+    from: Option<toml::Value>,
+    to: Option<toml::Value>,
 }
 
 #[derive(Deserialize)]
@@ -45,6 +45,20 @@ struct Threshold {
 
 #[derive(Deserialize)]
 struct Span(#[serde(deserialize_with = "duration")] Duration);
+
+/// One side of `on_state_change`: a state, `needs_you`, or a list of them.
+fn states(side: toml::Value) -> Result<Vec<State>, String> {
+    let mut states = Vec::new();
+    for word in side.as_array().filter(|words| !words.is_empty()).map_or(slice::from_ref(&side), Vec::as_slice) {
+        match word.as_str().unwrap_or_default() {
+            "needs_you" => states.extend(State::ALL.into_iter().filter(|state| state.needs_you())),
+            name => {
+                states.push(name.parse().map_err(|choices| format!("{word} is no state: {choices}, or needs_you"))?)
+            }
+        }
+    }
+    Ok(states)
+}
 
 impl UserHook {
     pub(super) fn read(entry: toml::Value) -> Result<Self, String> {
@@ -61,6 +75,7 @@ impl UserHook {
                     .ok_or_else(|| format!("`on_event` is `{name}`, not one of {}", EVENTS.join(", ")))?,
             ),
             (None, Some(Sides { from, to }), None) => {
+                let (from, to) = (from.map(states).transpose()?, to.map(states).transpose()?);
                 Trigger::Change { from, to, after: entry.after.map_or(Duration::ZERO, |after| after.0) }
             }
             (None, None, Some(Threshold { above })) if (0.0..=100.0).contains(&above) => Trigger::Usage { above },

@@ -71,7 +71,7 @@ pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, Refusal> 
         device_state: told.state,
         device_subagents: told.subagents,
         device_sessions: told.codes,
-        effective: view.most_urgent().map_or(Word::Off, |session| picture::word(session.state)).word(),
+        effective: view.most_urgent().map_or(Word::Off, |session| session.state.on_board()).word(),
         codes: picture::states(&view).map(Word::code).collect(),
         last_ping: told.pinged_at.map(local_time),
         process_watch: true,
@@ -96,7 +96,7 @@ fn desktop(view: &View, watching: bool) -> Value {
     let session = view.session(desktop::SESSION);
     let last = |session: &SessionView| {
         let title = session.fields.iter().find(|(key, _)| key.as_str() == "title").map(|(_, title)| title);
-        json!({ "time": local_time(session.updated_at), "title": title, "state": picture::word(session.state).word() })
+        json!({ "time": local_time(session.updated_at), "title": title, "state": session.state.on_board().word() })
     };
     json!({
         "watching": watching,
@@ -109,7 +109,7 @@ fn desktop(view: &View, watching: bool) -> Value {
 fn session(session: &SessionView) -> Value {
     json!({
         "id": session.key,
-        "state": picture::word(session.state).word(),
+        "state": session.state.on_board().word(),
         "subagents": session.subagents,
         "last": local_time(session.updated_at),
         "project": session.project,

@@ -3,7 +3,6 @@
 
 use super::user_command;
 use crate::{
-    device::text::Text,
     host::{
         clock,
         config::{Config, UserHook},
@@ -13,7 +12,6 @@ use crate::{
         alert::{Alert, Trigger, is_fresh},
         monitor::{Effect, Monitor},
         secrets::display,
-        state::State,
         time::Millis,
         usage::Limit,
     },
@@ -161,7 +159,7 @@ impl Subject {
                 user_command::run(command, hook.timeout).await
             }
             (Self::Session(alert, _), None) => {
-                let (title, body) = notification(&alert);
+                let (title, body) = (alert.session.news(), alert.session.detail.clone());
                 tokio::task::spawn_blocking(move || os::desktop::notify(&title, &body)).await?
             }
             (Self::Limit { account, limit, .. }, Some(hook)) => {
@@ -170,16 +168,4 @@ impl Subject {
             (Self::Limit { .. }, None) => anyhow::bail!("only a hook can be told of a limit"),
         }
     }
-}
-
-fn notification(alert: &Alert) -> (Text, Text) {
-    let session = &alert.session;
-    let news = match session.state {
-        State::Error => "failed",
-        State::WaitingPermission => "needs permission",
-        State::WaitingApproval => "has a plan to approve",
-        State::WaitingQuestion => "has a question",
-        _ => "has finished",
-    };
-    (format!("{} {news}", session.title()).into(), session.detail.clone())
 }

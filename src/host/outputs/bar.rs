@@ -3,29 +3,27 @@
 use super::table::DIM;
 use crate::{
     device::protocol::Severity,
-    model::usage::{LimitView, Outlook},
+    model::usage::{LimitView, Outlook, Source},
 };
 
-pub enum Cell {
-    Used,
-    Free,
-    /// Where an even pace would have got to by now.
-    EvenPace,
-}
-
-pub fn cells(limit: &LimitView, width: usize) -> impl Iterator<Item = Cell> {
-    let used = filled(limit.percent / 100.0, width);
-    let tick = limit.even_pace.map(|pace| ((pace / 100.0 * width as f32) as usize).min(width - 1));
-    (0..width).map(move |cell| match cell {
-        _ if Some(cell) == tick => Cell::EvenPace,
-        _ if cell < used => Cell::Used,
-        _ => Cell::Free,
-    })
+/// Each cell is `used` or `free`, but for the one where an `even_pace` would have got to by now.
+pub fn cells<T: Clone>(limit: &LimitView, width: usize, [used, free, even_pace]: [T; 3]) -> Vec<T> {
+    let mut cells = vec![free; width];
+    cells[..filled(limit.percent / 100.0, width)].fill(used);
+    if let Some(pace) = limit.even_pace {
+        cells[((pace / 100.0 * width as f32) as usize).min(width - 1)] = even_pace;
+    }
+    cells
 }
 
 /// How many of `width` cells stand for `part` of the whole. Anything above nothing shows.
 pub fn filled(part: f32, width: usize) -> usize {
     ((part * width as f32).round() as usize).max(usize::from(part > 0.0)).min(width)
+}
+
+/// Where a reading came from.
+pub fn origin(source: Source) -> &'static str {
+    if source == Source::Account { "Claude Code's cache" } else { "the status line" }
 }
 
 /// The ANSI code for green, amber or red.

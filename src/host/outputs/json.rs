@@ -57,7 +57,7 @@ impl<'a> Session<'a> {
             label: &session.label,
             host: session.host.as_deref(),
             lost: session.lost,
-            state_label: session.state.label(),
+            state_label: session.state_label(),
             needs_you: session.needs_you,
             unseen: session.unseen,
             detail: Some(session.detail.as_str()).filter(|detail| !detail.is_empty()),

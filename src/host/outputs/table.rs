@@ -1,14 +1,17 @@
-//! The sessions as an aligned table. Its first columns are claude-watchdog's.
+//! Aligned tables, and that of the sessions, whose first columns are claude-watchdog's.
 
-use crate::model::{
-    pane::{TMUX, WEZTERM},
-    state::State,
-    time::Millis,
-    usage::moment,
-    view::{SessionView, View},
+use crate::{
+    device::format::{stopwatch, subagents},
+    model::{
+        pane::{TMUX, WEZTERM},
+        state::State,
+        time::Millis,
+        usage::moment,
+        view::{Attention, SessionView, View},
+    },
 };
 use jiff::tz::TimeZone;
-use std::{borrow::Cow, fmt::Write, time::Duration};
+use std::borrow::Cow;
 use unicode_width::UnicodeWidthStr;
 
 /// The ANSI code that stands in for a colour where something is faint.
@@ -41,17 +44,6 @@ pub fn mark(session: &SessionView) -> (char, u8) {
     (mark, if session.lost { DIM } else { colour })
 }
 
-/// Such as `42s`, `5m30s`, `1h5m` or `2d0h12m`.
-pub fn elapsed(span: Duration) -> String {
-    let seconds = span.as_secs();
-    match (seconds / 86_400, seconds / 3600 % 24, seconds / 60 % 60, seconds % 60) {
-        (0, 0, 0, seconds) => format!("{seconds}s"),
-        (0, 0, minutes, seconds) => format!("{minutes}m{seconds}s"),
-        (0, hours, minutes, _) => format!("{hours}h{minutes}m"),
-        (days, hours, minutes, _) => format!("{days}d{hours}h{minutes}m"),
-    }
-}
-
 /// Shortens `text` to `width` terminal cells, ending in `…` if anything was dropped.
 pub fn fit(text: &str, width: usize) -> Cow<'_, str> {
     if text.width() <= width {
@@ -68,25 +60,42 @@ pub fn render(view: &View, now: Millis, colour: bool, width: Option<usize>) -> S
         return "No active sessions\n".into();
     }
     let header = ["PROJECT", "STATE", "ELAPSED", "SESSION", pane_header(view), "DETAIL"].map(String::from);
-    let rows: Vec<_> = view.sessions.iter().map(|session| cells(session, now)).collect();
-    let mut widths: [usize; 6] = std::array::from_fn(|column| {
-        let widest = rows.iter().map(|row| row[column].width()).max().unwrap_or(0);
-        if widest == 0 || header[column].is_empty() { 0 } else { widest.max(header[column].len()) }
-    });
+    let rows: Vec<_> = [header].into_iter().chain(view.iter().map(|session| cells(session, now))).collect();
+    let mut widths = widths(&rows);
     if let Some(width) = width {
         squeeze(&mut widths, width);
     }
+    let colour_of =
+        |row: usize, column| (colour && row > 0 && column == STATE).then(|| mark(&view.sessions[row - 1]).1);
+    lay_out(&rows, widths, colour_of)
+}
+
+/// Any `rows` under a `header`, in columns as wide as their contents.
+pub fn aligned<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
+    let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    lay_out(&rows, widths(&rows), |_, _| None)
+}
+
+/// The first row is the header. A column with no heading, or with nothing under it, has no width.
+fn widths<const N: usize>(rows: &[[String; N]]) -> [usize; N] {
+    std::array::from_fn(|column| {
+        let (heading, widest) = (rows[0][column].width(), rows[1..].iter().map(|row| row[column].width()).max());
+        widest.filter(|widest| *widest > 0 && heading > 0).map_or(0, |widest| widest.max(heading))
+    })
+}
+
+/// `colour_of` gives the ANSI colour of the cell at a row and a column.
+fn lay_out<const N: usize>(
+    rows: &[[String; N]],
+    widths: [usize; N],
+    colour_of: impl Fn(usize, usize) -> Option<u8>,
+) -> String {
     let mut table = String::new();
-    let colours = view.sessions.iter().map(|session| Some(mark(session).1));
-    for (row, state_colour) in [(&header, None)].into_iter().chain(rows.iter().zip(colours)) {
+    for (index, row) in rows.iter().enumerate() {
         for (column, width) in widths.into_iter().enumerate().filter(|(_, width)| *width > 0) {
             let cell = fit(&row[column], width);
-            let padding = width + GAP - cell.width();
-            match (state_colour, column) {
-                (Some(code), STATE) if colour => write!(table, "\x1b[{code}m{cell}\x1b[0m{:padding$}", ""),
-                _ => write!(table, "{cell}{:padding$}", ""),
-            }
-            .ok();
+            table += &colour_of(index, column).map_or(cell.to_string(), |code| format!("\x1b[{code}m{cell}\x1b[0m"));
+            table += &" ".repeat(width + GAP - cell.width());
         }
         table.truncate(table.trim_end_matches(' ').len());
         table.push('\n');
@@ -94,31 +103,26 @@ pub fn render(view: &View, now: Millis, colour: bool, width: Option<usize>) -> S
     table
 }
 
-/// Such as `waiting (permission)`, or `paused until 14:00`.
+/// Such as `permission`, or `paused until 14:00`.
 pub fn state_words(session: &SessionView, now: Millis) -> String {
     match session.resets_at {
-        _ if session.lost => "lost".into(),
-        Some(at) => format!("{} until {}", session.state.label(), moment(at, now, &TimeZone::system())),
-        None => session.state.label().into(),
+        _ if session.lost => Attention::Lost.words(1).into(),
+        Some(at) => format!("{} until {}", session.state_label(), moment(at, now, &TimeZone::system())),
+        None => session.state_label().into(),
     }
 }
 
 /// The work that goes on beside the main thread's.
 pub fn badges(session: &SessionView) -> impl Iterator<Item = String> + use<> {
-    let subagents = match session.subagents {
-        0 => None,
-        1 => Some("1 subagent".into()),
-        count => Some(format!("{count} subagents")),
-    };
-    subagents.into_iter().chain(session.background_shell.then(|| "shell".into()))
+    subagents(session.subagents).into_iter().chain(session.background_shell.then(|| "shell".into()))
 }
 
 fn cells(session: &SessionView, now: Millis) -> [String; 6] {
     [
         session.title().to_string(),
         format!("{} {}", mark(session).0, state_words(session, now)),
-        elapsed(now.since(session.state_since)),
-        elapsed(now.since(session.created_at)),
+        stopwatch(now.since(session.state_since).as_secs()),
+        stopwatch(now.since(session.created_at).as_secs()),
         session.pane.as_ref().map_or("-", |pane| &pane.id).into(),
         badges(session).map(|badge| format!("[{badge}] ")).collect::<String>() + &session.detail,
     ]

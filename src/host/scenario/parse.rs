@@ -70,9 +70,13 @@ fn parse_line(line: &str, number: usize, start: Millis, pids: &mut BTreeMap<Stri
                 StatusLine::decode(&payload.to_string(), Some(ACCOUNT.into())).context("bad status line")?,
             )
         }
-        ("update", state) => {
-            Input::Update(Update { cwd: directory(&session), session, state: state.parse()?, name: None, pane: None })
-        }
+        ("update", state) => Input::Update(Update {
+            cwd: directory(&session),
+            session,
+            state: state.parse().map_err(anyhow::Error::msg)?,
+            name: None,
+            pane: None,
+        }),
         ("delete", _) => Input::Delete(session),
         ("seen", _) => Input::Seen(session),
         ("wait", _) => Input::Tick,

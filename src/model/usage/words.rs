@@ -6,10 +6,7 @@ use super::{
     view::{AccountView, Chart, LimitView, Outlook, whole_seconds},
 };
 use crate::{
-    device::{
-        format,
-        protocol::{self, HostClock},
-    },
+    device::{format, protocol},
     model::time::Millis,
 };
 use alloc::{format, string::String, vec::Vec};
@@ -27,7 +24,7 @@ pub(super) fn utc_offset(at: Millis, zone: &TimeZone) -> i32 {
 /// `14:05` today, `Wed 04:00` within six days, else `20 Nov`.
 pub fn moment(at: Millis, now: Millis, zone: &TimeZone) -> String {
     let local = |instant: Millis| instant.seconds() + i64::from(utc_offset(instant, zone));
-    format::moment(local(at), HostClock { now: local(now), utc_offset: 0 })
+    format::moment(local(at), local(now), 0)
 }
 
 impl LimitView {
@@ -75,7 +72,7 @@ impl Chart {
 impl Plan {
     /// `Max 5x, since 14 Feb 2026`.
     pub fn words(&self, zone: &TimeZone) -> String {
-        format::plan(&self.record(), self.since.map_or(0, |since| utc_offset(since, zone)))
+        self.record().words(self.since.map_or(0, |since| utc_offset(since, zone)))
     }
 
     /// Claude Code doesn't keep the subscription's status, so that is left empty.
@@ -87,7 +84,7 @@ impl Plan {
 impl Extra {
     /// `off`, or `$12.40 of $50.00 this month`.
     pub fn words(&self) -> String {
-        format::extra(&self.record())
+        self.record().words()
     }
 
     pub(super) fn record(&self) -> protocol::Extra {

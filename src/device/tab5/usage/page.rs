@@ -54,7 +54,7 @@ fn card(scene: &mut Scene, mut area: Rect) -> Rect {
 fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
     let plan = current.usage.plan.as_ref().map(|plan| {
         let ink = if matches!(plan.status.as_str(), "" | "active") { TEXT } else { colour(Severity::Warning) };
-        ("Plan", ink, format::plan(plan, current.clock().map_or(0, |clock| clock.utc_offset)))
+        ("Plan", ink, plan.words(current.clock().map_or(0, |clock| clock.utc_offset)))
     });
     let extra = current.usage.extra.as_ref().map(|extra| {
         let ink = match extra {
@@ -62,7 +62,7 @@ fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
             Extra::On { full: true, .. } => colour(Severity::Critical).towards(WHITE, 25),
             Extra::On { .. } => TEXT,
         };
-        ("Extra usage", ink, format::extra(extra))
+        ("Extra usage", ink, extra.words())
     });
     for (name, ink, text) in plan.into_iter().chain(extra) {
         let mut row = area.take_top(PLAN_ROW);

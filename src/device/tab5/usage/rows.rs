@@ -107,7 +107,7 @@ fn limit_row(scene: &mut Scene, row: Rect, style: Style, limit: &Limit, current:
         (Some(0), _) => "resetting now".into(),
         (Some(left), None) => format!("resets in {}", duration(left)),
         (Some(left), Some(clock)) => {
-            let short = format!("resets {}", moment(clock.now + i64::from(left), clock));
+            let short = format!("resets {}", moment(clock.now + i64::from(left), clock.now, clock.utc_offset));
             let long = format!("{short}, in {}", duration(left));
             if font::width(&long, style.note) <= note.width { long } else { short }
         }
@@ -119,9 +119,10 @@ fn outlook(limit: &Limit, current: Current<'_>) -> Option<(Colour, String)> {
     Some(match (current.pace(limit)?.outlook, current.clock()) {
         (Outlook::Reached, _) => (colour(Severity::Critical).towards(WHITE, 25), "limit reached".into()),
         (Outlook::TooEarly, _) => return None,
-        (Outlook::RunsOutIn(seconds), Some(clock)) => {
-            (colour(Severity::Warning), format!("runs out {}", moment(clock.now + i64::from(seconds), clock)))
-        }
+        (Outlook::RunsOutIn(seconds), Some(clock)) => (
+            colour(Severity::Warning),
+            format!("runs out {}", moment(clock.now + i64::from(seconds), clock.now, clock.utc_offset)),
+        ),
         (Outlook::RunsOutIn(seconds), None) => {
             (colour(Severity::Warning), format!("runs out in {}", duration(seconds)))
         }

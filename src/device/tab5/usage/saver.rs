@@ -4,6 +4,7 @@ use super::{Reading, TITLE, rows};
 use crate::device::{
     clock::Clock,
     draw::{Rect, colour::*},
+    protocol::Attention,
     scene::{Align, Pen, Scene},
 };
 use alloc::format;
@@ -32,7 +33,7 @@ pub fn draw(scene: &mut Scene, reading: Option<&Reading>, unseen: usize, began: 
         let mut footer = body.take_bottom(FOOTER);
         scene.panel(footer.take_top(2), 0, RULE);
         scene.panel(footer.take_left(26).take_left(14).centred(14, 14), 7, GREEN);
-        let news = format!("{unseen} session{} finished", if unseen == 1 { "" } else { "s" });
+        let news = format!("{unseen} {}", Attention::Done.words(unseen));
         scene.text(footer, Align::Left, Pen(22, TEXT), &news);
     }
     if let Some(current) = reading.map(|reading| reading.at(clock)) {

@@ -7,11 +7,10 @@ use crate::{
         cli::print::{self, Format},
         os,
         outputs::boards::{address::Address, pairing, port, report::Report},
-        outputs::json,
+        outputs::{json, table},
         paths::Paths,
     },
 };
-use unicode_width::UnicodeWidthStr;
 
 #[derive(clap::Args, Default)]
 pub struct Args {
@@ -56,9 +55,5 @@ fn table(reports: &[Report]) -> String {
         ]
         .map(|cell| cell.unwrap_or_else(|| "-".into()))
     };
-    let header = ["BOARD", "PORT", "SERIAL", "FIRMWARE", "LINK"].map(String::from);
-    let rows: Vec<_> = [header].into_iter().chain(reports.iter().map(row)).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].width()).max().unwrap_or(0) + 2;
-    let padded = |(column, cell): (usize, &String)| format!("{cell}{}", " ".repeat(width(column) - cell.width()));
-    rows.iter().map(|row| format!("{}\n", row.iter().enumerate().map(padded).collect::<String>().trim_end())).collect()
+    table::aligned(["BOARD", "PORT", "SERIAL", "FIRMWARE", "LINK"], reports.iter().map(row))
 }

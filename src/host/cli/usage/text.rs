@@ -6,13 +6,10 @@ use super::{
 };
 use crate::{
     device::{format, text::Text},
-    host::outputs::{
-        bar::{self, Cell},
-        table::fit,
-    },
+    host::outputs::{bar, table::fit},
     model::{
         time::Millis,
-        usage::{AccountView, Extra, LimitView, RefreshOutcome, Source, Tokens, WEEKLY, whole_seconds},
+        usage::{AccountView, Extra, LimitView, RefreshOutcome, Tokens, WEEKLY, whole_seconds},
     },
 };
 use std::fmt::Write;
@@ -117,10 +114,8 @@ fn age(report: &Report, at: Millis) -> String {
 fn account(page: &mut Page, report: &Report, account: &AccountView, named: bool) {
     let title = if named { format!("Claude usage ({})", account.label) } else { "Claude usage".into() };
     let plan = account.plan.as_ref().map(|plan| format!("  {}", plan.words(&report.zone))).unwrap_or_default();
-    let origin = account.source.zip(account.read_at).map(|(source, at)| {
-        let source = if source == Source::Account { "Claude's cache" } else { "status line" };
-        format!("{source}, {}", age(report, at))
-    });
+    let origin =
+        account.source.zip(account.read_at).map(|(from, at)| format!("{}, {}", bar::origin(from), age(report, at)));
     page.spread(&[(BOLD, &title), (PLAIN, &plan)], &[(DIM, &origin.unwrap_or_default())]);
     if let Some(refresh) = account.refresh.as_ref().filter(|refresh| refresh.outcome != RefreshOutcome::Fresh)
         && account.fetched_at < Some(refresh.at)
@@ -164,11 +159,7 @@ fn limit(page: &mut Page, report: &Report, limit: &LimitView, latest: Option<Mil
     let read = if lags { format!("  {}", age(report, limit.read_at)) } else { String::new() };
     page.spread(&[(BOLD, &limit.label), (DIM, &read)], &[(BOLD, &format::percent(limit.percent))]);
 
-    page.line(bar::cells(limit, page.width).map(|cell| match cell {
-        Cell::EvenPace => (BOLD, "┃"),
-        Cell::Used => (bar::colour(limit.severity), "█"),
-        Cell::Free => (DIM, "░"),
-    }));
+    page.line(bar::cells(limit, page.width, [(bar::colour(limit.severity), "█"), (DIM, "░"), (BOLD, "┃")]));
 
     let style = bar::outlook_colour(limit);
     let (reset, outlook) = (limit.reset_words(report.now, &report.zone), limit.outlook_words(report.now, &report.zone));

@@ -1,17 +1,12 @@
 //! Sessions as the page draws them, with every word, icon and grouping already chosen.
 
 use crate::{
-    device::{
-        draw::colour::CARD,
-        icon::{Icon, Shade},
-        text::Text,
-    },
-    host::outputs::boards::picture,
+    device::{draw::colour::CARD, icon::Icon, text::Text},
     model::{
         state::State,
         time::Millis,
         usage::moment,
-        view::{EventView, SessionView, View},
+        view::{Attention, EventView, SessionView, View},
     },
 };
 use jiff::tz::TimeZone;
@@ -32,12 +27,13 @@ pub struct Tile<'a> {
     account: Option<Text>,
     state: State,
     state_label: &'static str,
-    section: Section,
+    /// The part of the page that holds it. Each is one run of the view's order.
+    section: &'static str,
     pub icon: Look,
     /// Such as `resets 14:00`.
     resets: Option<String>,
-    /// Why it deserves a sound or a notification, if it has only just come to this.
-    call: Option<Call>,
+    /// The title of the notification that it deserves, if it has only just come to this.
+    call: Option<Text>,
     unseen: bool,
     detail: &'a Text,
     subagents: usize,
@@ -56,37 +52,15 @@ pub struct Tile<'a> {
     fields: Vec<&'a (Text, Text)>,
 }
 
-#[derive(Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Call {
-    NeedsYou,
-    Finished,
-}
-
-/// Each is one run of the view's order.
-#[derive(Clone, Copy, PartialEq, Serialize)]
-#[serde(rename_all = "snake_case")]
-enum Section {
-    NeedsYou,
-    InProgress,
-    Done,
-    Lost,
-}
-
-impl Section {
-    fn of(session: &SessionView) -> Self {
-        match session.state {
-            _ if session.lost => Self::Lost,
-            _ if session.needs_you => Self::NeedsYou,
-            State::Error | State::WaitingInput => Self::Done,
-            _ => Self::InProgress,
-        }
-    }
-}
-
 impl<'a> Tile<'a> {
     pub fn of(session: &'a SessionView, long_turn: Duration, now: Millis, zone: &TimeZone) -> Self {
-        let section = Section::of(session);
+        let has_long_result = session.attention() == Attention::Done && session.work_time(now) >= long_turn;
+        let section = match session.attention() {
+            Attention::NeedsYou => "needs_you",
+            Attention::Paused | Attention::Compacting | Attention::Working => "in_progress",
+            Attention::Failed | Attention::Done | Attention::Idle => "done",
+            Attention::Lost => "lost",
+        };
         Self {
             key: &session.key,
             id: Text::new(&session.id),
@@ -98,15 +72,11 @@ impl<'a> Tile<'a> {
             cwd: Text::new(&session.cwd),
             account: session.account.as_deref().map(Text::new),
             state: session.state,
-            state_label: session.state.label(),
+            state_label: session.state_label(),
             section,
             icon: Look::of(session),
             resets: session.resets_at.map(|at| format!("resets {}", moment(at, now, zone))),
-            call: match section {
-                Section::NeedsYou => Some(Call::NeedsYou),
-                Section::Done if session.unseen && session.work_time(now) >= long_turn => Some(Call::Finished),
-                _ => None,
-            },
+            call: (session.attention() == Attention::NeedsYou || has_long_result).then(|| session.news()),
             unseen: session.unseen,
             detail: &session.detail,
             subagents: session.subagents,
@@ -131,38 +101,26 @@ pub struct Look {
     state: State,
     subagents: bool,
     tool: bool,
-    unseen: bool,
-    faded: bool,
-    lost: bool,
+    attention: Attention,
 }
 
 impl Look {
     fn of(session: &SessionView) -> Self {
-        let (state, lost) = (session.state, session.lost);
-        Self {
-            state,
-            subagents: state == State::Running && session.subagents > 0,
-            tool: state == State::Running && session.shell_running && !lost,
-            unseen: state == State::WaitingInput && session.unseen && !lost,
-            faded: state == State::Error && !session.needs_you,
-            lost,
-        }
+        let subagents = session.state == State::Running && session.subagents > 0;
+        let (state, attention) = (session.state, session.attention());
+        Self { state, subagents, tool: attention == Attention::Working && session.shell_running, attention }
     }
 
     pub fn svg(self) -> String {
-        let Self { state, subagents, tool, unseen, .. } = self;
-        let shade = match (self.lost, self.faded) {
-            (true, _) => Shade::Grey,
-            (_, true) => Shade::Faded,
-            _ => Shade::Full,
-        };
-        Icon { subagents, tool, unseen, shade, backdrop: CARD, ..Icon::new(picture::word(state)) }.svg()
+        let Self { state, subagents, tool, attention } = self;
+        Icon { subagents, tool, attention, backdrop: CARD, ..Icon::new(state.on_board()) }.svg()
     }
 }
 
 impl fmt::Display for Look {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let marks = [self.subagents, self.tool, self.unseen, self.faded, self.lost];
+        let is = |attention| self.attention == attention;
+        let marks = [self.subagents, self.tool, is(Attention::Done), is(Attention::Failed), is(Attention::Lost)];
         let marks = marks.into_iter().zip(["subagents", "tool", "unseen", "faded", "lost"]);
         formatter.write_str(self.state.name())?;
         marks.filter(|mark| mark.0).try_for_each(|(_, name)| write!(formatter, "+{name}"))
@@ -181,7 +139,7 @@ pub struct Summary {
     /// The key of the session that sets the overall state, and its icon.
     most_urgent: Option<String>,
     pub icon: Option<Look>,
-    /// Such as `api needs you` or `3 sessions running`.
+    /// Such as `api needs you` or `3 sessions working`.
     headline: String,
     /// The other sessions, such as `2 done`.
     rest: Vec<String>,
@@ -194,16 +152,19 @@ impl Summary {
         let mut groups = view.groups();
         let headline = match groups.next() {
             None => "No sessions".into(),
-            Some((_, [only])) if Section::of(only) == Section::NeedsYou => format!("{} needs you", only.title()),
-            Some((words @ "failed", [only])) => format!("{} {words}", only.title()),
-            Some((words, [only])) => format!("{} is {words}", only.title()),
-            Some((words, several)) => format!("{} sessions {words}", several.len()),
+            Some((attention @ (Attention::NeedsYou | Attention::Failed), [only])) => {
+                format!("{} {}", only.title(), attention.words(1))
+            }
+            Some((attention, [only])) => format!("{} is {}", only.title(), attention.words(1)),
+            Some((attention, several)) => format!("{} sessions {}", several.len(), attention.words(several.len())),
         };
         Self {
             most_urgent: view.most_urgent().map(|session| session.key.clone()),
             icon: view.most_urgent().map(|session| Look { tool: false, ..Look::of(session) }),
             headline,
-            rest: groups.map(|(words, group)| format!("{} {words}", group.len())).collect(),
+            rest: groups
+                .map(|(attention, group)| format!("{} {}", group.len(), attention.words(group.len())))
+                .collect(),
             next: view.next().map(|session| session.key.clone()),
         }
     }

@@ -2,9 +2,12 @@
 
 use crate::{
     device::{format, text::Text},
+    host::outputs::bar,
     model::{
         time::Millis,
-        usage::{AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, Source, UsageView, WEEKLY},
+        usage::{
+            AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, UsageView, WEEKLY, whole_seconds,
+        },
     },
 };
 use jiff::tz::TimeZone;
@@ -23,11 +26,7 @@ fn trouble(account: &AccountView) -> Option<String> {
 
 fn account(account: &AccountView, now: Millis, zone: &TimeZone) -> Value {
     let updated = account.read_at.zip(account.source).map(|(at, source)| {
-        let source = match source {
-            Source::StatusLine => "the status line",
-            Source::Account => "Claude Code's cache",
-        };
-        format!("Updated {} from {source}", format::age(now.since(at).as_secs().try_into().unwrap_or(u32::MAX)))
+        format!("Updated {} from {}", format::age(whole_seconds(now.since(at))), bar::origin(source))
     });
     let app = |label, percent| json!({ "label": label, "percent": percent, "share": format::share(percent) });
     json!({

@@ -2,11 +2,10 @@
 
 use crate::{
     device::{
-        protocol::{self, Activity, Clocks, Event, Feature, Importance, Session, Version},
+        protocol::{self, Activity, Clocks, Event, Feature, Session, Version},
         text::Text,
     },
     model::{
-        state::State,
         time::Millis,
         view::{EventView, SessionView, View},
     },
@@ -40,7 +39,7 @@ struct Timing {
 impl Light {
     pub fn of(session: &SessionView, version: &Version) -> Self {
         let mut activity = Activity {
-            state: Some(word(session.state)),
+            state: Some(session.state.on_board()),
             subagents: Some(count(session.subagents)),
             tool: Some(session.shell_running),
             ..Activity::default()
@@ -63,7 +62,7 @@ impl Light {
         let first = view.most_urgent();
         let mut light = first.map_or(Self { activity: off, timing: None }, |first| Self::of(first, version));
         let runs_tool =
-            |session: &SessionView| session.shell_running && Some(word(session.state)) == light.activity.state;
+            |session: &SessionView| session.shell_running && Some(session.state.on_board()) == light.activity.state;
         light.activity.tool = Some(reachable(view).any(runs_tool));
         light.activity.subagents = Some(count(reachable(view).map(|session| session.subagents).sum()));
         light
@@ -90,26 +89,15 @@ impl Light {
     }
 }
 
-pub fn word(state: State) -> protocol::State {
-    match state {
-        State::Error => protocol::State::Error,
-        State::WaitingPermission | State::WaitingApproval => protocol::State::WaitingUser,
-        State::WaitingQuestion => protocol::State::Question,
-        State::Paused => protocol::State::Paused,
-        State::Compacting => protocol::State::Compacting,
-        State::Running => protocol::State::Processing,
-        State::WaitingInput => protocol::State::Idle,
-    }
-}
-
 /// One for each session within reach, most urgent first.
 pub fn states(view: &View) -> impl Iterator<Item = protocol::State> {
-    reachable(view).map(|session| word(session.state))
+    reachable(view).map(|session| session.state.on_board())
 }
 
 /// The sessions that get a tile, most urgent first. One that `has_tile` keeps it until a session that matters more is
 /// left without.
 pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> bool) -> Vec<&'a SessionView> {
+    let importance = |session: &SessionView| session.attention().coarse();
     let capacity = version.capacity().min(MOST_TILES);
     // The view is in order of urgency, so nothing that matters less than the last of these can be chosen.
     let least = view.iter().take(capacity).map(importance).min();
@@ -121,10 +109,6 @@ pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> 
         chosen.sort_unstable_by_key(|(place, _)| *place);
     }
     chosen.into_iter().map(|(_, session)| session).collect()
-}
-
-fn importance(session: &SessionView) -> Importance {
-    Importance::of(word(session.state), session.needs_you, session.unseen, session.lost)
 }
 
 /// What a board calls a session: its key, unless a line could not carry that unchanged.
@@ -145,7 +129,8 @@ pub fn caption(session: &SessionView, version: &Version) -> Session {
     };
     if version.has(Feature::Overall) {
         let (label, detail, host) = (session.label.clone(), session.detail.clone(), session.host.clone());
-        Session { label, detail, host: host.unwrap_or_default(), ..caption }
+        let dialog = if session.state.on_board() == protocol::State::WaitingUser { session.state_label() } else { "" };
+        Session { label, detail, host: host.unwrap_or_default(), dialog: dialog.into(), ..caption }
     } else {
         Session { label: session.title(), ..caption }
     }

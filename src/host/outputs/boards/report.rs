@@ -3,10 +3,11 @@
 use super::address::Address;
 use crate::{
     device::{
+        format,
         protocol::{Pairs, Reply, Version},
         text::Text,
     },
-    host::{clock, os, outputs::table},
+    host::{clock, os},
     model::time::Millis,
 };
 use serde::{Deserialize, Serialize};
@@ -129,7 +130,9 @@ impl fmt::Display for Condition {
         formatter.write_str(self.word())?;
         match self {
             Self::Unusable(reason) => write!(formatter, ": {reason}"),
-            Self::Released(until) => write!(formatter, " for {}", table::elapsed(until.since(clock::now()))),
+            Self::Released(until) => {
+                write!(formatter, " for {}", format::stopwatch(until.since(clock::now()).as_secs()))
+            }
             _ => Ok(()),
         }
     }

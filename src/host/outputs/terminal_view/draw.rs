@@ -8,7 +8,7 @@ use super::{
     text::{mark, wrapped},
     usage,
 };
-use crate::model::time::Millis;
+use crate::model::{time::Millis, view::Attention};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
@@ -68,10 +68,9 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
 /// The least urgent counts are left out of a narrow one.
 fn header(screen: &Screen, width: usize) -> Line<'static> {
     let mut line = Line::from(vec!["andon".bold(), screen.subtitle.dim()]);
-    for (words, sessions) in screen.view.groups() {
-        let words = if words == "need you" && sessions.len() == 1 { "needs you" } else { words };
-        let count = Span::from(format!("{} {words}", sessions.len()));
-        let count = if sessions[0].needs_you && !sessions[0].lost { count.bold() } else { count };
+    for (attention, sessions) in screen.view.groups() {
+        let count = Span::from(format!("{} {}", sessions.len(), attention.words(sessions.len())));
+        let count = if attention == Attention::NeedsYou { count.bold() } else { count };
         let part = Line::from(vec!["   ".into(), mark(&sessions[0]), count]);
         if line.width() + part.width() > width {
             break;

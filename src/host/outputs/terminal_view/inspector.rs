@@ -3,7 +3,7 @@
 use super::text::{mark, padded, wrapped};
 use crate::{
     device::{format, text::Text},
-    host::outputs::table::{self, elapsed, fit},
+    host::outputs::table::{self, fit},
     model::{time::Millis, view::SessionView},
 };
 use ratatui::{
@@ -23,7 +23,11 @@ const DETAIL_ROWS: usize = 4;
 pub fn draw(frame: &mut Frame, area: Rect, session: &SessionView, now: Millis) {
     let width = usize::from(area.width);
     let title = fit(&session.title(), width / 3).into_owned().bold();
-    let state = format!("  {} {} ", table::state_words(session, now), elapsed(now.since(session.state_since)));
+    let state = format!(
+        "  {} {} ",
+        table::state_words(session, now),
+        format::stopwatch(now.since(session.state_since).as_secs())
+    );
     let mut heading = Line::from(vec!["── ".dim(), mark(session), title, state.into()]);
     heading.push_span("─".repeat(width.saturating_sub(heading.width())).dim());
     let mut summary = vec![heading, fit(&facts(session, now), width).into_owned().dim().into()];
@@ -46,7 +50,7 @@ fn facts(session: &SessionView, now: Millis) -> String {
     let facts = [
         session.model.as_ref().map(Text::to_string),
         session.context_percent.map(|percent| format!("ctx {}", format::percent(percent as f32))),
-        (work.as_secs() > 0).then(|| format!("worked {}", elapsed(work))),
+        (work.as_secs() > 0).then(|| format!("worked {}", format::stopwatch(work.as_secs()))),
     ];
     let place = [
         session.pane.as_ref().map(|pane| format!("{} {}", pane.terminal, pane.id)),
@@ -63,7 +67,7 @@ fn facts(session: &SessionView, now: Millis) -> String {
 
 fn events(session: &SessionView, now: Millis, width: usize) -> Paragraph<'static> {
     let lines = session.events.iter().enumerate().map(|(index, event)| {
-        let lead = format!("{:>6} ago  ", elapsed(now.since(event.at)));
+        let lead = format!("{:>6} ago  ", format::stopwatch(now.since(event.at).as_secs()));
         let summary = padded(&event.summary, width.saturating_sub(lead.len()), 0);
         Line::from(vec![lead.dim(), if index == 0 { summary.bold() } else { summary }])
     });

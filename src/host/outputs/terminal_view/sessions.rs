@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     device::format,
-    host::outputs::table::{self, elapsed},
+    host::outputs::table,
     model::{time::Millis, view::SessionView},
 };
 use ratatui::{
@@ -37,10 +37,8 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
     let shown: Vec<_> = screen.view.iter().skip(screen.scroll).take(room).collect();
 
     let width = usize::from(area.width);
-    let state = |session: &SessionView| match session.needs_you && !session.lost {
-        _ if width >= WIDE => table::state_words(session, now),
-        true => session.state.name().trim_start_matches("waiting_").into(),
-        false => session.group().into(),
+    let state = |session: &SessionView| {
+        if width >= WIDE || session.lost { table::state_words(session, now) } else { session.state_label().into() }
     };
     let widest = |cell: &dyn Fn(&SessionView) -> usize| shown.iter().copied().map(cell).max().unwrap_or(0);
     let name_width = widest(&|session| session.title().width()).min(width / 4);
@@ -61,7 +59,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
                 Style::new()
             }),
             padded(&state(session), state_width, GAP).style(if calm { Style::new().dim() } else { state_style }),
-            format!("{:>TIME$}  ", elapsed(now.since(session.state_since))).dim(),
+            format!("{:>TIME$}  ", format::stopwatch(now.since(session.state_since).as_secs())).dim(),
             padded(&session.detail, detail_width, 0).style(if calm { Style::new().dim() } else { Style::new() }),
         ]);
         if extras_width > 0 {

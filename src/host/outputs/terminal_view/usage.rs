@@ -3,7 +3,7 @@
 use super::text::{ansi, padded};
 use crate::{
     device::format,
-    host::outputs::bar::{self, Cell},
+    host::outputs::bar,
     model::{
         time::Millis,
         usage::{AccountView, LimitView, Outlook},
@@ -35,11 +35,8 @@ pub fn lines(account: &AccountView, now: Millis, area: Rect) -> Vec<Line<'static
     let outlook_width = outlooks.iter().map(|outlook| outlook.width()).max().unwrap_or(0);
     let line = |(limit, outlook): (&&LimitView, &String)| {
         let mut line = Line::from(padded(&limit.label, label_width, 2));
-        line.extend(bar::cells(limit, bar_width).map(|cell| match cell {
-            Cell::Used => "━".set_style(ansi(bar::colour(limit.severity)).bold()),
-            Cell::Free => "─".dim(),
-            Cell::EvenPace => "┃".into(),
-        }));
+        let used = "━".set_style(ansi(bar::colour(limit.severity)).bold());
+        line.extend(bar::cells(limit, bar_width, [used, "─".dim(), "┃".into()]));
         line.push_span(format!(" {:>4}  ", format::percent(limit.percent)).bold());
         let outlook = padded(outlook, outlook_width, 2);
         // Yellow suits a bar, but words in it are the faintest thing on a light background.
