@@ -103,3 +103,10 @@ proptest! {
         prop_assert_eq!(Namespace::split(Namespace(second).qualify(qualified)), Some((Namespace(first).mark(), pid)));
     }
 }
+
+#[test]
+fn a_machine_with_a_directory_stays_there_when_anothers_daemon_comes_within_reach() {
+    let [them, us] = ["a", "b"].map(|boot| Machine { boot: boot.into(), ..Machine::default() });
+    let candidates = [them, us.clone()].map(|owner| Candidate { owner: Some(owner), daemon: Reachable });
+    assert_eq!(choose(&us, &candidates, true), Some(1));
+}

@@ -32,7 +32,9 @@ pub fn choose(us: &Machine, candidates: &[Candidate], is_on_network: bool) -> Op
     let has_claim = candidates.iter().any(|candidate| candidate.is_claimed_by(us));
     let is_certain = |candidate: &Candidate| {
         let has_our_names = |owner: &Machine| (&owner.id, &owner.host) == (&us.id, &us.host);
-        candidate.daemon == DaemonThere::Reachable
+        // Once we have a directory, we don't leave it for that of another boot, whatever its socket does.
+        let may_join = !has_claim || candidate.owner.as_ref().is_none_or(|owner| owner.boot == us.boot);
+        (candidate.daemon == DaemonThere::Reachable && may_join)
             || if has_claim { candidate.is_claimed_by(us) } else { free(candidate, &has_our_names) }
     };
     let first_free = |is_ours: &dyn Fn(&Machine) -> bool| candidates.iter().position(|each| free(each, is_ours));
