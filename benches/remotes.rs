@@ -6,15 +6,13 @@ use crate::{
     measure::{compare, cpu_time, median, millis, report, resident_mib, time},
 };
 use andon::{
+    agents::claude::{self, hook::Defaults},
     host::{
         client::{self, Watch},
         journal::inbox::Stamp,
         wire::{Receipt, Request},
     },
-    model::{
-        hook::{Defaults, Hook, Origin},
-        input::Input,
-    },
+    model::{hook::Origin, input::Input},
 };
 use serde_json::json;
 use std::{thread, time::Duration};
@@ -32,7 +30,7 @@ fn send(home: &Home, session: usize, event: &str, command: &str) {
         "tool_name": "Bash",
         "tool_input": { "command": command, "description": "Run the tests of one part" },
     });
-    let hook = Hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
+    let hook = claude::hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
     let request = Request::Event(Stamp::now(), Input::Hook(Box::new(hook), Origin::default()));
     client::ask_running::<Receipt>(&home.paths, &request, PATIENCE).unwrap();
 }

@@ -6,6 +6,7 @@ use crate::{
     sessions::{busy_sessions, send_events, watch_idle},
 };
 use andon::{
+    agents::claude::{self, hook::Defaults},
     device::{
         Device,
         board::Kind,
@@ -17,10 +18,7 @@ use andon::{
         os::{self, pty::Pty},
         wire::{self, Build, Envelope, Request},
     },
-    model::{
-        hook::{Defaults, Hook, Origin},
-        input::Input,
-    },
+    model::{hook::Origin, input::Input},
 };
 use serde_json::json;
 use std::{
@@ -89,7 +87,7 @@ fn latency(home: &Home, client: &Client, tap: &Tap, round: usize) -> Duration {
     let (event, state) = [("PermissionRequest", "waiting_user"), ("PostToolUse", "processing")][round % 2];
     let call =
         json!({ "tool_name": "Bash", "tool_input": { "command": format!("cargo publish -p part-{}", round / 2) } });
-    let hook = Hook::decode(&client.payload(event, call), &Defaults::default()).unwrap();
+    let hook = claude::hook::decode(&client.payload(event, call), &Defaults::default()).unwrap();
     let input =
         Input::Hook(Box::new(hook), Origin { process: os::process::identify(client.pid()), ..Origin::default() });
     let request =

@@ -5,6 +5,7 @@ use crate::{
     measure::{compare, cpu_time, median, millis, private_mib, report, resident_mib, time},
 };
 use andon::{
+    agents::claude::{self, hook::Defaults},
     host::{
         client, clock,
         journal::inbox::Stamp,
@@ -13,7 +14,7 @@ use andon::{
         wire::{Receipt, Request},
     },
     model::{
-        hook::{Defaults, Hook, Origin},
+        hook::{Hook, Origin},
         input::Input,
     },
 };
@@ -155,7 +156,7 @@ pub fn send_events(home: &Home, clients: &[Client], count: usize) {
         .collect();
     let sessions: Vec<_> = sessions
         .iter()
-        .map(|(payload, process)| (Hook::decode(payload, &Defaults::default()).unwrap(), *process))
+        .map(|(payload, process)| (claude::hook::decode(payload, &Defaults::default()).unwrap(), *process))
         .collect();
     let send = |sender: usize| {
         for number in (sender..count).step_by(SENDERS) {

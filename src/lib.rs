@@ -8,6 +8,10 @@
 
 extern crate alloc;
 
+#[cfg(feature = "model")]
+pub mod agents;
+#[cfg(feature = "host")]
+pub mod compat;
 pub mod device;
 #[cfg(feature = "host")]
 pub mod host;

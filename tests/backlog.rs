@@ -5,6 +5,7 @@ use crate::{
     scenarios::START,
 };
 use andon::{
+    agents,
     host::{
         client,
         journal::inbox::{Inbox, Stamp},
@@ -26,7 +27,7 @@ fn input(action: &str) -> Input {
 
 /// Two live sessions, long silent, and then so many failed ones with no process.
 fn crowded(others: usize) -> Monitor {
-    let mut monitor = Monitor::default();
+    let mut monitor = Monitor::new(agents::settings());
     monitor.handle(START, &input("hook asking PermissionRequest Bash pid=1"));
     monitor.handle(START, &input("hook idle SessionStart pid=2"));
     for number in 0..others {

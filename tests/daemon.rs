@@ -2,6 +2,7 @@
 
 use crate::home::{ANDON, Home, PATIENCE, run_hook, wait_for, wait_until};
 use andon::{
+    agents,
     host::{
         clock,
         journal::{
@@ -11,7 +12,7 @@ use andon::{
         os, scenario,
         wire::{self, Build, Envelope, Request},
     },
-    model::{input::Input, settings::Settings},
+    model::input::Input,
 };
 use rusqlite::Connection;
 use serde_json::{Value, json};
@@ -269,7 +270,7 @@ fn a_journal_from_a_newer_andon_is_left_alone() {
 fn the_journal_stays_bounded_restores_from_its_checkpoint_and_drops_old_sessions() {
     let home = Home::new();
     home.paths.create_state_dir().unwrap();
-    let (mut journal, mut monitor) = Journal::open(&home.paths, &Settings::default()).unwrap();
+    let (mut journal, mut monitor) = Journal::open(&home.paths, &agents::settings()).unwrap();
     let (start, long) = (clock::now(), "d".repeat(4000));
     let busy = format!("1s hook web PreToolUse Bash cwd={long}\n1s hook web PostToolUse Bash cwd={long}\n");
     let mut play = |text: &str, times: usize| {
@@ -284,7 +285,7 @@ fn the_journal_stays_bounded_restores_from_its_checkpoint_and_drops_old_sessions
     play(&busy, 4000);
     play("2s hook gone UserPromptSubmit text=PRIVATE pid=9\n3s exit gone pid=9\n25h wait", 1);
     assert!(fs::metadata(journal::path(&home.paths)).unwrap().len() < 30_000_000);
-    let restored = || Journal::read(&home.paths).unwrap().restore(&Settings::default()).unwrap().view();
+    let restored = || Journal::read(&home.paths).unwrap().restore(&agents::settings()).unwrap().view();
     assert_eq!(restored(), monitor.view());
 
     let stored = || {

@@ -2,17 +2,18 @@
 
 use crate::seeded;
 use andon::{
-    device::text::{Text, is_unprintable},
-    model::{
-        hook::{Defaults, Hook, Undecodable},
-        secrets::display,
+    agents::claude::{
+        self,
+        hook::{Defaults, Undecodable},
     },
+    device::text::{Text, is_unprintable},
+    model::{hook::Hook, secrets::display},
 };
 use proptest::prelude::*;
 use serde_json::json;
 
 fn decode(payload: &str) -> Result<Hook, Undecodable> {
-    Hook::decode(payload, &Defaults::default())
+    claude::hook::decode(payload, &Defaults::default())
 }
 
 fn with(fields: &str) -> Hook {
@@ -142,8 +143,8 @@ proptest! {
 
 #[test]
 fn neither_a_folders_name_nor_a_number_makes_a_long_line() {
-    use andon::model::{names::Nicknames, status_line::StatusLine};
+    use andon::model::names::Nicknames;
     assert_eq!(Nicknames::default().project(&"é".repeat(2000), None).chars().count(), 160);
-    let status = StatusLine::decode(r#"{"context_window": {"used_percentage": 1e300}}"#, None).unwrap();
+    let status = claude::status_line::decode(r#"{"context_window": {"used_percentage": 1e300}}"#, None).unwrap();
     assert_eq!(status.line([]).as_str(), "ctx 100%");
 }

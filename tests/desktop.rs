@@ -2,10 +2,13 @@
 
 use crate::home::{Home, wait_for};
 use andon::{
+    agents::{
+        self,
+        claude_desktop::rules::{Desktop, Look, Rules, SESSION, Toast},
+    },
     host::{client, clock, sources::desktop},
     model::{
         alert::Trigger,
-        desktop::{Look, SESSION, Toast},
         input::Input,
         monitor::{Effect, Monitor},
         settings::Settings,
@@ -23,6 +26,7 @@ const OTHER_APP: i64 = 3;
 
 struct Desk {
     monitor: Monitor,
+    desktop: Desktop,
     now: Millis,
     toasts: Vec<Toast>,
     in_front: bool,
@@ -31,10 +35,10 @@ struct Desk {
 
 impl Desk {
     fn with(toasts: Vec<Toast>) -> Self {
-        let mut monitor = Monitor::default();
+        let mut monitor = Monitor::new(agents::settings());
         monitor
-            .configure(Settings { triggers: vec![Trigger::NeedsYou { after: Duration::ZERO }], ..Settings::default() });
-        let mut desk = Self { monitor, now: START, toasts, in_front: false, alerts: 0 };
+            .configure(Settings { triggers: vec![Trigger::NeedsYou { after: Duration::ZERO }], ..agents::settings() });
+        let mut desk = Self { monitor, desktop: Desktop::default(), now: START, toasts, in_front: false, alerts: 0 };
         desk.look();
         desk
     }
@@ -45,11 +49,12 @@ impl Desk {
     }
 
     fn look(&mut self) {
-        self.take(&Input::Desktop(Some(Look {
-            toasts: Some(self.toasts.clone()),
-            problem: None,
-            in_front: self.in_front,
-        })));
+        self.see(&Look { toasts: Some(self.toasts.clone()), problem: None, in_front: self.in_front });
+    }
+
+    fn see(&mut self, look: &Look) {
+        let input = self.desktop.take(look, self.now, &Rules::default());
+        self.take(&input.unwrap_or(Input::Tick));
     }
 
     fn show(&mut self, title: &str, body: &str) {
@@ -62,15 +67,12 @@ impl Desk {
         self.look();
     }
 
-    /// What is shown after this long. The monitor is ticked only when it asks to be.
+    /// What is shown after this long, with a look every second.
     fn after(&mut self, seconds: u64) -> String {
-        let end = self.now + Duration::from_secs(seconds);
-        while let Some(due) = self.monitor.next_deadline().filter(|due| *due <= end) {
-            self.now = due;
-            self.take(&Input::Tick);
-            assert_ne!(self.monitor.next_deadline(), Some(due));
+        for _ in 0..seconds {
+            self.now = self.now + Duration::from_secs(1);
+            self.look();
         }
-        self.now = end;
         let sessions = self.monitor.view().sessions;
         sessions.iter().map(|one| format!("{}{}", one.state, if one.unseen { " unseen" } else { "" })).collect()
     }
@@ -99,7 +101,7 @@ fn it_needs_you_until_every_request_is_dismissed() {
         desk.after(1);
         desk.show(title, "");
     }
-    desk.take(&Input::Desktop(Some(Look::default())));
+    desk.see(&Look::default());
     for state in ["waiting_permission", "waiting_permission", "waiting_input"] {
         assert_eq!(desk.after(1), state);
         desk.toasts.pop();

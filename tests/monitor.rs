@@ -5,17 +5,17 @@ use crate::{
     seeded,
 };
 use andon::{
+    agents::{self, claude},
     host::scenario::{self, Line, Step},
     model::{
         alert::Trigger,
-        hook::{Event, Route},
+        hook::Route,
         input::Input,
         monitor::{Effect, Monitor},
         names::Worktree,
         pane::Pane,
         settings::Settings,
         state::State,
-        status_line::StatusLine,
         view::View,
     },
 };
@@ -85,13 +85,13 @@ fn lines(text: &str) -> Vec<Line> {
 }
 
 fn monitor_with(triggers: &[Trigger]) -> Monitor {
-    let mut monitor = Monitor::default();
-    monitor.configure(Settings { triggers: triggers.to_vec(), ..Settings::default() });
+    let mut monitor = Monitor::new(agents::settings());
+    monitor.configure(Settings { triggers: triggers.to_vec(), ..agents::settings() });
     monitor
 }
 
 fn played(text: &str) -> Monitor {
-    let mut monitor = Monitor::default();
+    let mut monitor = Monitor::new(agents::settings());
     lines(text).iter().for_each(|line| drop(monitor.handle(line.at, &line.input)));
     monitor
 }
@@ -101,7 +101,7 @@ fn every_trigger() -> [Trigger; 5] {
     [
         Trigger::Change { from: None, to: None, after: Duration::ZERO },
         Trigger::Change { from: None, to: Some(vec![State::Running]), after },
-        Trigger::Event(Event::Stop),
+        Trigger::Event("Stop".into()),
         Trigger::NeedsYou { after },
         Trigger::Finished { worked: Duration::ZERO },
     ]
@@ -126,7 +126,7 @@ proptest! {
 
     #[test]
     fn replaying_from_any_checkpoint_gives_the_same_view((text, _) in history(&["api", "web"]), cut in 0..60_usize) {
-        let (mut live, mut restored) = (monitor_with(&every_trigger()), Monitor::default());
+        let (mut live, mut restored) = (monitor_with(&every_trigger()), Monitor::new(agents::settings()));
         for (index, line) in lines(&text).iter().enumerate() {
             // The live monitor wakes at each deadline, and the replay does not.
             while let Some(due) = live.next_deadline().filter(|due| *due < line.at) {
@@ -136,7 +136,7 @@ proptest! {
             restored.handle(line.at, &serde_json::from_str(&serde_json::to_string(&line.input).unwrap()).unwrap());
             if index == cut {
                 restored = serde_json::from_str(&serde_json::to_string(&live).unwrap()).unwrap();
-                restored.configure(Settings::default());
+                restored.configure(agents::settings());
             }
             prop_assert_eq!(live.view(), restored.view(), "line {}", line.number);
         }
@@ -189,7 +189,7 @@ proptest! {
 
     #[test]
     fn changes_rebuild_the_view((text, _) in history(&["api", "web", "db"])) {
-        let (mut monitor, mut copy) = (Monitor::default(), View::default());
+        let (mut monitor, mut copy) = (Monitor::new(agents::settings()), View::default());
         for line in lines(&text) {
             monitor.handle(line.at, &line.input);
             if let Some(change) = monitor.view().change_since(&copy) {
@@ -201,7 +201,7 @@ proptest! {
 
     #[test]
     fn an_exported_history_plays_back_the_same((text, _) in history(&["api"])) {
-        let mut monitor = Monitor::default();
+        let mut monitor = Monitor::new(agents::settings());
         let step = |line: Line| {
             monitor.handle(line.at, &line.input);
             Step { at: line.at, input: line.input, state: monitor.state_of("api") }
@@ -303,7 +303,7 @@ fn a_new_turn_is_not_described_by_a_dialog_whose_end_was_missed() {
 
 #[test]
 fn a_stop_hook_is_told_that_the_turn_is_over_before_the_file_says_so() {
-    let mut monitor = monitor_with(&[Trigger::Event(Event::Stop)]);
+    let mut monitor = monitor_with(&[Trigger::Event("Stop".into())]);
     let lines = lines("0s file api busy\n5s hook api Stop");
     let effects: Vec<_> = lines.iter().flat_map(|line| monitor.handle(line.at, &line.input)).collect();
     let Some(Effect::Alert(alert)) = effects.last() else { panic!("{effects:?}") };
@@ -314,10 +314,10 @@ fn a_stop_hook_is_told_that_the_turn_is_over_before_the_file_says_so() {
 fn a_full_limit_makes_a_429_a_pause_which_ends_if_nothing_resumes() {
     let limits = serde_json::json!({ "five_hour": { "used_percentage": 100, "resets_at": START.seconds() + 3600 } });
     let payload = serde_json::json!({ "session_id": "api", "rate_limits": limits }).to_string();
-    let full = Input::StatusLine(StatusLine::decode(&payload, Some("/home/me/.claude".into())).unwrap());
+    let full = Input::StatusLine(claude::status_line::decode(&payload, Some("/home/me/.claude".into())).unwrap());
     let failure = lines("0s hook api StopFailure rate_limit").remove(0).input;
     for inputs in [[&full, &failure], [&failure, &full]] {
-        let mut monitor = Monitor::default();
+        let mut monitor = Monitor::new(agents::settings());
         inputs.iter().for_each(|input| drop(monitor.handle(START, input)));
         let mut after = |minutes| {
             monitor.handle(START + Duration::from_mins(minutes), &Input::Tick);

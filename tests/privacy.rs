@@ -7,10 +7,13 @@ use crate::{
     terminal_view,
 };
 use andon::{
+    agents::{
+        self,
+        claude_desktop::rules::{Desktop, Look, Rules, Toast},
+    },
     device::text::Text,
     host::{client::ask_running, clock, wire::Request},
     model::{
-        desktop::{Look, Toast},
         feed::{
             Batch, News,
             report::{About, Report},
@@ -240,18 +243,20 @@ fn what_other_machines_and_claude_desktop_report_is_hidden_too() {
     let toast = Toast { id: 1, arrived: now, title: "Approve?".into(), body: MARKER.into() };
     let inputs = [
         Input::Remote {
-            host: "box".into(),
+            host: Some("box".into()),
             news: News::Batch(Batch { now, snapshot: true, sessions, ..Batch::default() }),
         },
-        Input::Desktop(Some(Look { toasts: Some(vec![toast]), ..Look::default() })),
+        Desktop::default()
+            .take(&Look { toasts: Some(vec![toast]), ..Look::default() }, now, &Rules::default())
+            .unwrap(),
     ];
-    let hiding = Settings { hider: Some(Hider { salt: 7 }), ..Settings::default() };
+    let hiding = Settings { hider: Some(Hider { salt: 7, dialects: agents::DIALECTS }), ..agents::settings() };
     for input in inputs {
         let shows_it = |monitor: &Monitor| {
             assert_eq!(monitor.view().sessions[0].state, State::WaitingPermission);
             format!("{:?}", monitor.view()).contains(MARKER)
         };
-        let mut monitor = Monitor::default();
+        let mut monitor = Monitor::new(agents::settings());
         monitor.handle(now, &input);
         assert!(shows_it(&monitor));
         monitor.configure(hiding.clone());

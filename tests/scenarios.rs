@@ -1,6 +1,7 @@
 //! Plays a scenario through the model on a fake clock. `scenarios/main.rs` makes a test of each file.
 
 use andon::{
+    agents,
     host::scenario,
     model::{
         monitor::Monitor,
@@ -28,14 +29,13 @@ pub fn files(folder: &str) -> Vec<(String, String)> {
 
 /// The lines whose expectation is not met.
 pub fn mistakes(text: &str) -> Vec<String> {
-    mistakes_under(Settings::default(), text)
+    mistakes_under(agents::settings(), text)
 }
 
 pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
     let lines = scenario::parse(text, START).unwrap();
     assert!(lines.iter().any(|line| line.expected.is_some()), "the scenario expects nothing");
-    let mut monitor = Monitor::default();
-    monitor.configure(settings);
+    let mut monitor = Monitor::new(settings);
     let mut mistakes = Vec::new();
     for line in lines {
         monitor.handle(line.at, &line.input);

@@ -3,6 +3,7 @@
 
 use crate::home::{Home, wait_until};
 use andon::{
+    agents,
     host::{
         clock,
         journal::{
@@ -14,7 +15,7 @@ use andon::{
             json,
         },
     },
-    model::{input::Input, monitor::Monitor, settings::Settings},
+    model::{input::Input, monitor::Monitor},
 };
 use proptest::prelude::*;
 use rusqlite::Connection;
@@ -45,7 +46,7 @@ fn column(stored: &Connection, query: &str) -> Vec<String> {
 }
 
 fn open(home: &Home) -> Monitor {
-    let (mut journal, monitor) = Journal::open(&home.paths, &Settings::default()).unwrap();
+    let (mut journal, monitor) = Journal::open(&home.paths, &agents::settings()).unwrap();
     journal.commit(&monitor).unwrap();
     monitor
 }

@@ -1,10 +1,7 @@
 //! The terminal view's picture in the docs. `ANDON_REDRAW=1 cargo test picture` redraws it and the boards'.
 
 use crate::terminal_view::{frame, played, text};
-use andon::{
-    host::demo,
-    model::{input::Input, status_line::StatusLine},
-};
+use andon::{agents::claude, host::demo, model::input::Input};
 use ratatui::{
     buffer::Buffer,
     style::{Color, Modifier},
@@ -63,7 +60,7 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
         json!({ "session_id": "api", "rate_limits": { "five_hour": limit(68, 130), "seven_day": limit(46, 4080) } });
     monitor.handle(
         now,
-        &Input::StatusLine(StatusLine::decode(&payload.to_string(), Some("/home/me/.claude".into())).unwrap()),
+        &Input::StatusLine(claude::status_line::decode(&payload.to_string(), Some("/home/me/.claude".into())).unwrap()),
     );
     let picture = frame(monitor.view(), now, (108, 23));
 

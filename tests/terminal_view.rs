@@ -2,6 +2,7 @@
 
 use crate::{home::Home, scenarios::START};
 use andon::{
+    agents,
     host::{
         demo,
         outputs::terminal_view::{Screen, draw},
@@ -14,7 +15,7 @@ use std::{collections::BTreeSet, time::Duration};
 
 /// The monitor `seconds` into `scenario`, and that instant.
 pub fn played(scenario: &str, seconds: u64) -> (Monitor, Millis) {
-    let (mut monitor, now) = (Monitor::default(), START + Duration::from_secs(seconds));
+    let (mut monitor, now) = (Monitor::new(agents::settings()), START + Duration::from_secs(seconds));
     let lines = scenario::parse(scenario, START).unwrap();
     lines.iter().filter(|line| line.at <= now).for_each(|line| drop(monitor.handle(line.at, &line.input)));
     (monitor, now)
@@ -97,7 +98,7 @@ fn any_size_can_be_drawn_and_a_long_list_says_what_is_hidden() {
 #[test]
 fn the_demo_shows_every_state_and_piped_leaves_nothing_behind() {
     assert_eq!(crate::scenarios::mistakes(demo::SCRIPT), [""; 0]);
-    let (mut monitor, mut states) = (Monitor::default(), BTreeSet::new());
+    let (mut monitor, mut states) = (Monitor::new(agents::settings()), BTreeSet::new());
     for line in scenario::parse(demo::SCRIPT, START).unwrap() {
         monitor.handle(line.at, &line.input);
         states.extend(monitor.view().sessions.iter().map(|session| session.state));

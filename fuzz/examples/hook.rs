@@ -3,15 +3,18 @@
 //! Up to two bytes before a line's JSON say how much time has passed and which process it came from.
 #![no_main]
 
-use andon::model::{
-    hook::{Defaults, Hook, Origin},
-    input::Input,
-    json::LONGEST_PATH,
-    monitor::Monitor,
-    process::Process,
-    secrets::{self, DISPLAY_CHARACTERS},
-    session_file::SessionFile,
-    status_line::StatusLine,
+use andon::{
+    agents::claude::{self, hook::Defaults},
+    model::{
+        hook::{Hook, Origin},
+        input::Input,
+        json::LONGEST_PATH,
+        monitor::Monitor,
+        process::Process,
+        secrets::{self, DISPLAY_CHARACTERS},
+        session_file::SessionFile,
+        status_line::StatusLine,
+    },
 };
 use andon_fuzz::{START, assert_shown, check_view, dice, meet_deadlines, monitor, plain_object, settings};
 use std::time::Duration;
@@ -49,7 +52,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
 });
 
 fn decode(payload: &str, process: Process) -> Vec<Input> {
-    let hook = Hook::decode(payload, &Defaults::default());
+    let hook = claude::hook::decode(payload, &Defaults::default());
     if let Some(plain) = plain_object(payload.as_bytes()) {
         let word = |key: &str| plain[key].as_str().filter(|word| !word.is_empty());
         let session = word("hook_event_name").and(word("session_id")).filter(|id| id.len() <= LONGEST_PATH);
@@ -63,12 +66,14 @@ fn decode(payload: &str, process: Process) -> Vec<Input> {
         let process = Some(process).filter(|process| process.pid > 0);
         return vec![Input::Hook(hook.into(), Origin { process, account: Some(ACCOUNT.into()), ..Origin::default() })];
     }
-    match (SessionFile::decode(payload, process.pid, ACCOUNT), payload) {
+    match (claude::session_file::decode(payload, process.pid, ACCOUNT), payload) {
         (Some(file), _) => vec![Input::File(process, file)],
         (None, "{exit") => vec![Input::Exit(process)],
         (None, "{outdated") => vec![Input::FileOutdated(process)],
         (None, "{gone") => vec![Input::FileGone(process)],
-        (None, _) => StatusLine::decode(payload, Some(ACCOUNT.into())).map(Input::StatusLine).into_iter().collect(),
+        (None, _) => {
+            claude::status_line::decode(payload, Some(ACCOUNT.into())).map(Input::StatusLine).into_iter().collect()
+        }
     }
 }
 

@@ -26,7 +26,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     assert!(heard.iter().rev().skip(1).all(Result::is_ok), "something followed a fault");
 
     let (mut monitor, mut now, mut states) = (monitor(), START, BTreeMap::new());
-    let from_afar = |news| Input::Remote { host: "far".into(), news };
+    let from_afar = |news| Input::Remote { host: Some("far".into()), news };
     for batch in heard.into_iter().flatten() {
         states.retain(|id, _| !batch.snapshot && !batch.gone.contains(id));
         states.extend(batch.sessions.iter().map(|report| (report.id.clone(), report.state)));

@@ -5,10 +5,9 @@ mod mutation;
 pub use mutation::mutate;
 
 use andon::{
+    agents,
     device::text::is_unprintable,
-    model::{
-        alert::Trigger, hook::Event, input::Input, monitor::Monitor, settings::Settings, time::Millis, view::View,
-    },
+    model::{alert::Trigger, input::Input, monitor::Monitor, settings::Settings, time::Millis, view::View},
 };
 use serde_json::Value;
 use std::{
@@ -66,16 +65,16 @@ pub fn plain_object(json: &[u8]) -> Option<Value> {
 /// With a trigger of each kind.
 pub fn settings() -> Settings {
     let triggers = vec![
-        Trigger::Event(Event::Stop),
+        Trigger::Event("Stop".into()),
         Trigger::Change { from: None, to: None, after: Duration::ZERO },
         Trigger::NeedsYou { after: Duration::from_secs(30) },
         Trigger::Finished { worked: Duration::from_secs(1) },
     ];
-    Settings { triggers, ..Settings::default() }
+    Settings { triggers, ..agents::settings() }
 }
 
 pub fn monitor() -> Monitor {
-    let mut monitor = Monitor::default();
+    let mut monitor = Monitor::new(agents::settings());
     monitor.configure(settings());
     monitor
 }

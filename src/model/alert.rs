@@ -1,8 +1,8 @@
 //! When the user is to be told of something. What is then done about it is the host's business.
 
-use super::{hook::Event, state::State, time::Millis, view::SessionView};
+use super::{state::State, time::Millis, view::SessionView};
 use crate::device::text::Text;
-use alloc::vec::Vec;
+use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
 
 /// For this long, what has happened is worth telling even if it is already over.
@@ -14,25 +14,16 @@ pub fn is_fresh(at: Millis, now: Millis) -> bool {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Trigger {
-    Event(Event),
+    /// The event of this name, in any agent's words.
+    Event(Text),
     /// Each side lists the states that match it. An absent side matches anything, including a session's start or end.
-    Change {
-        from: Option<Vec<State>>,
-        to: Option<Vec<State>>,
-        after: Duration,
-    },
+    Change { from: Option<Vec<State>>, to: Option<Vec<State>>, after: Duration },
     /// A session has needed you for this long.
-    NeedsYou {
-        after: Duration,
-    },
+    NeedsYou { after: Duration },
     /// A plan limit reaches this percent, once in each window.
-    Usage {
-        above: f32,
-    },
+    Usage { above: f32 },
     /// A turn with at least this much work in it was completed, not interrupted.
-    Finished {
-        worked: Duration,
-    },
+    Finished { worked: Duration },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,13 +41,29 @@ pub struct Alert {
     pub cause: Cause,
 }
 
+/// An alert, but for the view of its session, which is made only if there is one to send.
+pub struct Due {
+    pub trigger: usize,
+    pub at: Millis,
+    pub state: Option<State>,
+    pub previous: Option<State>,
+    pub cause: Cause,
+}
+
+impl Due {
+    pub fn about(self, session: SessionView) -> Box<Alert> {
+        let Self { trigger, at, state, previous, cause } = self;
+        Box::new(Alert { trigger, at, session, state, previous, cause })
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Cause {
     pub event: Text,
     pub tool: Text,
 }
 
-/// A session's state as the user knows it, and how far its alerts have got.
+/// A session's state as the user knows it, and how far its alerts have got. Local and remote sessions each have one.
 #[derive(Clone, Debug, Default)]
 pub struct Standing {
     /// `None` before the session is shown and after it has ended.
@@ -89,12 +96,41 @@ impl Standing {
     }
 
     /// The triggers whose wait is over by `now`, each once, with the time that it was over.
-    pub fn take_due(&mut self, triggers: &[Trigger], now: Millis) -> Vec<(usize, Millis)> {
-        let due = |(index, trigger)| Some((index, self.since + self.pending(trigger)?)).filter(|(_, at)| *at <= now);
-        let due = triggers.iter().enumerate().filter_map(due).collect();
+    pub fn take_due(&mut self, triggers: &[Trigger], now: Millis) -> Vec<Due> {
+        let due = self.due(triggers, |trigger| Some(self.since + self.pending(trigger)?).filter(|at| *at <= now));
         // Instants are whole milliseconds, so a wait's odd microseconds are over too.
         self.announced = self.announced.max(Some(now.since(self.since) + Duration::from_nanos(999_999)));
         due
+    }
+
+    /// The triggers of a turn that was completed with so much work in it, if one was.
+    pub fn finished(&self, triggers: &[Trigger], work: Option<Duration>, at: Millis) -> Vec<Due> {
+        self.due(triggers, |trigger| {
+            matches!(trigger, Trigger::Finished { worked } if Some(*worked) <= work).then_some(at)
+        })
+    }
+
+    /// The triggers of an event that came while the session was in the state `previous`.
+    pub fn heard(&self, triggers: &[Trigger], cause: &Cause, previous: Option<State>, at: Millis) -> Vec<Due> {
+        let due =
+            self.due(triggers, |trigger| matches!(trigger, Trigger::Event(name) if *name == cause.event).then_some(at));
+        due.into_iter().map(|due| Due { previous, cause: cause.clone(), ..due }).collect()
+    }
+
+    /// However a session goes, it counts as its agent's `end_event`. `None` if the session was never shown.
+    pub fn end(&mut self, triggers: &[Trigger], end_event: &str, at: Millis) -> Option<Vec<Due>> {
+        self.cause = Cause { event: end_event.into(), tool: Text::default() };
+        let mut due = self.change(None, at).then(|| self.take_due(triggers, at))?;
+        due.extend(self.heard(triggers, &self.cause, self.previous, at));
+        Some(due)
+    }
+
+    fn due(&self, triggers: &[Trigger], when: impl Fn(&Trigger) -> Option<Millis>) -> Vec<Due> {
+        let (state, previous) = (self.state, self.previous);
+        let due = |(index, trigger)| {
+            Some(Due { trigger: index, at: when(trigger)?, state, previous, cause: self.cause.clone() })
+        };
+        triggers.iter().enumerate().filter_map(due).collect()
     }
 
     /// How long the present state must last for `trigger`, if it applies and has yet to fire.

@@ -4,10 +4,11 @@
 //! text gives way to a tag, which is equal for equal texts and is too short and too salted to say more.
 
 use super::{
-    activity::{Activity, names_plan_limit},
+    activity::Activity,
+    dialect::{Dialect, Dialects},
     feed::report::Report,
     history::digest,
-    hook::{Event, Fields, Hook, TASK_REPORT},
+    hook::{Fields, Hook},
     input::Input,
 };
 use crate::device::text::Text;
@@ -15,18 +16,15 @@ use alloc::{borrow::Cow, format};
 
 const TAG_START: &str = "[hidden ";
 
-/// Stands for the client's own words about a limit, which the rules read.
-const PLAN_LIMIT: &str = "Plan limit reached";
-
-/// The fields that an inspector still lists. Any other could hold anything.
-const KEPT_FIELDS: [&str; 7] =
-    ["session_id", "hook_event_name", "tool_name", "tool_use_id", "cwd", "transcript_path", "permission_mode"];
+/// What a dialect leaves of a message about a plan limit.
+pub const PLAN_LIMIT: &str = "Plan limit reached";
 
 /// Hiding what is already hidden changes nothing.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Hider {
     /// Random, and never stored.
     pub salt: u64,
+    pub dialects: Dialects,
 }
 
 impl Hider {
@@ -34,24 +32,23 @@ impl Hider {
     pub fn input(hider: Option<Self>, input: &Input) -> Cow<'_, Input> {
         let mut input = Cow::Borrowed(input);
         if let Some(hider) = hider.filter(|_| matches!(*input, Input::Hook(..)))
-            && let Input::Hook(hook, _) = input.to_mut()
+            && let Input::Hook(hook, origin) = input.to_mut()
         {
-            hider.hook(hook);
+            hider.hook(hook, hider.dialects.of(&origin.agent));
         }
         input
     }
 
-    fn hook(self, hook: &mut Hook) {
-        match hook.event() {
-            Some(Event::UserPromptSubmit) if hook.text.starts_with(TASK_REPORT) => hook.text = TASK_REPORT.into(),
-            Some(Event::StopFailure) => hook.text = if names_plan_limit(&hook.text) { PLAN_LIMIT } else { "" }.into(),
-            _ => self.text(&mut hook.text),
+    fn hook(self, hook: &mut Hook, dialect: &Dialect) {
+        match (dialect.gist)(hook) {
+            Some(gist) => hook.text = gist.into(),
+            None => self.text(&mut hook.text),
         }
         // An event that andon doesn't know may have a sentence for its reason.
         if !is_keyword(&hook.kind) {
             hook.kind = Text::default();
         }
-        Self::fields(&mut hook.fields);
+        self.fields(&mut hook.fields);
     }
 
     pub fn activity(self, activity: &mut Activity) {
@@ -61,13 +58,15 @@ impl Hider {
         calls.map(|call| &mut call.text).chain(halt).chain([&mut activity.text]).for_each(|text| self.text(text));
     }
 
-    pub fn report(report: &mut Report) {
+    pub fn report(self, report: &mut Report) {
         report.about.detail = Text::default();
-        Self::fields(&mut report.about.fields);
+        self.fields(&mut report.about.fields);
     }
 
-    pub fn fields(fields: &mut Fields) {
-        *fields = fields.iter().filter(|(name, _)| KEPT_FIELDS.contains(&name.as_str())).cloned().collect();
+    /// Keeps the routine ones. Any other could hold anything.
+    pub fn fields(self, fields: &mut Fields) {
+        let is_routine = |name: &str| self.dialects.0.iter().any(|dialect| dialect.routine_fields.contains(&name));
+        *fields = fields.iter().filter(|(name, _)| is_routine(name)).cloned().collect();
     }
 
     fn text(self, text: &mut Text) {

@@ -39,7 +39,7 @@ pub struct Arrival {
 
 impl History {
     /// Adds an event, unless it is a copy. The same payload by the same route with others in
-    /// between is a new event: Claude may well run the same command twice.
+    /// between is a new event: an agent may well run the same command twice.
     pub fn add(&mut self, hook: &Hook, route: Route, now: Millis) -> Option<Arc<EventView>> {
         let (digest, route) = (digest(hook), 1 << route as u8);
         self.arrivals.retain(|arrival| now.since(arrival.at) < COPY_WINDOW);

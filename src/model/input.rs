@@ -1,7 +1,6 @@
 //! Everything that can be observed. The journal is a list of these.
 
 use super::{
-    desktop::Look,
     feed,
     hook::{Hook, Origin},
     names::Worktree,
@@ -46,18 +45,21 @@ pub enum Input {
     },
     /// These panes were found to be closed. Also settles which session owns a shared pane.
     PanesClosed(Vec<Pane>),
-    /// What has happened on the link to the machine with this name.
+    /// News from a source that decides its sessions' states itself: the machine with this name, or else an app here.
     Remote {
-        host: Text,
+        host: Option<Text>,
         news: feed::News,
     },
-    /// A look at Claude Desktop's notifications. `None` once they are no longer followed.
-    Desktop(Option<Look>),
+    /// What the user should know of the part of the daemon with this name. `None` once that is over.
+    Trouble {
+        source: Text,
+        problem: Option<Text>,
+    },
     /// The user went to the session with this key.
     Seen(String),
     Update(Update),
     Delete(String),
-    /// A command was run with this as Claude's config directory.
+    /// A command was run with this as the default agent's config directory.
     Account(String),
     /// The wall clock now reads earlier than it did.
     ClockSetBack,
@@ -70,7 +72,7 @@ pub enum Input {
 impl Input {
     /// Whether its source says it all again after a restart. Such an input is not journalled, and has no JSON.
     pub fn is_resent(&self) -> bool {
-        matches!(self, Self::Remote { .. } | Self::Desktop(_))
+        matches!(self, Self::Remote { .. } | Self::Trouble { .. })
     }
 
     /// The session that the input itself names.

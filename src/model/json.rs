@@ -1,6 +1,6 @@
-//! Reads Claude Code's JSON tolerantly: a field of the wrong type, or half an emoji, costs only itself.
+//! Reads another program's JSON tolerantly: a field of the wrong type, or half an emoji, costs only itself.
 
-use super::secrets::INSPECTED_BYTES;
+use super::{secrets::INSPECTED_BYTES, time::Millis};
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use core::fmt;
 use serde::{
@@ -21,7 +21,13 @@ pub struct Object<'a>(pub Vec<(Cow<'a, str>, &'a RawValue)>);
 
 impl<'a> Object<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
-        serde_json::from_str(text.trim_start_matches('\u{feff}')).ok()
+        Self::parse_keeping(text, &[])
+    }
+
+    /// The `vital` keys are kept however many others stand before them.
+    pub fn parse_keeping(text: &'a str, vital: &[&str]) -> Option<Self> {
+        let mut json = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
+        json.deserialize_map(Entries { vital }).ok().filter(|_| json.end().is_ok())
     }
 
     pub fn raw(&self, key: &str) -> Option<&'a RawValue> {
@@ -43,6 +49,20 @@ impl<'a> Object<'a> {
         // An escape makes one byte into at most six.
         let string = (raw.len() <= 6 * LONGEST_PATH).then(|| lossy(raw))??;
         (1..=LONGEST_PATH).contains(&string.len()).then(|| string.into_owned())
+    }
+
+    /// A limit can pass 100 %, but not by much.
+    pub fn percent(&self, key: &str) -> Option<f32> {
+        self.value::<f32>(key).filter(|percent| *percent >= 0.0).map(|percent| percent.min(999.0))
+    }
+
+    /// RFC 3339 text or Unix seconds.
+    pub fn instant(&self, key: &str) -> Option<Millis> {
+        let instant = match self.value::<f64>(key) {
+            Some(seconds) => jiff::Timestamp::from_millisecond((seconds * 1000.0) as i64),
+            None => self.string(key)?.parse(),
+        };
+        instant.ok().map(|instant| Millis(instant.as_millisecond()))
     }
 
     /// The beginning of a string that is not empty.
@@ -100,26 +120,28 @@ impl<'de> Deserialize<'de> for Lossy<'de> {
 
 impl<'de> Deserialize<'de> for Object<'de> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Entries;
-        impl<'de> Visitor<'de> for Entries {
-            type Value = Object<'de>;
+        deserializer.deserialize_map(Entries { vital: &[] })
+    }
+}
 
-            fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-                formatter.write_str("an object")
-            }
+struct Entries<'a> {
+    vital: &'a [&'a str],
+}
 
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                let mut entries = Vec::new();
-                while let Some((Lossy(key), value)) = map.next_entry()? {
-                    // The two keys that make a payload an event are found wherever they stand.
-                    let vital = matches!(&*key, "session_id" | "hook_event_name") && entries.len() < 2 * MOST_ENTRIES;
-                    if entries.len() < MOST_ENTRIES || vital {
-                        entries.push((key, value));
-                    }
-                }
-                Ok(Object(entries))
+impl<'de> Visitor<'de> for Entries<'_> {
+    type Value = Object<'de>;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut entries = Vec::new();
+        while let Some((Lossy(key), value)) = map.next_entry()? {
+            if entries.len() < MOST_ENTRIES || (self.vital.contains(&&*key) && entries.len() < 2 * MOST_ENTRIES) {
+                entries.push((key, value));
             }
         }
-        deserializer.deserialize_map(Entries)
+        Ok(Object(entries))
     }
 }

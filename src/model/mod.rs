@@ -2,7 +2,7 @@
 
 mod activity;
 pub mod alert;
-pub mod desktop;
+pub mod dialect;
 pub mod feed;
 pub mod hiding;
 mod history;

@@ -38,7 +38,7 @@ impl Nicknames {
     }
 }
 
-/// Roots compare as claude-monitor's do, so that its `projects.json` works unchanged.
+/// Roots compare in any case and with either slash, as `projects.json` promises.
 pub fn comparable(root: &str) -> String {
     root.replace('\\', "/").trim_end_matches('/').to_lowercase()
 }

@@ -3,6 +3,7 @@
 use super::{
     activity::Activity,
     alert::Standing,
+    dialect::{AgentName, Dialect},
     history::History,
     hook::{Hook, Origin},
     pane::Pane,
@@ -22,6 +23,7 @@ const PROBATION: Duration = Duration::from_millis(600);
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
+    pub agent: AgentName,
     pub activity: Activity,
     pub standing: Standing,
     pub history: History,
@@ -64,6 +66,7 @@ impl Session {
     }
 
     pub fn learn_from_hook(&mut self, hook: &Hook, origin: &Origin) {
+        self.agent.clone_from(&origin.agent);
         replace_if_known(&mut self.account, &origin.account);
         replace_if_known(&mut self.root, &origin.root);
         self.rooted |= origin.root.is_some();
@@ -94,7 +97,7 @@ impl Session {
     }
 
     pub fn learn_from_file(&mut self, file: &SessionFile) {
-        self.account = Some(file.account.clone());
+        (self.agent, self.account) = (file.agent.clone(), Some(file.account.clone()));
         if !self.rooted && file.cwd.is_some() {
             self.root.clone_from(&file.cwd);
         }
@@ -219,12 +222,13 @@ impl Session {
     }
 
     /// How the session is shown, under the name of its project. Equal labels are numbered later.
-    pub fn view(&self, id: &str, project: Text) -> SessionView {
+    pub fn view(&self, id: &str, project: Text, dialect: &Dialect) -> SessionView {
         let state = self.standing.state.or(self.standing.previous).unwrap_or(State::WaitingInput);
         let project = if project.is_empty() { Text::new(&id[..id.floor_char_boundary(8)]) } else { project };
         SessionView {
             key: id.into(),
             id: id.into(),
+            agent: dialect.name.into(),
             host: None,
             lost: false,
             label: self.name.clone().unwrap_or_else(|| project.clone()),
@@ -251,7 +255,7 @@ impl Session {
             pid: self.process.and_then(Process::local_pid),
             pane: self.pane.clone(),
             events: self.history.events.clone(),
-            fields: self.history.fields.clone(),
+            fields: dialect.telling_first(&self.history.fields),
         }
     }
 }

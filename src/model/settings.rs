@@ -1,6 +1,6 @@
 //! The parts of the user's configuration that decisions depend on.
 
-use super::{alert::Trigger, desktop, hiding::Hider, names::Nicknames};
+use super::{alert::Trigger, dialect::Dialects, hiding::Hider, names::Nicknames};
 use alloc::vec::Vec;
 use core::time::Duration;
 
@@ -8,7 +8,7 @@ use core::time::Duration;
 pub struct Settings {
     pub timeouts: Timeouts,
     pub nicknames: Nicknames,
-    pub desktop: desktop::Rules,
+    pub dialects: Dialects,
     /// Set while no prompt or command may be kept or shown.
     pub hider: Option<Hider>,
     /// An [`Alert`](super::alert::Alert) names its trigger by its place in this list.

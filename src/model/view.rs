@@ -23,6 +23,8 @@ pub struct SessionView {
     /// Unique across machines; for a local session, its id.
     pub key: String,
     pub id: String,
+    /// Its dialect's name.
+    pub agent: Text,
     /// `None` when local.
     pub host: Option<Text>,
     /// Its machine is out of reach, and `state` is the last one heard.
@@ -34,7 +36,7 @@ pub struct SessionView {
     pub project: Text,
     pub root: String,
     pub cwd: String,
-    /// Claude's config directory.
+    /// The agent's config directory.
     pub account: Option<String>,
     pub state: State,
     pub needs_you: bool,
@@ -61,7 +63,7 @@ pub struct SessionView {
     /// The latest hook events, newest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<Arc<EventView>>,
-    /// The fields of the newest event.
+    /// The fields of the newest event, the telling ones first.
     #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
     pub fields: Fields,
 }
@@ -75,7 +77,7 @@ pub struct EventView {
     pub number: u64,
     pub at: Millis,
     pub name: Text,
-    /// Such as `PreToolUse/Bash`.
+    /// The name, and after a slash the tool or the kind.
     pub summary: Text,
 }
 
@@ -98,14 +100,6 @@ impl SessionView {
 
     fn plain_label(&self) -> &Text {
         self.name.as_ref().unwrap_or(&self.project)
-    }
-
-    /// The newest event's fields. Those that every event has say nothing about this one, so they come last.
-    pub fn inspected_fields(&self) -> Vec<&(Text, Text)> {
-        let routine = ["session_id", "hook_event_name", "transcript_path", "cwd", "prompt_id", "permission_mode"];
-        let mut fields: Vec<_> = self.fields.iter().collect();
-        fields.sort_by_key(|(key, _)| routine.contains(&key.as_str()));
-        fields
     }
 
     pub fn attention(&self) -> Attention {

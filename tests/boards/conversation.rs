@@ -3,10 +3,14 @@
 use super::firmware::{Firmware, Model};
 use crate::{device::desk::Desk, seeded};
 use andon::{
+    agents::{
+        self,
+        claude::{self, hook::Defaults},
+    },
     device::board::Kind,
     host::outputs::boards::{conversation::Conversation, mirror::Now, report::Condition},
     model::{
-        hook::{Defaults, Hook, Origin},
+        hook::Origin,
         input::Input,
         monitor::Monitor,
         state::State,
@@ -41,8 +45,8 @@ impl Bench {
         let now = Now { wall: Millis(1_000_000), steady: Instant::now() };
         let input: BTreeMap<_, _> = (0..8).map(|key| (key, "界".repeat(50))).collect();
         let payload = json!({ "session_id": "s", "hook_event_name": "PreToolUse", "cwd": "/api", "tool_input": input });
-        let mut monitor = Monitor::default();
-        let hook = Hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
+        let mut monitor = Monitor::new(agents::settings());
+        let hook = claude::hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
         monitor.handle(now.wall, &Input::Hook(Box::new(hook), Origin::default()));
         Self {
             conversation: Conversation::start(Arc::default(), Arc::default(), now.steady),

@@ -123,7 +123,7 @@ fn plan_usage_is_sent_when_it_changes() {
             &mut home.andon(&["statusline"]),
             json!({ "session_id": "s", "rate_limits": limits }).to_string().as_bytes(),
         );
-        let limit = format!("\tlimit=Current session|{percent}|7");
+        let limit = format!("\tlimit=5-hour limit|{percent}|7");
         wait_for(
             || usage(&tab5.firmware()).unwrap(),
             |line| line.starts_with("usage statusline\t") && line.contains(&limit),

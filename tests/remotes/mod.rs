@@ -10,9 +10,9 @@ mod monitor;
 mod ssh;
 mod stream;
 
-use andon::model::{
-    hook::{Defaults, Hook, Origin},
-    input::Input,
+use andon::{
+    agents::claude::{self, hook::Defaults},
+    model::{hook::Origin, input::Input},
 };
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ fn hook(project: &str, event: &str, mut fields: Value) -> Input {
     let base =
         json!({ "session_id": format!("{project}-id"), "cwd": format!("/work/{project}"), "hook_event_name": event });
     fields.as_object_mut().unwrap().extend(base.as_object().unwrap().clone());
-    Input::Hook(Box::new(Hook::decode(&fields.to_string(), &Defaults::default()).unwrap()), Origin::default())
+    Input::Hook(Box::new(claude::hook::decode(&fields.to_string(), &Defaults::default()).unwrap()), Origin::default())
 }
 
 fn bash(command: &str) -> Value {

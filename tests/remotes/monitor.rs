@@ -1,19 +1,21 @@
 //! Two monitors joined by the real stream, on clocks that the test moves.
 
 use super::{bash, hook};
-use andon::model::{
-    alert::Trigger,
-    feed::{
-        News,
-        stream::{Decoder, Encoder},
+use andon::{
+    agents,
+    model::{
+        alert::Trigger,
+        feed::{
+            News,
+            stream::{Decoder, Encoder},
+        },
+        input::Input,
+        monitor::{Effect, Monitor},
+        settings::Settings,
+        state::State,
+        time::Millis,
+        view::SessionView,
     },
-    hook::Event,
-    input::Input,
-    monitor::{Effect, Monitor},
-    settings::Settings,
-    state::State,
-    time::Millis,
-    view::SessionView,
 };
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -38,8 +40,8 @@ struct Pair {
 
 impl Pair {
     fn new(triggers: &[Trigger]) -> Self {
-        let settings = Settings { triggers: triggers.into(), ..Settings::default() };
-        let (mut near, far) = (Monitor::default(), Monitor::default());
+        let settings = Settings { triggers: triggers.into(), ..agents::settings() };
+        let (mut near, far) = (Monitor::new(agents::settings()), Monitor::new(agents::settings()));
         near.configure(settings.clone());
         Self { near, far, settings, now: START, skew: 0, link: None, alerts: Vec::new() }
     }
@@ -93,7 +95,7 @@ impl Pair {
     }
 
     fn news(&mut self, news: News) {
-        self.here(&Input::Remote { host: "box".into(), news });
+        self.here(&Input::Remote { host: Some("box".into()), news });
     }
 
     fn here(&mut self, input: &Input) {
@@ -167,7 +169,7 @@ fn after_a_sleep_a_wait_is_announced_only_once_the_machine_confirms_it() {
 
 #[test]
 fn a_session_fires_here_the_alerts_that_it_fires_there() {
-    let events = [Event::PreToolUse, Event::Stop, Event::SessionEnd].map(Trigger::Event);
+    let events = ["PreToolUse", "Stop", "SessionEnd"].map(|name| Trigger::Event(name.into()));
     let triggers = [&[ANY_CHANGE, LONG_WAIT, FINISHED][..], &events].concat();
     let steps = [
         (0, "SessionStart", json!({ "source": "startup" })),
@@ -210,7 +212,7 @@ fn the_same_id_on_two_machines_is_two_sessions() {
 
 #[test]
 fn nothing_is_told_twice_over_a_reconnect_or_a_restart() {
-    let mut pair = Pair::connected(&[ANY_CHANGE, LONG_WAIT, FINISHED, Trigger::Event(Event::Stop)]);
+    let mut pair = Pair::connected(&[ANY_CHANGE, LONG_WAIT, FINISHED, Trigger::Event("Stop".into())]);
     pair.long_turn();
     pair.hook("web", "PermissionRequest", bash("ls"));
     pair.pass(31);
@@ -382,7 +384,7 @@ fn times_are_by_our_clock_whatever_theirs_says() {
 
 #[test]
 fn a_clock_set_back_on_either_side_keeps_spans_and_fires_nothing() {
-    let mut pair = Pair::connected(&[ANY_CHANGE, LONG_WAIT, Trigger::Event(Event::PermissionRequest)]);
+    let mut pair = Pair::connected(&[ANY_CHANGE, LONG_WAIT, Trigger::Event("PermissionRequest".into())]);
     pair.hook("api", "PermissionRequest", bash("ls"));
     pair.pass(10);
     pair.told();

@@ -2,16 +2,19 @@
 
 use super::{bash, hook};
 use crate::seeded;
-use andon::model::{
-    feed::{
-        Batch, News,
-        report::Report,
-        stream::{Decoder, Encoder, Fault, LONGEST_LINE, MOST_NOISE, MOST_SESSIONS},
+use andon::{
+    agents,
+    model::{
+        feed::{
+            Batch, News,
+            report::Report,
+            stream::{Decoder, Encoder, Fault, LONGEST_LINE, MOST_NOISE, MOST_SESSIONS},
+        },
+        input::Input,
+        monitor::Monitor,
+        time::Millis,
+        view::View,
     },
-    input::Input,
-    monitor::Monitor,
-    time::Millis,
-    view::View,
 };
 use proptest::{collection::vec, prelude::*, sample::Index};
 use serde_json::{Value, json};
@@ -33,16 +36,16 @@ fn snapshot(sessions: &[Value], now: i64) -> Vec<u8> {
 
 /// What a monitor shows after the batches up to any fault.
 fn shown(heard: Vec<Result<Batch, Fault>>, now: Millis) -> View {
-    let mut monitor = Monitor::default();
+    let mut monitor = Monitor::new(agents::settings());
     for batch in heard.into_iter().map_while(Result::ok) {
-        monitor.handle(now, &Input::Remote { host: "box".into(), news: News::Batch(batch) });
+        monitor.handle(now, &Input::Remote { host: Some("box".into()), news: News::Batch(batch) });
     }
     monitor.view()
 }
 
 /// The stream of a machine on which each step is an event of one of a few sessions, and its last view.
 fn recording(steps: &[(u8, usize)]) -> (Vec<u8>, View) {
-    let mut far = Monitor::default();
+    let mut far = Monitor::new(agents::settings());
     let (mut encoder, mut bytes) = Encoder::start(Duration::from_secs(3), &far.view(), NOW);
     for (number, &(session, event)) in steps.iter().enumerate() {
         let event = ["UserPromptSubmit", "PreToolUse", "PermissionRequest", "Stop", "SessionEnd"][event];
@@ -126,7 +129,7 @@ proptest! {
 
 #[test]
 fn version_one_is_these_bytes() {
-    let mut far = Monitor::default();
+    let mut far = Monitor::new(agents::settings());
     far.handle(NOW, &hook("api", "UserPromptSubmit", json!({ "prompt": "hi" })));
     let (mut encoder, mut bytes) = Encoder::start(Duration::from_secs(3), &far.view(), NOW);
     bytes.extend(encoder.change(&View::default(), NOW).unwrap());

@@ -3,7 +3,10 @@
 #[path = "../scenarios.rs"]
 mod scenarios;
 
-use andon::model::{hiding::Hider, settings::Settings};
+use andon::{
+    agents,
+    model::{hiding::Hider, settings::Settings},
+};
 use libtest_mimic::{Arguments, Trial};
 use std::process::ExitCode;
 
@@ -14,7 +17,8 @@ fn main() -> ExitCode {
             trials.push(Trial::test(format!("{folder}::{}", name.trim_end_matches(".txt")), move || {
                 let mut mistakes = scenarios::mistakes(&text);
                 // Hiding text must change no state.
-                let hiding = Settings { hider: Some(Hider { salt: 7 }), ..Settings::default() };
+                let hiding =
+                    Settings { hider: Some(Hider { salt: 7, dialects: agents::DIALECTS }), ..agents::settings() };
                 let hidden = scenarios::mistakes_under(hiding, &text);
                 mistakes.extend(hidden.iter().map(|mistake| format!("with hide_text, {mistake}")));
                 if mistakes.is_empty() { Ok(()) } else { Err(mistakes.join("\n").into()) }

@@ -1,8 +1,8 @@
 //! Properties of the settings editor, over files in every layout.
 
 use andon::{
+    agents::claude::EVENTS,
     host::setup::settings::{Settings, StatusLine},
-    model::hook::EVENTS,
 };
 use proptest::{collection, option, prelude::*, sample};
 use serde::Serialize;

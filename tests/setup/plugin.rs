@@ -2,7 +2,7 @@
 
 use super::{Machine, assert_says};
 use crate::home::{ANDON, feed, run_hook};
-use andon::model::hook::EVENTS;
+use andon::agents::claude::EVENTS;
 use serde_json::{Value, json};
 use std::{fs, process::Command};
 

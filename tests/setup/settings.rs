@@ -2,7 +2,7 @@
 
 use super::{Machine, SETTINGS, assert_says};
 use crate::home::{run_hook, wait_until};
-use andon::model::hook::EVENTS;
+use andon::agents::claude::EVENTS;
 use serde_json::json;
 use std::{collections::BTreeSet, fs};
 

@@ -1,6 +1,7 @@
 //! Whose state directory, namespace and session file something is.
 
 use andon::{
+    agents::claude::session_file::PidDomain,
     host::machine::{
         choice::{
             Candidate,
@@ -9,7 +10,7 @@ use andon::{
         },
         claim::Machine,
     },
-    model::{process::Namespace, session_file::PidDomain},
+    model::process::Namespace,
 };
 use proptest::prelude::*;
 

@@ -1,14 +1,15 @@
 //! Which readings are believed, and what is made of them, on a fake clock.
 
 use andon::{
+    agents::claude::{self, cache::CacheFile},
+    compat::claude_monitor,
     device::protocol::{Command, Severity},
     model::{
-        json::Object,
         names::Nicknames,
         time::Millis,
         usage::{
-            AccountView, Cache, CacheFile, News, Outlook, ProjectUse, RefreshOutcome, Report, Rise, Sample, Source,
-            Split, Usage, UsageView, moment, timestamp,
+            AccountView, Cache, News, Outlook, ProjectUse, RefreshOutcome, Rise, Source, Split, Usage, UsageView,
+            moment, timestamp,
         },
     },
 };
@@ -46,7 +47,7 @@ impl Plan {
     fn report(&mut self, session: &str, responses: u32, limits: Value) -> Vec<Rise> {
         let cost = json!({"total_cost_usd": f64::from(responses) * 0.01, "total_duration_ms": self.clock * 1000});
         let payload = json!({"cost": cost, "rate_limits": limits}).to_string();
-        let (report, before) = (Report::decode(&Object::parse(&payload).unwrap()), self.usage.clone());
+        let (report, before) = (claude::status_line::decode(&payload, None).unwrap().usage, self.usage.clone());
         let rises = self.usage.take_report(ACCOUNT, session, &report, at(self.clock));
         assert!(before == self.usage || before.is_new_report(session, &report));
         rises
@@ -65,8 +66,11 @@ impl Plan {
     fn whole_view(&self) -> UsageView {
         // What is shown must survive a checkpoint, and the way to a surface.
         let restored: Usage = serde_json::from_str(&serde_json::to_string(&self.usage).unwrap()).unwrap();
-        serde_json::from_str(&serde_json::to_string(&restored.view(&Nicknames::default(), at(self.clock))).unwrap())
-            .unwrap()
+        serde_json::from_str(
+            &serde_json::to_string(&restored.view(|_| &claude::DIALECT, &Nicknames::default(), at(self.clock)))
+                .unwrap(),
+        )
+        .unwrap()
     }
 
     fn view(&self) -> AccountView {
@@ -132,7 +136,7 @@ fn accounts_are_kept_apart_and_the_latest_read_is_current() {
     let mut plan = Plan::default();
     plan.report("a", 1, json!({"five_hour": window(40.0, HOUR)}));
     let payload = json!({"rate_limits": {"five_hour": {"used_percentage": 7, "resets_at": START + HOUR}}}).to_string();
-    plan.usage.take_report("/work", "b", &Report::decode(&Object::parse(&payload).unwrap()), at(5));
+    plan.usage.take_report("/work", "b", &claude::status_line::decode(&payload, None).unwrap().usage, at(5));
     assert_eq!(plan.percents(), [40.0]);
     assert_eq!(
         plan.whole_view().current().map(|account| (&*account.account, account.limits[0].percent)),
@@ -226,7 +230,7 @@ fn a_throttled_refresh_backs_off_and_keeps_the_figures_with_their_age() {
     };
     assert_eq!([(); 5].map(|()| wait(RefreshOutcome::Stale)), [10, 20, 40, 60, 60]);
     assert_eq!(wait(RefreshOutcome::Fresh), 5);
-    assert!(RefreshOutcome::Stale.words().contains("throttled"));
+    assert!(RefreshOutcome::Stale.words("Claude Code").contains("throttled"));
 }
 
 #[test]
@@ -273,7 +277,7 @@ fn history_keeps_changes_and_hourly_repeats_for_35_days() {
 
     let kept = |plan: &Plan| plan.usage.account(ACCOUNT).unwrap().history.samples().len();
     let line = r#"{"t":"2026-10-20T07:00:00.0000000-03:00","p":4.5,"r":null}"#;
-    let imported = News::History(vec![Sample::decode(line).unwrap(); 2]);
+    let imported = News::History(vec![claude_monitor::usage::sample(line).unwrap(); 2]);
     for _ in 0..2 {
         plan.take(imported.clone());
         assert_eq!(kept(&plan), 5);
@@ -356,13 +360,13 @@ fn projects_share_claude_codes_part_of_the_week_until_the_day_or_the_week_ends()
 fn boards_and_claude_monitors_clients_get_the_forms_they_know() {
     let (view, zone) = (full_plan().whole_view(), TimeZone::fixed(jiff::tz::offset(-3)));
     let line = Command::Usage(view.record(at(0) + Duration::from_secs(12), &zone).map(Into::into)).encode(4096);
-    let expected = "usage account\tage=12\tlimit=Current session|27|7188|normal\tlimit=This week|20|597588|normal\
+    let expected = "usage account\tage=12\tlimit=5-hour limit|27|7188|normal\tlimit=This week|20|597588|normal\
         \tsplit=Claude Code:50|Chats:50\tnow=1793700012|-10800\twindows=18000|604800\tplan=Max 5x||1771100000\
         \textra=on|12.40|50.00|USD\thistory=1793692800|3600|0,,20\tproject=a|4|2\tproject=b|2|1";
     assert!(line.starts_with(expected) && line.trim_end().ends_with("\tproject=other|1|0.5"), "{line}");
 
-    let reply = view.monitor_json(false, &zone);
-    let session = json!({"key": "session", "label": "Current session", "percent": 27.0, "resets_at": "2026-11-03T09:00:00.0000000-03:00", "severity": "normal"});
+    let reply = claude_monitor::usage::reply(&view, false, &zone);
+    let session = json!({"key": "session", "label": "5-hour limit", "percent": 27.0, "resets_at": "2026-11-03T09:00:00.0000000-03:00", "severity": "normal"});
     assert_eq!((&reply["limits"][0], &reply["read_at"]), (&session, &json!("2026-11-03T07:00:00")));
     assert_eq!(reply["extra_usage"], json!({"state": "on", "currency": "USD", "used": "12.40", "limit": "50.00"}));
     assert_eq!(
@@ -370,5 +374,5 @@ fn boards_and_claude_monitors_clients_get_the_forms_they_know() {
         (&json!("1793692800|3600|0,,20"), &json!("2026-02-14"))
     );
     assert_eq!(UsageView::default().record(at(0), &zone), None);
-    assert_eq!(UsageView::default().monitor_json(true, &zone)["limits"], json!([]));
+    assert_eq!(claude_monitor::usage::reply(&UsageView::default(), true, &zone)["limits"], json!([]));
 }

@@ -2,7 +2,7 @@
 
 use super::command::{cache, percents, shown};
 use crate::home::{Home, Running, wait_for};
-use andon::model::usage::{PROBE_SESSION, RefreshOutcome};
+use andon::{agents::claude::PROBE_SESSION, model::usage::RefreshOutcome};
 use serde_json::{Value, json};
 use std::process::Command;
 

@@ -1,7 +1,10 @@
 //! Counting tokens in transcripts, as they are written, copied and damaged.
 
 use super::tree::{Tree, by_root, lines, response, with};
-use andon::model::usage::{Prices, Service, Tokens};
+use andon::{
+    agents::claude::prices::{Prices, Service},
+    model::usage::Tokens,
+};
 use serde_json::{Value, json};
 use std::{fs, io::Write};
 

@@ -2,10 +2,11 @@
 
 use super::tree::{Tree, by_root, lines, response, with};
 use andon::{
+    agents::claude::prices::{Prices, Service},
     host::sources::transcripts::Period,
     model::{
         time::Millis,
-        usage::{Prices, Service, Tokens, timestamp},
+        usage::{Tokens, timestamp},
     },
 };
 use proptest::{collection::vec, prelude::*, sample::Index};

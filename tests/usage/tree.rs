@@ -1,9 +1,6 @@
 //! Transcripts on disk, for the tests to scan.
 
-use andon::{
-    host::sources::transcripts::Scan,
-    model::usage::{Prices, Tokens},
-};
+use andon::{agents::claude::prices::Prices, host::sources::transcripts::Scan, model::usage::Tokens};
 use serde_json::{Value, json};
 use std::{
     collections::BTreeMap,

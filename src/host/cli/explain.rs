@@ -2,6 +2,7 @@
 
 use super::print;
 use crate::{
+    agents::claude_desktop::rules as desktop,
     device::format,
     host::{
         client, clock,
@@ -12,7 +13,6 @@ use crate::{
         scenario,
     },
     model::{
-        desktop,
         hiding::{self, Hider},
         input::Input,
         monitor::{Effect, Monitor},

@@ -8,17 +8,20 @@ mod user_hook;
 pub use remote::{Remote, Route};
 pub use user_hook::UserHook;
 
-use super::{os, paths, paths::Paths, slips, text_file};
+use super::{
+    os,
+    paths::{self, Paths},
+    slips, text_file,
+};
 use crate::{
+    agents::{self, claude::prices::Prices, claude_desktop::rules as desktop},
     device::text::Text,
     model::{
         alert::Trigger,
-        desktop,
         hiding::Hider,
         names::Nicknames,
         secrets::display,
         settings::{Settings, Timeouts},
-        usage::Prices,
     },
 };
 use serde::{Deserialize, Deserializer, de::Error};
@@ -184,18 +187,18 @@ impl Config {
             },
             nicknames: self.nicknames.clone(),
             hider: self.hider(),
-            desktop: desktop::Rules {
-                phrases: self.desktop_phrases.clone(),
-                wait: self.desktop_wait,
-                linger: self.desktop_linger,
-            },
+            dialects: agents::DIALECTS,
             triggers: hooks.chain(notifications.into_iter().filter(|_| self.notify)).collect(),
         }
     }
 
     pub fn hider(&self) -> Option<Hider> {
         static SALT: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(()));
-        self.hide_text.then(|| Hider { salt: *SALT })
+        self.hide_text.then(|| Hider { salt: *SALT, dialects: agents::DIALECTS })
+    }
+
+    pub fn desktop_rules(&self) -> desktop::Rules {
+        desktop::Rules { phrases: self.desktop_phrases.clone(), wait: self.desktop_wait, linger: self.desktop_linger }
     }
 
     /// Where Claude Desktop's notifications are to be read, if they are, and if this system keeps any.

@@ -1,10 +1,9 @@
 //! One `[[hooks]]` entry: a command of the user's, and when to run it.
 
 use super::duration;
-use crate::model::{
-    alert::Trigger,
-    hook::{EVENTS, Event},
-    state::State,
+use crate::{
+    agents::claude::EVENTS,
+    model::{alert::Trigger, state::State},
 };
 use serde::Deserialize;
 use std::{slice, time::Duration};
@@ -71,7 +70,9 @@ impl UserHook {
         }
         let trigger = match (entry.on_event, entry.on_state_change, entry.on_usage) {
             (Some(name), None, None) => Trigger::Event(
-                Event::named(&name)
+                EVENTS
+                    .contains(&name.as_str())
+                    .then(|| name.as_str().into())
                     .ok_or_else(|| format!("`on_event` is `{name}`, not one of {}", EVENTS.join(", ")))?,
             ),
             (None, Some(Sides { from, to }), None) => {

@@ -14,8 +14,8 @@ use crate::{
         paths::Paths,
     },
     model::{
+        dialect::Signal,
         hiding::Hider,
-        hook::Event,
         input::Input,
         monitor::{Effect, Monitor},
         settings::Settings,
@@ -187,8 +187,8 @@ impl Ledger {
             }
         }
         // A copy that came by a second route is not an event of its own.
-        let is_copy = matches!(input, Input::Hook(hook, _) if events_before == self.monitor.event_count(&hook.session)
-            && (events_before.is_some() || hook.event() == Some(Event::SessionEnd)));
+        let is_copy = matches!(input, Input::Hook(hook, _) if  events_before == self.monitor.event_count(&hook.session)
+            && (events_before.is_some() || self.monitor.signal_of(input) == Some(Signal::Ended)));
         changes.extend(input.session().filter(|_| !is_copy).map(String::from));
         changes.dedup();
         self.unlogged.extend(changes.iter().map(|session| evidence::log_line(input, session, &self.monitor)));

@@ -19,7 +19,7 @@ use crate::{
             signs::{self, Signs},
         },
     },
-    model::{hook::Event, input::Input, process::Process},
+    model::{dialect::Signal, input::Input, process::Process},
 };
 use std::{collections::HashSet, path::PathBuf, time::Duration};
 use tokio::{sync::mpsc, time::Instant};
@@ -157,13 +157,12 @@ impl Observer {
         let session = input.session().map(String::from);
         let root = |ledger: &Ledger| ledger.monitor().root_of(session.as_ref()?).map(String::from);
         let root_before = root(ledger);
-        let mut turn_edge = false;
+        let turn_edge = matches!(ledger.monitor().signal_of(&input), Some(Signal::Prompted { .. } | Signal::TurnDone));
         match &mut input {
             Input::Hook(hook, origin) => {
                 if let (None, None, Some(transcript)) = (&origin.root, &root_before, &hook.transcript) {
                     origin.first_cwd = signs::first_directory(transcript, origin.account.as_deref());
                 }
-                turn_edge = matches!(hook.event(), Some(Event::UserPromptSubmit | Event::Stop));
             }
             Input::File(process, _) if self.processes.insert(*process) => drop(self.to_watch.send(*process)),
             Input::Exit(process) => drop(self.processes.remove(process)),

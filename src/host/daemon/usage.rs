@@ -3,6 +3,7 @@
 
 use super::handle::{Daemon, Gone};
 use crate::{
+    agents::claude::DIALECT,
     host::{
         client, clock, log, os,
         sources::{
@@ -86,7 +87,11 @@ async fn refresh_caches(mut daemon: Daemon) -> Result<(), Gone> {
             if last.as_ref().is_none_or(|last| last.is_due(clock::now())) {
                 let outcome = usage_probe::refresh(&daemon.paths, &account).await;
                 if last.is_none_or(|last| last.outcome != outcome) {
-                    log::line(format_args!("refreshing the usage of {}: {}", account.display(), outcome.words()));
+                    log::line(format_args!(
+                        "refreshing the usage of {}: {}",
+                        account.display(),
+                        outcome.words(DIALECT.title)
+                    ));
                 }
                 tell(&daemon, &account, News::Refresh(outcome)).await?;
             }

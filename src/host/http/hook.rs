@@ -2,13 +2,16 @@
 
 use super::{Refusal, body, connections::Caller};
 use crate::{
+    agents::claude::{
+        self,
+        hook::{Defaults, Undecodable},
+    },
     host::{daemon::Daemon, log, sources::session_files},
     model::{
-        hook::{Defaults, Hook, Origin, Route, Undecodable},
+        hook::{Origin, Route},
         input::Input,
         json::Object,
         pane::Pane,
-        status_line::StatusLine,
     },
 };
 use axum::{Extension, body::Body, extract::State, http::HeaderMap};
@@ -23,7 +26,7 @@ pub async fn event(
 ) -> Result<(), Refusal> {
     let logged_to = daemon.config.borrow().log_events.then(|| daemon.paths.clone());
     let decoded = body::decode(body, move |payload| {
-        let hook = Hook::decode(payload, &Defaults { session: Some("unknown"), ..Defaults::default() });
+        let hook = claude::hook::decode(payload, &Defaults { session: Some("unknown"), ..Defaults::default() });
         hook.inspect(|_| logged_to.iter().for_each(|paths| log::payload(paths, payload)))
     });
     let hook = decoded.await?.map_err(|error| match error {
@@ -34,6 +37,7 @@ pub async fn event(
     let session = hook.session.clone();
     let has_process = daemon.ask(move |monitor| monitor.process_of(&session).is_some()).await?;
     let origin = Origin {
+        agent: Default::default(),
         route: Route::Http,
         process: if has_process { None } else { caller.client().await },
         root: header(&headers, "x-claude-project"),
@@ -51,7 +55,7 @@ pub async fn status_line(State(daemon): State<Daemon>, body: Body) -> Result<Str
     let own = daemon.paths.claude_dir.clone();
     let decoded = body::decode(body, move |payload| {
         let account = Object::parse(payload)?.string("transcript_path").and_then(|path| account_of(&path, &own));
-        StatusLine::decode(payload, account.or_else(|| own.to_str().map(String::from)))
+        claude::status_line::decode(payload, account.or_else(|| own.to_str().map(String::from)))
     });
     match decoded.await? {
         Some(status) => Ok(daemon.status_line(status).await?.to_string()),

@@ -18,6 +18,7 @@ use super::{
     daemon::{Daemon, Gone},
     outputs::json,
 };
+use crate::compat::claude_monitor;
 use axum::{
     Router,
     extract::{State, rejection::QueryRejection},
@@ -65,7 +66,7 @@ pub async fn start(daemon: Daemon) {
 
 async fn usage(State(daemon): State<Daemon>) -> Result<Json<Value>, Refusal> {
     let refreshing = daemon.config.borrow().refresh_usage;
-    Ok(Json(daemon.view().await?.usage.monitor_json(refreshing, &TimeZone::system())))
+    Ok(Json(claude_monitor::usage::reply(&daemon.view().await?.usage, refreshing, &TimeZone::system())))
 }
 
 /// A JSON reply that is safe to print in a terminal.

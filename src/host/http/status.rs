@@ -2,6 +2,7 @@
 
 use super::{Json, Refusal};
 use crate::{
+    agents::claude_desktop::rules as desktop,
     device::protocol::State as Word,
     host::{
         daemon::Daemon,
@@ -12,7 +13,6 @@ use crate::{
         },
     },
     model::{
-        desktop,
         time::Millis,
         usage::timestamp,
         view::{SessionView, View},

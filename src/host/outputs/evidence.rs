@@ -12,7 +12,7 @@ pub fn describe(input: &Input) -> (&'static str, String) {
     match input {
         Input::Hook(hook, _) if hook.agent.is_some() => ("hook", format!("{} (subagent)", hook.summary())),
         Input::Hook(hook, _) => ("hook", hook.summary().to_string()),
-        Input::File(_, file) => ("file", file.status.map_or("no status", Status::words).into()),
+        Input::File(_, file) => ("file", file.status.map_or("no status", status_words).into()),
         Input::FileGone(_) => ("file", "removed".into()),
         Input::FileOutdated(_) => ("file", "changed while andon was away".into()),
         Input::Exit(process) => ("process", format!("{} exited", process.pid)),
@@ -24,8 +24,8 @@ pub fn describe(input: &Input) -> (&'static str, String) {
         Input::Usage { .. } => ("usage", "read".into()),
         Input::Located { .. } => ("git", "worktree changed".into()),
         Input::PanesClosed(_) => ("pane", "closed or taken over".into()),
-        Input::Remote { host, .. } => ("remote", host.to_string()),
-        Input::Desktop(_) => ("desktop", "notifications".into()),
+        Input::Remote { host, .. } => ("remote", host.as_deref().unwrap_or("this machine").into()),
+        Input::Trouble { source, .. } => ("problem", source.to_string()),
         Input::Seen(_) => ("user", "went to it".into()),
         Input::Update(_) => ("user", "andon update".into()),
         Input::Delete(_) => ("user", "andon delete".into()),
@@ -37,7 +37,18 @@ pub fn describe(input: &Input) -> (&'static str, String) {
     }
 }
 
-/// Such as `hook PreToolUse/Bash session=5f0c1c2e project=api -> running`.
+fn status_words(status: Status) -> &'static str {
+    match status {
+        Status::Busy => "busy",
+        Status::Permission => "waiting (permission prompt)",
+        Status::Question => "waiting (input needed)",
+        Status::Menu => "waiting (dialog open)",
+        Status::Idle => "idle",
+        Status::Shell => "shell",
+    }
+}
+
+/// Such as `hook EVENT/TOOL session=5f0c1c2e project=api -> running`.
 pub fn log_line(input: &Input, session: &str, monitor: &Monitor) -> String {
     let (source, news) = describe(input);
     let project = monitor.root_of(session).map(|root| format!(" project={}", monitor.project_name(root)));

@@ -1,13 +1,16 @@
 //! Writes one session's evidence as a scenario. Every id, path and text becomes a token, the same
 //! token for the same value, which is all that the rules need of them.
 
-use crate::model::{
-    hook::{Event, Hook, Origin, Route, TASK_REPORT, Task},
-    input::{Input, Sign},
-    process::Process,
-    session_file::SessionFile,
-    state::State,
-    time::Millis,
+use crate::{
+    agents::claude::{EVENTS, TASK_REPORT},
+    model::{
+        hook::{Hook, Origin, Route, Task},
+        input::{Input, Sign},
+        process::Process,
+        session_file::SessionFile,
+        state::State,
+        time::Millis,
+    },
 };
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -110,14 +113,14 @@ impl Tokens {
             false => self.of(sort, word),
         };
         let mut words = vec!["hook".into(), SESSION.into(), word("Event", &hook.name)];
-        if matches!(hook.event(), Some(Event::Elicitation | Event::ElicitationResult)) {
+        if hook.name.starts_with("Elicitation") {
             words.push(self.of("server", &hook.tool));
-        } else if hook.event().is_some() {
+        } else if EVENTS.contains(&hook.name.as_str()) {
             words.extend(
                 [word("mcp__tool", &hook.tool), word("kind", &hook.kind)].into_iter().filter(|word| !word.is_empty()),
             );
         }
-        if hook.event() == Some(Event::StopFailure) && state == Some(State::Paused) {
+        if hook.name.as_str() == "StopFailure" && state == Some(State::Paused) {
             words.push(r#"text="You've hit your limit""#.into());
         } else if !hook.text.is_empty() {
             let report = if hook.text.starts_with(TASK_REPORT) { TASK_REPORT } else { "" };

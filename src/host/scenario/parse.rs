@@ -1,14 +1,14 @@
 //! Reads a scenario. Hooks and files are made as JSON, so that they go through the real decoders.
 
 use crate::{
+    agents::claude::{self, hook::Defaults},
     host::config::parse_duration,
     model::{
-        hook::{Defaults, Hook, Origin, Route},
+        hook::{Origin, Route},
         input::{Input, Sign, Update},
         pane::Pane,
         process::Process,
         session_file::SessionFile,
-        status_line::StatusLine,
         time::Millis,
     },
 };
@@ -67,7 +67,7 @@ fn parse_line(line: &str, number: usize, start: Millis, pids: &mut BTreeMap<Stri
             let context = action.take("context").map(|percent| percent.parse::<f64>()).transpose()?;
             let payload = json!({ "session_id": session, "model": { "display_name": action.take("model") }, "context_window": { "used_percentage": context } });
             Input::StatusLine(
-                StatusLine::decode(&payload.to_string(), Some(ACCOUNT.into())).context("bad status line")?,
+                claude::status_line::decode(&payload.to_string(), Some(ACCOUNT.into())).context("bad status line")?,
             )
         }
         ("update", state) => Input::Update(Update {
@@ -149,7 +149,7 @@ fn hook(mut action: Action, process: Option<Process>) -> anyhow::Result<Input> {
     let origin = Origin { route, process, pane, account: Some(ACCOUNT.into()), ..Origin::default() };
     // Any other option is a field of the payload.
     payload.extend(action.options.into_iter().map(|(key, value)| (key, json!(value))));
-    Ok(Input::Hook(Box::new(Hook::decode(&Value::from(payload).to_string(), &Defaults::default())?), origin))
+    Ok(Input::Hook(Box::new(claude::hook::decode(&Value::from(payload).to_string(), &Defaults::default())?), origin))
 }
 
 fn file(mut action: Action, process: Process, at: Millis) -> anyhow::Result<SessionFile> {
@@ -173,7 +173,7 @@ fn file(mut action: Action, process: Process, at: Millis) -> anyhow::Result<Sess
         "parkedJobId": action.take("parked"),
         "spare": action.word(4) == "spare",
     });
-    SessionFile::decode(&file.to_string(), process.pid, ACCOUNT).context("the line names no session")
+    claude::session_file::decode(&file.to_string(), process.pid, ACCOUNT).context("the line names no session")
 }
 
 /// Words, and `key=value` options whose value may be a JSON string.

@@ -1,8 +1,9 @@
 //! Which versions of Claude Code are here, and so which hooks it is safe to ask for.
 
 use crate::{
+    agents::claude::EVENTS,
     host::{os, paths::Paths},
-    model::{hook::EVENTS, time::Millis},
+    model::time::Millis,
 };
 use serde::Deserialize;
 use std::{fmt, fs, path::Path, process::Command, time::Duration};

@@ -2,16 +2,14 @@
 //! there, and asks for no other app's rows.
 
 use crate::{
+    agents::claude_desktop::rules::{Desktop, Look, SESSION, Toast},
     device::text::Text,
     host::{
+        clock,
         daemon::{Daemon, Gone},
         log, os,
     },
-    model::{
-        desktop::{Look, Toast},
-        input::Input,
-        time::Millis,
-    },
+    model::{feed::News, input::Input, time::Millis},
 };
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
 use std::{path::Path, time::Duration};
@@ -34,21 +32,27 @@ const PROGRAM_FOLDERS: [&str; 2] = [r"\windowsapps\claude_", r"\anthropicclaude\
 
 /// Looks while `desktop_notifications` is on, and otherwise only waits for the config to change.
 pub async fn follow(mut daemon: Daemon) -> Result<(), Gone> {
-    let (mut followed, mut last) = (None, None);
+    let (mut followed, mut desktop, mut told) = (None, Desktop::default(), None);
+    let trouble = |problem| Input::Trouble { source: SESSION.into(), problem };
     loop {
-        let path = daemon.config.borrow_and_update().desktop_database();
+        let config = daemon.config.borrow_and_update().clone();
+        let path = config.desktop_database();
         if followed != path {
-            (followed, last) = (path.clone(), None);
-            daemon.send(Input::Desktop(None)).await?;
+            (followed, desktop, told) = (path.clone(), Desktop::default(), None);
+            daemon.send(Input::Remote { host: None, news: News::Removed }).await?;
+            daemon.send(trouble(None)).await?;
         }
         let Some(path) = path else {
             daemon.config.changed().await.map_err(|_| Gone)?;
             continue;
         };
-        let now = tokio::task::spawn_blocking(move || look(&path)).await.map_err(|_| Gone)?;
-        if last.as_ref() != Some(&now) {
-            now.problem.iter().for_each(log::line);
-            daemon.send(Input::Desktop(Some(last.insert(now).clone()))).await?;
+        let look = tokio::task::spawn_blocking(move || look(&path)).await.map_err(|_| Gone)?;
+        if let Some(input) = desktop.take(&look, clock::now(), &config.desktop_rules()) {
+            daemon.send(input).await?;
+        }
+        if told != look.problem {
+            told = look.problem.inspect(|problem| log::line(problem));
+            daemon.send(trouble(told.clone())).await?;
         }
         tokio::time::timeout(POLL_INTERVAL, daemon.config.changed()).await.ok().transpose().map_err(|_| Gone)?;
     }

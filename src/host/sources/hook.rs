@@ -6,6 +6,10 @@
 
 use super::other_clients;
 use crate::{
+    agents::claude::{
+        self,
+        hook::{Defaults, LARGEST_PAYLOAD},
+    },
     host::{
         client::{self, Failure},
         config::Config,
@@ -17,7 +21,7 @@ use crate::{
     },
     model::{
         hiding::Hider,
-        hook::{Defaults, Hook, LARGEST_PAYLOAD, Origin, Route},
+        hook::{Origin, Route},
         input::Input,
         pane::Pane,
         process::Process,
@@ -57,7 +61,7 @@ pub fn forward(arguments: &[String]) {
     }
     let mut words = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-'));
     let defaults = Defaults { event: words.next(), tool: words.next(), session: None };
-    let (Ok(hook), Ok(paths)) = (Hook::decode(&payload, &defaults), Paths::from_env()) else { return };
+    let (Ok(hook), Ok(paths)) = (claude::hook::decode(&payload, &defaults), Paths::from_env()) else { return };
     let request = Request::Event(stamp, Input::Hook(Box::new(hook), origin(&paths)));
     let Request::Event(_, input) = &request else { return };
 
@@ -116,6 +120,7 @@ pub fn into_text(bytes: Vec<u8>) -> String {
 fn origin(paths: &Paths) -> Origin {
     let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
     Origin {
+        agent: Default::default(),
         route: if variable("CLAUDE_PLUGIN_ROOT").is_some() { Route::Plugin } else { Route::Command },
         process: client_process()
             .map(|client| Process { pid: os::process::namespace::qualified(client.pid), ..client }),

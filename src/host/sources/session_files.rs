@@ -1,16 +1,12 @@
 //! Reads `<config>/sessions/<pid>.json`, believing only the files of this machine's live processes.
 
 use crate::{
+    agents::claude::{self, session_file::PidDomain},
     host::{
         os::{self, process::namespace},
         text_file,
     },
-    model::{
-        input::Input,
-        monitor::Monitor,
-        process::Process,
-        session_file::{PidDomain, SessionFile},
-    },
+    model::{input::Input, monitor::Monitor, process::Process, session_file::SessionFile},
 };
 use std::{
     collections::HashSet,
@@ -103,7 +99,7 @@ fn read(path: &Path) -> Option<Input> {
     let pid: u32 = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
     let account = path.parent()?.parent()?.to_str()?;
     let text = text_file::read(path, LARGEST_FILE).ok()?;
-    let file = SessionFile::decode(&text, pid, account)?;
+    let file = claude::session_file::decode(&text, pid, account)?;
     Some(Input::File(writer(&text, &file)?, file))
 }
 

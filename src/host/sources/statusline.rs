@@ -2,6 +2,7 @@
 
 use super::hook::{DAEMON_PATIENCE, leave_for_daemon, named_client, read_payload};
 use crate::{
+    agents::{self, claude},
     device::text::Text,
     host::{client, clock, journal::inbox::Stamp, os, paths::Paths, setup, wire::Request},
     model::{input::Input, monitor::Monitor, status_line::StatusLine},
@@ -72,7 +73,7 @@ fn report(payload: &str) -> Option<Text> {
     let paths = Paths::from_env().ok();
     let account = paths.as_ref().and_then(|paths| paths.claude_dir.to_str()).map(String::from);
     let client = named_client().map(os::process::namespace::qualified);
-    let status = StatusLine { client, ..StatusLine::decode(payload, account)? };
+    let status = StatusLine { client, ..claude::status_line::decode(payload, account)? };
     let Some(paths) = paths else { return Some(line_alone(&status)) };
     Some(client::ask_running(&paths, &Request::StatusLine(status.clone()), DAEMON_PATIENCE).unwrap_or_else(|failure| {
         leave_for_daemon(&paths, Stamp::now(), &Input::StatusLine(status.clone()), Some(&failure));
@@ -82,7 +83,7 @@ fn report(payload: &str) -> Option<Text> {
 
 /// With no daemon to ask, the session's own word for the limits is all there is.
 fn line_alone(status: &StatusLine) -> Text {
-    let mut monitor = Monitor::default();
+    let mut monitor = Monitor::new(agents::settings());
     monitor.handle(clock::now(), &Input::StatusLine(status.clone()));
     monitor.status_line(status, &TimeZone::system())
 }

@@ -1,8 +1,9 @@
 //! Reads plan usage from `.claude.json`, where Claude Code leaves it after `/usage`.
 
 use crate::{
+    agents::claude::cache::CacheFile,
     host::{paths, text_file},
-    model::usage::{Cache, CacheFile},
+    model::usage::Cache,
 };
 use std::{
     io::{BufRead, BufReader, Read},

@@ -3,12 +3,9 @@
 
 use super::usage_cache;
 use crate::{
+    agents::claude::PROBE_SESSION,
     host::{clock, os, paths::Paths},
-    model::{
-        json::Object,
-        secrets::display,
-        usage::{PROBE_SESSION, RefreshOutcome},
-    },
+    model::{json::Object, secrets::display, usage::RefreshOutcome},
 };
 use anyhow::{Context, bail};
 use std::{

@@ -13,10 +13,10 @@ const FLICKER: Duration = Duration::from_millis(250);
 
 /// How long to wait for the file when a hook came just after it went idle: either a new turn is
 /// about to show, or the hook was overtaken by the user's Esc.
-const PATIENCE: Duration = Duration::from_millis(1500);
+const OVERTAKE_TIMEOUT: Duration = Duration::from_millis(1500);
 
 /// The client resumes 60 to 90 s after a limit resets, unless the user has cancelled that.
-const RESUME_PATIENCE: Duration = Duration::from_mins(5);
+const RESUME_TIMEOUT: Duration = Duration::from_mins(5);
 
 #[derive(Clone, Debug)]
 pub struct Reading {
@@ -71,7 +71,7 @@ impl Activity {
         let before = self.file.take();
         let Some(status) = status else {
             self.dialogs.retain(|dialog| dialog.proof != Proof::FileOnly);
-            // Stop left the last word to the file, which will now never speak.
+            // The turn's end left the last word to the file, which will now never speak.
             self.working &= self.ending.is_none();
             return;
         };
@@ -131,7 +131,7 @@ impl Activity {
 
     /// Whether a reminder about a dialog may have been overtaken by the answer.
     pub(super) fn saw_dialog_close_lately(&self, now: Millis) -> bool {
-        self.file.as_ref().and_then(|file| file.dialog_closed_at).is_some_and(|at| at + PATIENCE > now)
+        self.file.as_ref().and_then(|file| file.dialog_closed_at).is_some_and(|at| at + OVERTAKE_TIMEOUT > now)
     }
 
     /// Whether the file is keeping up, so that it will say when the turn is over.
@@ -184,7 +184,7 @@ impl Activity {
         let paused = self.halt.as_ref().filter(|halt| halt.state == State::Paused);
         let timeouts = [
             self.compacting_since.and(self.compacted_at).map(|at| (at + LAG, Correction::EndCompaction)),
-            paused.and_then(|halt| halt.resets_at).map(|at| (at + RESUME_PATIENCE, Correction::EndPause)),
+            paused.and_then(|halt| halt.resets_at).map(|at| (at + RESUME_TIMEOUT, Correction::EndPause)),
             self.handover_since.map(|since| (since + LAG, Correction::EndHandover)),
             unwatched.map(|since| (since.max(self.claimed_at) + compact_timeout, Correction::EndCompaction)),
         ];
@@ -203,7 +203,7 @@ impl Activity {
             Some(file.at + FLICKER)
         } else {
             // A file that is older still has fallen behind, and the hooks are left to decide.
-            (file.at + FLICKER >= self.claimed_at).then(|| self.claimed_at + PATIENCE)
+            (file.at + FLICKER >= self.claimed_at).then(|| self.claimed_at + OVERTAKE_TIMEOUT)
         }
     }
 
@@ -246,7 +246,7 @@ impl Activity {
     }
 
     fn rest(&mut self) {
-        // With hooks, a turn that ends without Stop was interrupted. Without them there is no telling.
+        // With hooks, a turn that ends unannounced was interrupted. Without them there is no telling.
         if self.ending.is_none() && self.working {
             self.completed = !self.hooked && self.dialogs.is_empty();
             self.ending = self.file.as_ref().map(|file| (Ending::Cut, file.at));

@@ -1,10 +1,11 @@
-//! What each hook event says about a session.
+//! What each signal says about a session.
 
 use super::{Activity, Call, Dialog, Ending, Halt, Proof, Subagent, file::status_of, push_bounded};
 use crate::{
     device::text::Text,
     model::{
-        hook::{Event, Hook, TASK_REPORT, Task},
+        dialect::{Failure, Signal, Tool},
+        hook::{Hook, Task},
         session_file::Status,
         state::State,
         time::Millis,
@@ -13,56 +14,53 @@ use crate::{
 use alloc::{string::String, vec::Vec};
 
 impl Activity {
-    /// Whether `hook` says anything about a state. Other events create and refresh nothing.
-    pub fn reads(hook: &Hook) -> bool {
-        match hook.event() {
-            Some(Event::Notification) => notified_state(&hook.kind).is_some(),
-            event => event.is_some(),
-        }
-    }
-
-    pub fn on_hook(&mut self, hook: &Hook, now: Millis) {
-        let Some(event) = hook.event() else { return };
+    /// Takes an event, with what its dialect makes of it and of its tool.
+    pub fn on_hook(&mut self, hook: &Hook, signal: Signal, kind: Tool, now: Millis) {
         self.hooked = true;
         let agent = hook.agent.as_ref().map(|agent| agent.id.clone());
-        let call = Call { id: hook.call.clone(), agent, tool: hook.tool.clone(), text: hook.text.clone() };
-        match event {
-            Event::PreToolUse => self.call_began(hook, call, now),
-            Event::PermissionRequest => {
-                self.ask(dialog_for(&hook.tool).unwrap_or(State::WaitingPermission), hook, call, now)
+        let call = Call { id: hook.call.clone(), agent, tool: hook.tool.clone(), kind, text: hook.text.clone() };
+        match signal {
+            Signal::CallBegan => self.call_began(hook, call, now),
+            Signal::Asked(dialog) => self.ask(dialog, hook, call, now),
+            Signal::FormAnswered | Signal::FormClosed => self.form_answered(&hook.tool, now),
+            Signal::CallEnded { interrupted } => {
+                self.call_ended(hook, &call, now);
+                if !interrupted {
+                    self.went_on(hook, now);
+                }
             }
-            Event::Elicitation => self.ask(State::WaitingQuestion, hook, call, now),
-            Event::ElicitationResult => self.elicitation_answered(&hook.tool, now),
-            Event::PostToolUse | Event::PostToolUseFailure | Event::PermissionDenied => {
-                self.call_ended(hook, &call, now)
-            }
-            Event::PostToolBatch => {
+            Signal::AllCallsEnded => {
                 self.close_agent(call.agent.as_ref(), now);
-                // The client hands Claude a queued prompt along with the results of its calls.
+                // The client hands the model a queued prompt along with the results of its calls.
                 self.queued &= call.agent.is_some();
                 self.went_on(hook, now);
             }
-            Event::Notification => self.notified(hook, now),
-            Event::SubagentStart => {
+            Signal::Reminded(dialog) => self.reminded(dialog, hook, now),
+            Signal::Halted(state) => self.halt = Some(Halt::new(state, hook.text.clone())),
+            Signal::Resumed if !self.working || self.halt.is_some() => self.begin_turn(hook, now),
+            // The turn ended a while ago, so the prompt that seemed queued was taken back.
+            Signal::StillAtRest if self.file.is_none() && self.is_late(hook) && self.working => {
+                (self.working, self.completed) = (false, true);
+            }
+            Signal::SubagentBegan => {
                 self.ended.retain(|id| Some(id) != call.agent.as_ref());
                 self.add_subagent(call.agent.unwrap_or_default(), false);
                 self.claimed_at = now;
             }
-            Event::SubagentStop => self.subagent_stopped(call.agent.unwrap_or_default(), now),
+            Signal::SubagentEnded => self.subagent_stopped(call.agent.unwrap_or_default(), now),
+            Signal::Alive | Signal::Ended | Signal::Resumed | Signal::StillAtRest => {}
             // A subagent's own turns and compactions are not the session's.
             _ if hook.agent.is_some() => {}
-            Event::SessionStart if hook.kind.as_str() == "compact" => {}
-            Event::SessionStart => self.restart(),
-            Event::SessionEnd => {}
-            Event::UserPromptSubmit => self.prompted(hook, now),
-            Event::Stop => self.stopped(hook, now),
-            Event::Interrupt => self.interrupted(now),
-            Event::StopFailure => self.failed(hook, now),
-            Event::PreCompact => {
+            Signal::Started => self.restart(),
+            Signal::Prompted { by_user } => self.prompted(hook, by_user, now),
+            Signal::TurnDone => self.stopped(hook, now),
+            Signal::TurnInterrupted => self.interrupted(now),
+            Signal::TurnFailed(failure) => self.failed(hook, failure, now),
+            Signal::CompactionBegan => {
                 self.compacting_since.get_or_insert(now);
                 (self.claimed_at, self.compacted_at) = (now, None);
             }
-            Event::PostCompact => self.compacted(hook, now),
+            Signal::CompactionEnded { by_user } => self.compacted(hook, by_user, now),
         }
     }
 
@@ -83,20 +81,19 @@ impl Activity {
         self.turn.clone_from(&hook.turn);
     }
 
-    fn prompted(&mut self, hook: &Hook, now: Millis) {
-        let report = hook.text.starts_with(TASK_REPORT);
+    fn prompted(&mut self, hook: &Hook, by_user: bool, now: Millis) {
         // A prompt typed during a turn carries that turn's id.
         let during = self.working && self.ending.is_none() && hook.turn.is_some() && hook.turn == self.turn;
         if during {
             self.queued |= hook.text != self.text;
             return;
         }
-        if !report && !self.status().is_some_and(Status::is_dialog) {
+        if by_user && !self.status().is_some_and(Status::is_dialog) {
             self.close_agent(None, now);
         }
         self.begin_turn(hook, now);
         self.queued = false;
-        if !report {
+        if by_user {
             self.text = hook.text.clone();
         }
     }
@@ -115,7 +112,7 @@ impl Activity {
                 self.add_subagent(agent.id.clone(), false);
                 self.claimed_at = now;
             }
-            // Work does go on after Stop, when another hook blocks it, but not after an interrupt.
+            // Work does go on after a turn is done, when a hook of the user's blocks that, but not after an interrupt.
             None if self.is_late(hook) && matches!(self.ending, Some((Ending::Cut, _))) && self.halt.is_none() => {
                 return false;
             }
@@ -126,8 +123,7 @@ impl Activity {
 
     /// Something ended, so the turn goes on, unless there is better evidence that it is over.
     fn went_on(&mut self, hook: &Hook, now: Millis) {
-        let over =
-            self.is_late(hook) || hook.kind.as_str() == "interrupt" || self.status().is_some_and(Status::is_resting);
+        let over = self.is_late(hook) || self.status().is_some_and(Status::is_resting);
         if hook.agent.is_none() && !self.working && self.halt.is_none() && !over {
             self.begin_turn(hook, now);
         }
@@ -149,7 +145,7 @@ impl Activity {
             }
             push_bounded(&mut self.calls, call.clone());
         }
-        if let Some(state) = dialog_for(&call.tool) {
+        if let Tool::Dialog(state) = call.kind {
             self.ask(state, hook, call, now);
         }
     }
@@ -196,37 +192,19 @@ impl Activity {
             Some(Task::Shell(id)) if !self.shells.contains(id) => push_bounded(&mut self.shells, id.clone()),
             _ => {}
         }
-        self.went_on(hook, now);
     }
 
-    fn elicitation_answered(&mut self, server: &Text, now: Millis) {
+    fn form_answered(&mut self, server: &Text, now: Millis) {
         self.close_dialogs(now, |dialog| {
-            let tool = &dialog.call.tool;
+            let Call { tool, kind, .. } = &dialog.call;
             dialog.state == State::WaitingQuestion
-                && tool.as_str() != "AskUserQuestion"
-                && (tool == server || server.is_empty() || tool.is_empty() || tool.starts_with("mcp__"))
+                && !matches!(kind, Tool::Dialog(_))
+                && (tool == server || server.is_empty() || tool.is_empty() || *kind == Tool::External)
         });
     }
 
-    fn notified(&mut self, hook: &Hook, now: Millis) {
-        let halt = |state| Some(Halt::new(state, hook.text.clone()));
-        match (hook.kind.as_str(), notified_state(&hook.kind)) {
-            ("elicitation_response" | "elicitation_complete", _) => self.elicitation_answered(&Text::default(), now),
-            // It comes a minute after Stop, so the prompt that seemed queued was taken back.
-            ("idle_prompt", _) if self.file.is_none() && self.is_late(hook) && self.working => {
-                (self.working, self.completed) = (false, true);
-            }
-            ("quota_auto_resume_stale" | "quota_auto_resume_disabled", Some(state)) => self.halt = halt(state),
-            (_, Some(State::Running)) if self.working && self.halt.is_none() => {}
-            (_, Some(State::Running)) => self.begin_turn(hook, now),
-            (_, Some(state)) => self.reminded(state, hook, now),
-            _ => {}
-        }
-    }
-
-    /// A dialog has been on screen for some seconds. The notification does not say which.
     fn reminded(&mut self, state: State, hook: &Hook, now: Millis) {
-        // Questions and plans are reminded of as `permission_prompt` too.
+        // A reminder of a permission may be about any sort of dialog.
         let meant = |dialog: &&mut Dialog| state == State::WaitingPermission || dialog.state == state;
         if let Some(dialog) = self.dialogs.iter_mut().filter(meant).min_by_key(|dialog| dialog.proof == Proof::Doubted)
         {
@@ -234,7 +212,7 @@ impl Activity {
                 dialog.proof = Proof::Shown;
             }
         } else if !self.saw_dialog_close_lately(now) {
-            let asking = || self.calls.iter().filter(|call| !matches!(call.tool.as_str(), "Agent" | "Task"));
+            let asking = || self.calls.iter().filter(|call| call.kind != Tool::Delegation);
             let held = asking().find(|call| call.agent.is_none()).or(asking().next()).cloned();
             let call = held.unwrap_or_else(|| Call { text: hook.text.clone(), ..Call::default() });
             self.open_dialog(state, call, Proof::Shown, now);
@@ -318,18 +296,17 @@ impl Activity {
         self.text = Text::default();
     }
 
-    fn failed(&mut self, hook: &Hook, now: Millis) {
+    fn failed(&mut self, hook: &Hook, failure: Failure, now: Millis) {
         self.end_turn(Ending::Cut, now, |subagent| subagent.background);
         (self.working, self.queued, self.completed) = (false, false, false);
-        let rate_limited = hook.kind.as_str() == "rate_limit";
-        let state = if rate_limited && names_plan_limit(&hook.text) { State::Paused } else { State::Error };
+        let state = if failure == Failure::PlanLimit { State::Paused } else { State::Error };
         let text = if hook.text.is_empty() { hook.kind.clone() } else { hook.text.clone() };
-        self.halt = Some(Halt { rate_limited, ..Halt::new(state, text) });
+        self.halt = Some(Halt { rate_limited: failure != Failure::Other, ..Halt::new(state, text) });
     }
 
-    fn compacted(&mut self, hook: &Hook, now: Millis) {
+    fn compacted(&mut self, hook: &Hook, by_user: bool, now: Millis) {
         self.end_compaction(now);
-        if hook.kind.as_str() == "manual" {
+        if by_user {
             self.working &= self.status() == Some(Status::Busy);
             self.ending = Some((self.ending.map_or(Ending::Stopped, |(ending, _)| ending), now));
         } else if self.ending.is_none() {
@@ -347,36 +324,9 @@ impl Activity {
     }
 }
 
-/// The tools that are themselves a dialog.
-fn dialog_for(tool: &str) -> Option<State> {
-    match tool {
-        "AskUserQuestion" => Some(State::WaitingQuestion),
-        "ExitPlanMode" => Some(State::WaitingApproval),
-        _ => None,
-    }
-}
-
-/// Decided by type, never by text: `idle_prompt` also speaks of waiting.
-fn notified_state(kind: &str) -> Option<State> {
-    match kind {
-        "permission_prompt" | "quota_auto_resume_stale" => Some(State::WaitingPermission),
-        "elicitation_dialog" | "elicitation_url_dialog" | "agent_needs_input" => Some(State::WaitingQuestion),
-        "quota_auto_resume_fired" => Some(State::Running),
-        "quota_auto_resume_disabled" => Some(State::Error),
-        _ => None,
-    }
-}
-
 fn is_same_call(one: &Call, other: &Call) -> bool {
     match (&one.id, &other.id) {
         (Some(one), Some(other)) => one == other,
         _ => one.agent == other.agent && one.tool == other.tool && one.text == other.text,
     }
-}
-
-/// A plan limit and a plain 429 are the same `rate_limit` error; only a limit speaks of the plan or its reset.
-pub fn names_plan_limit(message: &str) -> bool {
-    let message = message.to_lowercase();
-    let yours = ["hit your", "reached your", "limit reached"].iter().any(|phrase| message.contains(phrase));
-    !message.starts_with("api error") && (message.contains("resets") || (yours && message.contains("limit")))
 }

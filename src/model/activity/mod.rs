@@ -9,9 +9,14 @@ mod hooks;
 mod signs;
 
 pub use file::Reading;
-pub use hooks::names_plan_limit;
 
-use super::{hiding::shown, session_file::Status, state::State, time::Millis};
+use super::{
+    dialect::{Dialect, Tool},
+    hiding::shown,
+    session_file::Status,
+    state::State,
+    time::Millis,
+};
 use crate::device::text::Text;
 use alloc::{collections::VecDeque, format, string::String, vec::Vec};
 
@@ -31,7 +36,7 @@ pub struct Activity {
     pub ending: Option<(Ending, Millis)>,
     /// The id of the latest turn's prompt.
     pub turn: Option<String>,
-    /// The latest prompt while its turn runs, then Claude's last words.
+    /// The latest prompt while its turn runs, then the agent's last words.
     pub text: Text,
     /// A prompt was typed during this turn and will start the next.
     pub queued: bool,
@@ -108,18 +113,19 @@ pub struct Call {
     pub id: Option<String>,
     pub agent: Option<String>,
     pub tool: Text,
+    pub kind: Tool,
     pub text: Text,
 }
 
 impl Call {
     fn is_shell(&self) -> bool {
-        matches!(self.tool.as_str(), "Bash" | "PowerShell")
+        self.kind == Tool::Shell
     }
 
-    /// Such as `Bash: cargo publish`. A question or a plan speaks for itself.
+    /// The tool, then what it does. A question or a plan speaks for itself.
     fn describe(&self) -> Text {
         match (self.tool.as_str(), shown(&self.text)) {
-            ("" | "AskUserQuestion" | "ExitPlanMode", text) => text.into(),
+            (tool, text) if tool.is_empty() || matches!(self.kind, Tool::Dialog(_)) => text.into(),
             (_, "") => self.tool.clone(),
             (tool, text) => format!("{tool}: {text}").into(),
         }
@@ -145,15 +151,22 @@ impl Activity {
         }
     }
 
+    /// A checkpoint holds only the names of the open calls' tools.
+    pub fn classify_calls(&mut self, dialect: &Dialect) {
+        for call in self.calls.iter_mut().chain(self.dialogs.iter_mut().map(|dialog| &mut dialog.call)) {
+            call.kind = (dialect.tool)(&call.tool);
+        }
+    }
+
     pub fn state(&self) -> State {
         self.decide().0
     }
 
-    /// The state, and the fact that decides it.
+    /// The state, and the fact that decides it. In that, `{source}` stands for where the status was read.
     pub fn decide(&self) -> (State, &'static str) {
         if let Some(dialog) = self.dialog_on_screen() {
             let reason = match dialog.proof {
-                Proof::FileOnly => "the session file says that a dialog is open",
+                Proof::FileOnly => "{source} says that a dialog is open",
                 Proof::Shown => "a dialog was seen on screen, and nothing has closed it",
                 Proof::Requested | Proof::Doubted => "a hook announced a dialog, and nothing has closed it",
             };
@@ -163,7 +176,7 @@ impl Activity {
         } else if let Some(halt) = &self.halt {
             (halt.state, "the last turn could not go on, and no new one has begun")
         } else if self.working && self.status() == Some(Status::Busy) {
-            (State::Running, "the session file says busy")
+            (State::Running, "{source} says busy")
         } else if self.working {
             (State::Running, "a turn has begun and not ended")
         } else if !self.subagents.is_empty() || self.handover_since.is_some() {

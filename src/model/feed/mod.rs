@@ -1,4 +1,4 @@
-//! Sessions whose state is decided elsewhere and reported whole: another machine's, or Claude Desktop's.
+//! Sessions whose state is decided elsewhere and reported whole: another machine's, or an app's that has no events.
 //!
 //! A feed is resent at each connection, so it is never journalled. What its first snapshot shows from before this
 //! daemon's time fires no alert, since an earlier daemon may have fired it.
@@ -8,8 +8,7 @@ pub mod report;
 pub mod stream;
 
 use super::{
-    alert::{Alert, is_fresh},
-    hiding::Hider,
+    alert::{Due, is_fresh},
     monitor::Effect,
     settings::Settings,
     state::State,
@@ -17,9 +16,9 @@ use super::{
     view::SessionView,
 };
 use crate::device::text::Text;
-use alloc::{boxed::Box, collections::BTreeMap, format, vec::Vec};
+use alloc::{collections::BTreeMap, format, vec::Vec};
 use core::time::Duration;
-use mirror::{Due, Mirror, reached_at};
+use mirror::{Mirror, reached_at};
 use report::Report;
 
 /// Clocks that differ by less count as equal, so that a link's jitter does not move every time shown.
@@ -111,22 +110,21 @@ impl Feed {
                 effects.push(Effect::Changed { session, state: Some(report.state) });
             }
             let local = |at: Millis| now - batch.now.since(at);
-            let (mut mirror, due) = Mirror::after(before, report.clone(), triggers, now, local);
-            if settings.hider.is_some() {
-                Hider::report(&mut mirror.report);
-            }
-            if first && local(reached_at(report)) <= untold_from {
-                mirror.take_due(triggers, now + CLOCK_TOLERANCE);
+            let (mut mirror, due) = Mirror::after(before, report.clone(), settings, now, local);
+            settings.hider.inspect(|hider| hider.report(&mut mirror.report));
+            if first && local(reached_at(report, settings.dialects.of(&report.about.agent))) <= untold_from {
+                mirror.standing.take_due(triggers, now + CLOCK_TOLERANCE);
             } else {
-                self.tell(&mirror, due, now, &mut effects);
+                self.tell(&mirror, due, now, settings, &mut effects);
             }
             self.sessions.insert(report.id.clone(), mirror);
         }
         gone.extend(unnamed.into_values());
         for mut mirror in gone {
             effects.push(Effect::Changed { session: report::key(self.host.as_ref(), &mirror.report.id), state: None });
-            let due = mirror.end(triggers, now);
-            self.tell(&mirror, due, now, &mut effects);
+            let end_event = settings.dialects.of(&mirror.report.about.agent).end_event;
+            let due = mirror.standing.end(triggers, end_event, now).unwrap_or_default();
+            self.tell(&mirror, due, now, settings, &mut effects);
         }
         self.schedule(settings);
         effects
@@ -149,8 +147,8 @@ impl Feed {
                 self.heard_at = None;
             } else {
                 for mirror in sessions.values_mut() {
-                    let due = mirror.take_due(&settings.triggers, now);
-                    self.tell(mirror, due, now, &mut effects);
+                    let due = mirror.standing.take_due(&settings.triggers, now);
+                    self.tell(mirror, due, now, settings, &mut effects);
                 }
                 self.sessions = sessions;
             }
@@ -165,10 +163,10 @@ impl Feed {
 
     /// A new trigger does not fire for what happened before it was written.
     pub fn configure(&mut self, now: Millis, settings: &Settings) {
-        if settings.hider.is_some() {
-            self.sessions.values_mut().for_each(|mirror| Hider::report(&mut mirror.report));
+        for mirror in self.sessions.values_mut() {
+            settings.hider.inspect(|hider| hider.report(&mut mirror.report));
+            mirror.standing.take_due(&settings.triggers, now);
         }
-        self.sessions.values_mut().for_each(|mirror| drop(mirror.take_due(&settings.triggers, now)));
         self.schedule(settings);
     }
 
@@ -183,9 +181,13 @@ impl Feed {
     }
 
     /// `seen_at` says when the user last went to the session with a key.
-    pub fn views<'a>(&'a self, seen_at: impl Fn(&str) -> Option<Millis> + 'a) -> impl Iterator<Item = SessionView> {
+    pub fn views(
+        &self,
+        settings: &Settings,
+        seen_at: impl Fn(&str) -> Option<Millis>,
+    ) -> impl Iterator<Item = SessionView> {
         self.sessions.values().map(move |mirror| {
-            let mut view = self.view(mirror);
+            let mut view = self.view(mirror, settings);
             let seen_at = seen_at(&view.key);
             view.unseen &= seen_at < mirror.finished_at;
             view.needs_you &= view.state != State::Error || seen_at < mirror.failed_at;
@@ -201,10 +203,10 @@ impl Feed {
         Some(format!("{}{OUT_OF_REACH}{}", self.host.as_ref()?, self.lost.as_ref()?.1).into())
     }
 
-    fn view(&self, mirror: &Mirror) -> SessionView {
+    fn view(&self, mirror: &Mirror, settings: &Settings) -> SessionView {
         let latest = self.heard_at.unwrap_or_default() + CLOCK_TOLERANCE;
         let local = |at: Millis| Millis(at.0.saturating_add(self.skew.0).max(0)).min(latest);
-        let mut view = mirror.report.view(self.host.as_ref(), local);
+        let mut view = mirror.report.view(self.host.as_ref(), settings.dialects.of(&mirror.report.about.agent), local);
         if let Some((since, _)) = self.lost {
             let worked_ms = u64::try_from(view.work_time(since).as_millis()).unwrap_or(u64::MAX);
             view = SessionView { lost: true, needs_you: false, worked_ms, working_since: None, ..view };
@@ -212,14 +214,13 @@ impl Feed {
         view
     }
 
-    fn tell(&mut self, mirror: &Mirror, due: Vec<Due>, now: Millis, effects: &mut Vec<Effect>) {
+    fn tell(&mut self, mirror: &Mirror, due: Vec<Due>, now: Millis, settings: &Settings, effects: &mut Vec<Effect>) {
         if now.since(self.alerts.0) >= ALERT_WINDOW {
             self.alerts = (now, 0);
         }
-        for Due { trigger, at, previous, cause } in due.into_iter().take(MOST_ALERTS - self.alerts.1) {
+        for due in due.into_iter().take(MOST_ALERTS - self.alerts.1) {
             self.alerts.1 += 1;
-            let (session, state) = (self.view(mirror), mirror.standing.state);
-            effects.push(Effect::Alert(Box::new(Alert { trigger, at, session, state, previous, cause })));
+            effects.push(Effect::Alert(due.about(self.view(mirror, settings))));
         }
     }
 

@@ -5,6 +5,7 @@
 use crate::{
     device::text::Text,
     model::{
+        dialect::{AgentName, Dialect},
         pane::Pane,
         secrets::DISPLAY_CHARACTERS,
         state::State,
@@ -16,7 +17,7 @@ use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::time::Duration;
 use serde::{Deserialize, Serialize};
 
-/// Claude's ids have 36.
+/// A UUID has 36.
 const ID_CHARACTERS: usize = 128;
 
 /// Another machine's paths are only ever shown.
@@ -44,6 +45,7 @@ pub struct Report {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct About {
+    pub agent: AgentName,
     pub name: Option<Text>,
     pub project: Text,
     pub root: Text,
@@ -72,6 +74,7 @@ pub struct About {
 impl Report {
     pub fn of(session: &SessionView) -> Self {
         let about = About {
+            agent: session.agent.clone(),
             name: session.name.clone(),
             project: session.project.clone(),
             root: Text::new(&session.root),
@@ -107,6 +110,7 @@ impl Report {
             Arc::new(EventView { name: name(&event.name), summary: shown(&event.summary), ..**event })
         };
         let about = About {
+            agent: name(&about.agent),
             name: about.name.as_ref().map(shown),
             project: shown(&about.project),
             root: cut(&about.root, PATH_CHARACTERS),
@@ -127,7 +131,7 @@ impl Report {
     }
 
     /// How it is shown here. `local` turns the sender's instants into ours.
-    pub fn view(&self, host: Option<&Text>, local: impl Fn(Millis) -> Millis) -> SessionView {
+    pub fn view(&self, host: Option<&Text>, dialect: &Dialect, local: impl Fn(Millis) -> Millis) -> SessionView {
         let about = &self.about;
         let project = if about.project.is_empty() { cut(&self.id, NAME_CHARACTERS) } else { about.project.clone() };
         let event = |event: &Arc<EventView>| match local(event.at) {
@@ -137,6 +141,7 @@ impl Report {
         SessionView {
             key: key(host, &self.id),
             id: self.id.as_str().into(),
+            agent: if about.agent.is_empty() { dialect.name.into() } else { about.agent.clone() },
             host: host.cloned(),
             lost: false,
             label: about.name.clone().unwrap_or_else(|| project.clone()),
@@ -166,7 +171,7 @@ impl Report {
             pid: None,
             pane: about.pane.clone().map(|(terminal, id)| Pane { terminal, id, server: None }),
             events: about.events.iter().map(event).collect(),
-            fields: about.fields.clone(),
+            fields: dialect.telling_first(&about.fields),
         }
     }
 }

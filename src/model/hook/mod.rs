@@ -1,43 +1,10 @@
-//! A hook event as it is kept: what the client said, with nothing decided yet.
+//! An event as it is kept: what the agent said, in its own words, with nothing decided yet.
+//!
+//! Most come from hooks. An agent that has none is watched instead, and its watcher makes the events.
 
-mod decode;
-
-pub use decode::{Defaults, LARGEST_PAYLOAD, Undecodable};
-
-use super::{pane::Pane, process::Process};
+use super::{dialect::AgentName, pane::Pane, process::Process};
 use crate::device::text::Text;
 use alloc::{format, string::String, sync::Arc, vec::Vec};
-use serde::Deserialize;
-
-macro_rules! events {
-    ($($name:ident)*) => {
-        /// The events that the model reads. Any other is listed and changes nothing.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
-        pub enum Event { $($name,)* }
-
-        /// The events that `andon setup` hooks.
-        pub const EVENTS: &[&str] = &[$(stringify!($name),)*];
-
-        impl Event {
-            pub fn named(name: &str) -> Option<Self> {
-                match name { $(stringify!($name) => Some(Self::$name),)* _ => None }
-            }
-
-            pub fn name(self) -> &'static str {
-                EVENTS[self as usize]
-            }
-        }
-    };
-}
-
-events! {
-    SessionStart SessionEnd UserPromptSubmit PreToolUse PermissionRequest PermissionDenied PostToolUse
-    PostToolUseFailure PostToolBatch Notification Stop StopFailure Interrupt SubagentStart SubagentStop PreCompact
-    PostCompact Elicitation ElicitationResult
-}
-
-/// How the prompt begins with which the client tells Claude that a background task has ended.
-pub const TASK_REPORT: &str = "<task-notification>";
 
 /// A payload's fields in its own order, objects expanded one level, as display text.
 pub type Fields = Arc<[(Text, Text)]>;
@@ -71,11 +38,7 @@ pub struct Hook {
 }
 
 impl Hook {
-    pub fn event(&self) -> Option<Event> {
-        Event::named(&self.name)
-    }
-
-    /// Such as `PreToolUse/Bash` or `Notification/idle_prompt`.
+    /// The name, and after a slash the tool or the kind.
     pub fn summary(&self) -> Text {
         match [&self.tool, &self.kind].into_iter().find(|detail| !detail.is_empty()) {
             Some(detail) => format!("{}/{detail}", self.name).into(),
@@ -100,6 +63,7 @@ pub enum Task {
 /// What is known of an event besides its payload.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Origin {
+    pub agent: AgentName,
     pub route: Route,
     pub process: Option<Process>,
     /// The project's root directory.
@@ -107,7 +71,7 @@ pub struct Origin {
     /// The first directory that the transcript names, which is the root unless something better says otherwise.
     pub first_cwd: Option<String>,
     pub pane: Option<Pane>,
-    /// Claude's config directory, of which each account has its own.
+    /// The agent's config directory, of which each account has its own.
     pub account: Option<String>,
 }
 

@@ -4,8 +4,8 @@ use super::{Effect, Monitor};
 use crate::{
     device::text::Text,
     model::{
-        desktop::{Desktop, Look},
-        feed::{Batch, Feed, News},
+        feed::{Feed, News},
+        settings::Settings,
         state::State,
         time::Millis,
         view::{SessionView, number_labels},
@@ -19,58 +19,45 @@ const MOST_MARKS: usize = 256;
 
 #[derive(Clone, Debug, Default)]
 pub struct Feeds {
-    /// Claude Desktop's is the one with no host.
+    /// An app on this machine has the one with no host.
     pub by_host: BTreeMap<Option<Text>, Feed>,
-    pub desktop: Desktop,
     /// When the user went to each key. No feed resends this, so it alone outlasts a restart.
     pub seen: BTreeMap<String, Millis>,
 }
 
 impl Feeds {
-    pub fn views(&self) -> impl Iterator<Item = SessionView> {
-        self.by_host.values().flat_map(|feed| feed.views(|key| self.seen.get(key).copied()))
+    pub fn views(&self, settings: &Settings) -> impl Iterator<Item = SessionView> {
+        self.by_host.values().flat_map(|feed| feed.views(settings, |key| self.seen.get(key).copied()))
     }
 
     /// With their labels numbered.
-    pub fn shown(&self) -> Vec<Arc<SessionView>> {
-        let mut shown: Vec<_> = self.views().map(Arc::new).collect();
+    pub fn shown(&self, settings: &Settings) -> Vec<Arc<SessionView>> {
+        let mut shown: Vec<_> = self.views(settings).map(Arc::new).collect();
         number_labels(shown.iter_mut());
         shown
     }
 
     pub fn problems(&self) -> impl Iterator<Item = Text> {
-        self.by_host.values().filter_map(Feed::problem).chain(self.desktop.problem.clone())
+        self.by_host.values().filter_map(Feed::problem)
     }
 
     pub fn state_of(&self, key: &str) -> Option<State> {
         let (host, id) = key.split_once(':').map_or((None, key), |(host, id)| (Some(host.into()), id));
         self.by_host.get(&host)?.state_of(id)
     }
-
-    fn feed(&mut self, host: Option<&Text>) -> &mut Feed {
-        self.by_host.entry(host.cloned()).or_insert_with(|| Feed::new(host.cloned()))
-    }
 }
 
 impl Monitor {
-    pub(super) fn take_remote(&mut self, host: &Text, news: &News) {
+    pub(super) fn take_remote(&mut self, host: &Option<Text>, news: &News) {
+        let feed = self.feeds.by_host.entry(host.clone()).or_insert_with(|| Feed::new(host.clone()));
         match news {
             News::Batch(batch) => {
-                let effects = self.feeds.feed(Some(host)).take(batch, self.now, &self.settings);
+                let effects = feed.take(batch, self.now, &self.settings);
                 self.pass_on(effects);
             }
-            News::Lost(reason) => self.feeds.feed(Some(host)).lose(reason.clone(), self.now, &self.settings),
-            News::Removed => drop(self.feeds.by_host.remove(&Some(host.clone()))),
+            News::Lost(reason) => feed.lose(reason.clone(), self.now, &self.settings),
+            News::Removed => drop(self.feeds.by_host.remove(host)),
         }
-    }
-
-    pub(super) fn take_desktop(&mut self, look: Option<&Look>) {
-        let Some(look) = look else {
-            self.feeds.desktop = Desktop::default();
-            return drop(self.feeds.by_host.remove(&None));
-        };
-        self.feeds.desktop.take(look, self.now, &self.settings.desktop);
-        self.report_desktop();
     }
 
     /// The mark is made whether or not the session is known, since on a replay none is.
@@ -85,17 +72,12 @@ impl Monitor {
     }
 
     pub(super) fn advance_feeds(&mut self) {
-        if self.feeds.desktop.deadline(&self.settings.desktop).is_some_and(|due| due <= self.now) {
-            self.feeds.desktop.advance(self.now, &self.settings.desktop);
-            self.report_desktop();
-        }
         let effects = self.feeds.by_host.values_mut().flat_map(|feed| feed.advance(self.now, &self.settings)).collect();
         self.pass_on(effects);
     }
 
     pub(super) fn feeds_deadline(&self) -> Option<Millis> {
-        let desktop = self.feeds.desktop.deadline(&self.settings.desktop);
-        self.feeds.by_host.values().filter_map(Feed::deadline).chain(desktop).min()
+        self.feeds.by_host.values().filter_map(Feed::deadline).min()
     }
 
     pub(super) fn configure_feeds(&mut self) {
@@ -104,16 +86,7 @@ impl Monitor {
 
     pub(super) fn set_feeds_back(&mut self, by: Duration) {
         self.feeds.by_host.values_mut().for_each(|feed| feed.set_back(by, &self.settings));
-        self.feeds.desktop.set_back(by);
         self.feeds.seen.values_mut().for_each(|at| *at = *at - by);
-    }
-
-    fn report_desktop(&mut self) {
-        if let Some(sessions) = self.feeds.desktop.sessions() {
-            let batch = Batch { now: self.now, snapshot: true, sessions, gone: Vec::new() };
-            let effects = self.feeds.feed(None).take(&batch, self.now, &self.settings);
-            self.pass_on(effects);
-        }
     }
 
     /// Only all the sessions together give the number in a label.
@@ -121,8 +94,10 @@ impl Monitor {
         let mut all = None;
         for effect in &mut effects {
             if let Effect::Alert(alert) = effect
-                && let Some(shown) =
-                    all.get_or_insert_with(|| self.feeds.shown()).iter().find(|shown| shown.key == alert.session.key)
+                && let Some(shown) = all
+                    .get_or_insert_with(|| self.feeds.shown(&self.settings))
+                    .iter()
+                    .find(|shown| shown.key == alert.session.key)
             {
                 alert.session.label = shown.label.clone();
             }

@@ -2,9 +2,9 @@
 
 use super::{Effect, Monitor, RecentEvent, Telling};
 use crate::model::{
-    activity::Activity,
     alert::Cause,
-    hook::{Event, Hook, Origin},
+    dialect::{AgentName, Signal},
+    hook::{Hook, Origin},
     input::{Input, Update},
     names::Worktree,
     pane::Pane,
@@ -13,23 +13,20 @@ use crate::model::{
     session_file::SessionFile,
     state::State,
     time::Millis,
-    usage::PROBE_SESSION,
 };
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
 /// More config directories than anyone has accounts.
 const MOST_ACCOUNTS: usize = 32;
 
-/// As many as claude-monitor's `GET /events` keeps.
+/// As many as `GET /events` lists.
 const MOST_RECENT: usize = 50;
 
 impl Monitor {
     pub(super) fn take(&mut self, at: Millis, input: &Input) {
         let now = self.now;
-        match input.session() {
-            Some(PROBE_SESSION) => return,
-            Some(_) => self.active_at = now,
-            None => {}
+        if input.session().is_some() {
+            self.active_at = now;
         }
         match input {
             Input::Hook(hook, origin) => self.take_hook(hook, origin, at),
@@ -55,7 +52,10 @@ impl Monitor {
             Input::Located { root, worktree } => self.take_location(root, worktree.as_ref()),
             Input::PanesClosed(panes) => self.take_closed_panes(panes),
             Input::Remote { host, news } => self.take_remote(host, news),
-            Input::Desktop(look) => self.take_desktop(look.as_ref()),
+            Input::Trouble { source, problem: Some(problem) } => {
+                drop(self.problems.insert(source.clone(), problem.clone()))
+            }
+            Input::Trouble { source, problem: None } => drop(self.problems.remove(source)),
             Input::Seen(key) if !self.sessions.contains_key(key) => self.mark_seen(key),
             Input::Seen(id) => self.change(id, now, Session::see),
             Input::Update(update) => self.take_update(update),
@@ -64,17 +64,19 @@ impl Monitor {
                 // A session that is in fact alive comes back with its next event.
                 self.ended.retain(|ended| ended.session != *id);
             }
-            Input::Account(account) => self.hear_of(account),
+            Input::Account(account) => self.hear_of(account, &AgentName::default()),
             Input::ClockSetBack | Input::Slept(_) | Input::Tick => {}
         }
     }
 
     fn take_hook(&mut self, hook: &Hook, origin: &Origin, at: Millis) {
-        let (id, now, event) = (hook.session.as_str(), self.now, hook.event());
-        origin.account.iter().for_each(|account| self.hear_of(account));
-        let starts = matches!(event, Some(Event::SessionStart | Event::UserPromptSubmit));
-        let reads = Activity::reads(hook);
-        if reads && event != Some(Event::SessionEnd) && (starts || !self.has_just_ended(id, origin.process)) {
+        let (id, now, dialect) = (hook.session.as_str(), self.now, self.settings.dialects.of(&origin.agent));
+        let (signal, cause) = ((dialect.signal)(hook), || Cause { event: hook.name.clone(), tool: hook.tool.clone() });
+        origin.account.iter().for_each(|account| self.hear_of(account, &origin.agent));
+        let opens = matches!(signal, Some(Signal::Started | Signal::Alive));
+        let starts = opens || matches!(signal, Some(Signal::Prompted { .. }));
+        let reads = signal.is_some_and(Signal::shows_life);
+        if reads && signal != Some(Signal::Ended) && (starts || !self.has_just_ended(id, origin.process)) {
             self.create(id, now);
         }
         let Some(session) = self.sessions.get_mut(id) else { return };
@@ -93,9 +95,8 @@ impl Monitor {
         let file_of = |process: Option<Process>| process.and_then(|process| self.file(process));
         let newcomer = origin.process.filter(|_| origin.process != owner);
         let newcomer_file = file_of(newcomer).filter(|file| file.session == id).cloned();
-        let moves = newcomer
-            .filter(|_| file_of(owner).is_none() || newcomer_file.is_some() || event == Some(Event::SessionStart));
-        if event == Some(Event::SessionEnd) {
+        let moves = newcomer.filter(|_| file_of(owner).is_none() || newcomer_file.is_some() || opens);
+        if signal == Some(Signal::Ended) {
             // The same session may be open in a second client, which carries on.
             let second_client = newcomer.is_some() && newcomer == former && file_of(owner).is_some();
             match owner.filter(|_| newcomer.is_none()) {
@@ -112,29 +113,26 @@ impl Monitor {
                 session.activity.on_file(newcomer_file.and_then(|file| file.status), now);
             }
             session.learn_from_hook(hook, origin);
-            if added.is_some() {
-                session.activity.on_hook(hook, now);
+            if let Some(signal) = signal.filter(|_| added.is_some()) {
+                session.activity.on_hook(hook, signal, (dialect.tool)(&hook.tool), now);
                 session.activity.meet_limit(limit);
                 if reads {
                     session.updated_at = now;
-                    session.standing.cause = Cause { event: hook.name.clone(), tool: hook.tool.clone() };
+                    session.standing.cause = cause();
                 }
             }
         });
-        let shown = self.sessions.get(id).is_some_and(|session| session.standing.state.is_some());
-        if let Some(event) = event.filter(|_| added.is_some() && shown) {
-            let first = self.effects.len();
-            self.alert(id, self.triggered_by(event, at));
-            for effect in &mut self.effects[first..] {
-                if let Effect::Alert(alert) = effect {
-                    // The session file has yet to confirm it, but this is what claude-watchdog's hooks are told.
-                    if event == Event::Stop && alert.state == Some(State::Running) && alert.session.subagents == 0 {
-                        alert.state = Some(State::WaitingInput);
-                    }
-                    (alert.previous, alert.cause) =
-                        (before, Cause { event: hook.name.clone(), tool: hook.tool.clone() });
-                }
+        if let Some(session) =
+            self.sessions.get(id).filter(|session| added.is_some() && session.standing.state.is_some())
+        {
+            let mut due = session.standing.heard(&self.settings.triggers, &cause(), before, at);
+            // The client has yet to confirm that it rests, but a user's hook on this event expects to be told so.
+            if signal == Some(Signal::TurnDone) && session.activity.subagents() == 0 {
+                due.iter_mut()
+                    .filter(|due| due.state == Some(State::Running))
+                    .for_each(|due| due.state = Some(State::WaitingInput));
             }
+            self.alert(id, due);
         }
     }
 
@@ -146,10 +144,12 @@ impl Monitor {
         self.roster.all_changed();
     }
 
-    fn hear_of(&mut self, account: &String) {
+    fn hear_of(&mut self, account: &String, agent: &AgentName) {
         if !self.accounts.contains(account) {
             self.accounts.truncate(MOST_ACCOUNTS - 1);
             self.accounts.insert(0, account.clone());
+            self.account_agents.retain(|known, _| self.accounts.contains(known));
+            self.account_agents.extend((!agent.is_empty()).then(|| (account.clone(), agent.clone())));
         }
     }
 
@@ -254,7 +254,7 @@ impl Monitor {
         }
     }
 
-    /// claude-watchdog's rules for a session with no known process: it ends when its pane closes,
+    /// A session with no known process ends when its pane closes,
     /// or when a later session is in that pane.
     fn take_closed_panes(&mut self, closed: &[Pane]) {
         let mut latest = BTreeMap::new();

@@ -11,7 +11,8 @@ pub(super) use feeds::Feeds;
 pub use questions::{Lookout, RecentEvent};
 
 use super::{
-    alert::{Alert, Cause, Trigger},
+    alert::{Alert, Due},
+    dialect::AgentName,
     hiding::Hider,
     input::Input,
     names::Worktree,
@@ -24,6 +25,7 @@ use super::{
     usage::{Rise, Usage, UsageView},
     view::View,
 };
+use crate::device::text::Text;
 use alloc::{
     boxed::Box,
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -71,6 +73,8 @@ pub struct Monitor {
     pub(super) worktrees: BTreeMap<String, Worktree>,
     /// The config directories that hooks have come from, latest first.
     pub(super) accounts: Vec<String>,
+    /// Whose each of those is, if not the default agent's.
+    pub(super) account_agents: BTreeMap<String, AgentName>,
     pub(super) recent: VecDeque<RecentEvent>,
     pub(super) feeds: Feeds,
     pub(super) usage: Usage,
@@ -78,6 +82,8 @@ pub struct Monitor {
     pub(super) active_at: Millis,
     /// The instant that `usage_view` shows.
     pub(super) usage_as_of: Millis,
+    /// By the part of the daemon that reported each.
+    pub(super) problems: BTreeMap<Text, Text>,
     pub(super) usage_view: Arc<UsageView>,
     pub(super) usage_due: Option<Millis>,
     pub(super) settings: Settings,
@@ -95,12 +101,17 @@ pub struct Ended {
 }
 
 impl Monitor {
+    pub fn new(settings: Settings) -> Self {
+        Self { settings, ..Self::default() }
+    }
+
     /// Sets or replaces the settings. A monitor read from a checkpoint needs this before any input.
     pub fn configure(&mut self, settings: Settings) {
         self.settings = settings;
         self.hide_text();
         self.roster.all_changed();
         for session in self.sessions.values_mut() {
+            session.activity.classify_calls(self.settings.dialects.of(&session.agent));
             // A new trigger does not fire for what happened before it was written.
             session.standing.take_due(&self.settings.triggers, self.now);
         }
@@ -145,8 +156,12 @@ impl Monitor {
     }
 
     pub fn view(&self) -> View {
-        let sessions = self.shown().values().cloned().chain(self.feeds.shown()).collect();
-        View { usage: self.usage_view.clone(), problems: self.feeds.problems().collect(), ..View::of(sessions) }
+        let sessions = self.shown().values().cloned().chain(self.feeds.shown(&self.settings)).collect();
+        View {
+            usage: self.usage_view.clone(),
+            problems: self.feeds.problems().chain(self.problems.values().cloned()).collect(),
+            ..View::of(sessions)
+        }
     }
 
     /// What hides text, if the settings ask for that.
@@ -158,9 +173,9 @@ impl Monitor {
         let Some(hider) = self.settings.hider else { return };
         for session in self.sessions.values_mut() {
             hider.activity(&mut session.activity);
-            Hider::fields(&mut session.history.fields);
+            hider.fields(&mut session.history.fields);
         }
-        self.recent.iter_mut().for_each(|recent| Hider::fields(&mut recent.fields));
+        self.recent.iter_mut().for_each(|recent| hider.fields(&mut recent.fields));
     }
 
     fn index_deadlines(&mut self) {
@@ -209,16 +224,7 @@ impl Monitor {
         let completed = session.advance(self.now, at, &self.settings);
         let state = session.standing.state;
         let mut due = session.standing.take_due(&self.settings.triggers, self.now);
-        let finished =
-            |trigger: &Trigger| matches!(trigger, Trigger::Finished { worked } if Some(*worked) <= completed);
-        due.extend(
-            self.settings
-                .triggers
-                .iter()
-                .enumerate()
-                .filter(|(_, trigger)| finished(trigger))
-                .map(|(index, _)| (index, at)),
-        );
+        due.extend(session.standing.finished(&self.settings.triggers, completed, at));
         let expired = session.expires_at(&self.settings).is_some_and(|expires_at| expires_at <= self.now);
         if let Some(deadline) = session.deadline(&self.settings) {
             entry.0 = deadline;
@@ -243,11 +249,8 @@ impl Monitor {
         }
         self.ended.push_back(Ended { session: id.into(), process: session.process, at: self.now });
         self.roster.ended(id);
-        // However a session goes, claude-watchdog's user hooks hear of it as SessionEnd.
-        session.standing.cause = Cause { event: "SessionEnd".into(), tool: Default::default() };
-        if session.standing.change(None, at) {
-            let mut due = session.standing.take_due(&self.settings.triggers, at);
-            due.extend(self.triggered_by(super::hook::Event::SessionEnd, at));
+        let end_event = self.settings.dialects.of(&session.agent).end_event;
+        if let Some(due) = session.standing.end(&self.settings.triggers, end_event, at) {
             self.effects.push(Effect::Changed { session: id.into(), state: None });
             if telling == Telling::Aloud {
                 self.alert(id, due);
@@ -261,20 +264,11 @@ impl Monitor {
         }
     }
 
-    fn triggered_by(&self, event: super::hook::Event, at: Millis) -> Vec<(usize, Millis)> {
-        let triggers = self.settings.triggers.iter().enumerate();
-        triggers.filter(|(_, trigger)| **trigger == Trigger::Event(event)).map(|(index, _)| (index, at)).collect()
-    }
-
-    fn alert(&mut self, id: &str, due: Vec<(usize, Millis)>) {
+    fn alert(&mut self, id: &str, due: Vec<Due>) {
         let Some(session) = self.sessions.get(id).filter(|_| !due.is_empty()) else { return };
         let numbered = self.shown().get(id).cloned();
         let view = numbered.map_or_else(|| self.session_view(id, session), Arc::unwrap_or_clone);
-        let standing = &session.standing;
-        self.effects.extend(due.into_iter().map(|(trigger, at)| {
-            let (state, previous, cause) = (standing.state, standing.previous, standing.cause.clone());
-            Effect::Alert(Box::new(Alert { trigger, at, session: view.clone(), state, previous, cause }))
-        }));
+        self.effects.extend(due.into_iter().map(|due| Effect::Alert(due.about(view.clone()))));
     }
 }
 

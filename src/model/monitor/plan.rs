@@ -6,7 +6,7 @@ use crate::{
     model::{
         status_line::StatusLine,
         time::Millis,
-        usage::{News, Rise, SESSION, Usage, WEEKLY},
+        usage::{News, Rise, Scope, Usage},
     },
 };
 use alloc::{format, string::String, sync::Arc, vec::Vec};
@@ -40,7 +40,7 @@ impl Monitor {
         let account = status.account.as_deref().and_then(|account| self.usage_view.account(account));
         let limits = account.map(|account| account.status_line_parts(self.now, zone)).unwrap_or_default();
         let others = self.sessions.iter().filter(|(id, session)| **id != status.session && session.needs_you());
-        let elsewhere = self.feeds.views().filter(|session| session.needs_you && !session.lost);
+        let elsewhere = self.feeds.views(&self.settings).filter(|session| session.needs_you && !session.lost);
         let others = match others.count() + elsewhere.count() {
             0 => None,
             1 => Some("1 other needs you".into()),
@@ -76,15 +76,18 @@ impl Monitor {
     /// When the limit that the account is at resets, and whether it holds for every model.
     pub(super) fn limit_reached(&self, account: Option<&str>) -> Option<(Millis, bool)> {
         let account = account.map_or(self.usage_view.current(), |own| self.usage_view.account(own))?;
-        let general =
-            [SESSION, WEEKLY].iter().any(|key| account.limit(key).is_some_and(|limit| limit.percent >= 100.0));
+        let general = [Scope::Hours, Scope::Week]
+            .into_iter()
+            .any(|scope| account.limit(scope).is_some_and(|limit| limit.percent >= 100.0));
         Some((account.blocked_until()?, general))
     }
 
     /// The view is kept between inputs, since a pace worked out afresh would differ after every one.
     pub(super) fn show_usage(&mut self, as_of: Millis) {
         self.usage_as_of = as_of;
-        self.usage_view = Arc::new(self.usage.view(&self.settings.nicknames, as_of));
+        let dialect_of =
+            |account: &str| self.settings.dialects.of(self.account_agents.get(account).map_or("", Text::as_str));
+        self.usage_view = Arc::new(self.usage.view(dialect_of, &self.settings.nicknames, as_of));
         self.usage_due = self.usage.next_deadline(as_of);
     }
 }

@@ -5,6 +5,7 @@ use crate::{
     device::text::Text,
     model::{
         alert::{Alert, Trigger, is_fresh},
+        dialect::Signal,
         hook::Fields,
         input::{Input, Sign},
         process::Process,
@@ -12,7 +13,6 @@ use crate::{
         session_file::SessionFile,
         state::State,
         time::Millis,
-        usage::PROBE_SESSION,
         view::EventView,
     },
 };
@@ -50,7 +50,6 @@ impl Monitor {
     /// Whether `input` could change anything. Sources that look again and again need not keep track.
     pub fn is_news(&self, input: &Input) -> bool {
         match input {
-            _ if input.session() == Some(PROBE_SESSION) => false,
             Input::File(process, file) => self.file(*process) != Some(file),
             Input::FileGone(process) => self.file(*process).is_some(),
             Input::Exit(process) => self.processes().any(|known| known == *process),
@@ -110,6 +109,12 @@ impl Monitor {
         self.feeds_deadline().is_some() || self.sessions.values().any(minds)
     }
 
+    /// What `input` means, if it is an event.
+    pub fn signal_of(&self, input: &Input) -> Option<Signal> {
+        let Input::Hook(hook, origin) = input else { return None };
+        (self.settings.dialects.of(&origin.agent).signal)(hook)
+    }
+
     pub fn file(&self, process: Process) -> Option<&SessionFile> {
         self.files.get(&process.pid).filter(|(owner, _)| *owner == process).map(|(_, file)| file)
     }
@@ -156,8 +161,9 @@ impl Monitor {
     }
 
     /// The fact that decides a session's state.
-    pub fn reason_for(&self, id: &str) -> Option<&'static str> {
-        Some(self.sessions.get(id)?.activity.decide().1)
+    pub fn reason_for(&self, id: &str) -> Option<String> {
+        let session = self.sessions.get(id)?;
+        Some(session.activity.decide().1.replace("{source}", self.settings.dialects.of(&session.agent).presence_source))
     }
 
     pub fn project_name(&self, root: &str) -> Text {

@@ -73,7 +73,8 @@ impl Monitor {
     }
 
     pub(super) fn session_view(&self, id: &str, session: &Session) -> SessionView {
-        let mut view = session.view(id, self.project_name(session.root.as_deref().unwrap_or_default()));
+        let project = self.project_name(session.root.as_deref().unwrap_or_default());
+        let mut view = session.view(id, project, self.settings.dialects.of(&session.agent));
         if session.background {
             // It is on show in the pane of the client that sent it to the background, if any did.
             let job = session.process.and_then(|process| self.file(process)?.job.as_ref());

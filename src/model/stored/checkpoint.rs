@@ -20,13 +20,14 @@ record! {
         "ended" ended: Vec<Ended>,
         "worktrees" worktrees: BTreeMap<String, Worktree>,
         "accounts" accounts: Vec<String>,
+        "account_agents" account_agents: BTreeMap<String, Text>,
         "recent" recent: Vec<RecentEvent>,
         "feeds" feeds: Feeds,
         "usage" usage: Usage,
         "active_at" active_at: Millis,
         "usage_as_of" usage_as_of: Millis,
     }
-    unstored { usage_view, usage_due, settings, deadlines, roster, effects }
+    unstored { problems, usage_view, usage_due, settings, deadlines, roster, effects }
 }
 
 record! {
@@ -49,12 +50,13 @@ record! {
     #[derive(Default)]
     Feeds for monitor::Feeds;
     optional { "seen" seen: BTreeMap<String, Millis> }
-    unstored { by_host, desktop }
+    unstored { by_host }
 }
 
 record! {
     Session for model::session::Session;
     optional {
+        "agent" agent: Text,
         "activity" activity: Activity,
         "standing" standing: Standing,
         "history" history: History,
@@ -167,6 +169,7 @@ record! {
     Call for activity::Call;
     required { "tool" tool: Text, "text" text: Text }
     optional { "id" id: Option<String>, "agent" agent: Option<String> }
+    unstored { kind }
 }
 
 record! {

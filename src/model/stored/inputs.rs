@@ -3,7 +3,12 @@
 use super::usage::{News, Report};
 use crate::{
     device::text::Text,
-    model::{self, hook, hook::Fields, input, session_file, time::Millis},
+    model::{
+        self,
+        hook::{self, Fields},
+        input, session_file,
+        time::Millis,
+    },
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
@@ -29,7 +34,7 @@ choice! {
         "slept" Slept(span: Duration),
         "tick" Tick,
     }
-    unstored { Remote, Desktop } as Tick
+    unstored { Remote, Trouble } as Tick
 }
 
 record! {
@@ -65,6 +70,7 @@ record! {
     Origin for hook::Origin;
     required { "route" route: Route }
     optional {
+        "agent" agent: Text,
         "process" process: Option<Process>,
         "root" root: Option<String>,
         "first_cwd" first_cwd: Option<String>,
@@ -92,6 +98,7 @@ record! {
     SessionFile for session_file::SessionFile;
     required { "pid" pid: u32, "session" session: String, "account" account: String }
     optional {
+        "agent" agent: Text,
         "cwd" cwd: Option<String>,
         "name" name: Option<Text>,
         "status" status: Option<Status>,

@@ -19,7 +19,7 @@ pub trait Stores<Model> {
 /// A JSON object. Each line is a key, the model's field, and the stored type of its value.
 ///
 /// An `optional` key is left out while its value is the default, so a later release can add one. The `unstored` fields
-/// start from their defaults.
+/// start from their defaults. `upgrade` names a function that completes what an earlier release stored.
 macro_rules! record {
     (
         $(#[$attribute:meta])*
@@ -27,6 +27,7 @@ macro_rules! record {
         $(required { $($key:literal $field:ident: $type:ty),* $(,)? })?
         $(optional { $($optional_key:literal $optional:ident: $optional_type:ty),* $(,)? })?
         $(unstored { $($unstored:ident),* $(,)? })?
+        $(upgrade $upgrade:ident)?
     ) => {
         $(#[$attribute])*
         #[derive(PartialEq, serde::Serialize, serde::Deserialize)]
@@ -47,11 +48,12 @@ macro_rules! record {
             }
 
             fn load(self) -> $model {
-                $model {
+                type Model = $model;
+                $($upgrade)?(Model {
                     $($($field: super::Stores::load(self.$field),)*)?
                     $($($optional: super::Stores::load(self.$optional),)*)?
                     $($($unstored: Default::default(),)*)?
-                }
+                })
             }
         }
     };

@@ -6,6 +6,7 @@ use crate::{
     model::{time::Millis, usage},
 };
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
+use core::time::Duration;
 
 record! {
     #[derive(Default)]
@@ -59,7 +60,24 @@ record! {
 record! {
     Limit for usage::Limit;
     required { "key" key: Text, "percent" percent: f32 }
-    optional { "resets_at" resets_at: Option<Millis>, "severity" severity: Option<Severity> }
+    optional {
+        "window" window: Option<Duration>,
+        "part" part: Option<Text>,
+        "resets_at" resets_at: Option<Millis>,
+        "severity" severity: Option<Severity>,
+    }
+    upgrade with_window
+}
+
+/// Up to 0.1.1 a limit was stored by its key alone. These are the keys of that time, whatever an agent sends now.
+fn with_window(limit: usage::Limit) -> usage::Limit {
+    let (window, part) = match (limit.window, limit.key.as_str(), limit.key.strip_prefix("weekly_")) {
+        (None, "session", _) => (Duration::from_hours(5), None),
+        (None, _, Some("all")) => (usage::WEEK, None),
+        (None, _, Some(part)) => (usage::WEEK, Some(part.trim_start_matches("scoped:").into())),
+        _ => return limit,
+    };
+    usage::Limit { window: Some(window), part, ..limit }
 }
 
 choice! {

@@ -3,7 +3,7 @@
 use super::{
     cache::{Cache, MOST_ROWS},
     history::{History, Sample},
-    limit::{Limit, Reading, SESSION, Source, WEEK, WEEK_TOLERANCE, WEEKLY, near},
+    limit::{Limit, Reading, Scope, Source, WEEK, WEEK_TOLERANCE, near},
     refresh::Refresh,
     split::Split,
 };
@@ -43,13 +43,17 @@ impl Account {
         self.readings.iter().filter(move |reading| reading.expires_at() > now)
     }
 
-    pub fn reading(&self, key: &str, now: Millis) -> Option<&Reading> {
+    fn reading(&self, key: &str, now: Millis) -> Option<&Reading> {
         self.readings(now).find(|reading| reading.limit.key.as_str() == key)
+    }
+
+    pub fn week(&self, now: Millis) -> Option<&Limit> {
+        self.readings(now).map(|reading| &reading.limit).find(|limit| limit.scope() == Scope::Week)
     }
 
     /// When the weekly limit's present window began.
     pub fn week_start(&self, now: Millis) -> Option<Millis> {
-        Some(self.reading(WEEKLY, now)?.limit.resets_at? - WEEK)
+        Some(self.week(now)?.resets_at? - WEEK)
     }
 
     /// The split by project, if it is of that window.
@@ -115,12 +119,12 @@ impl Account {
         }
         let rise = self.raise_peak(&reading, now);
         put(&mut self.readings, reading, now);
-        self.readings.sort_by_key(|reading| (*reading.limit.key != *SESSION, *reading.limit.key != *WEEKLY));
+        self.readings.sort_by_key(|reading| reading.limit.scope());
         rise
     }
 
     fn remember(&mut self, Reading { limit, at, .. }: &Reading, now: Millis) {
-        if *limit.key == *WEEKLY && limit.resets_at.is_some_and(|resets_at| resets_at > *at) {
+        if limit.scope() == Scope::Week && limit.resets_at.is_some_and(|resets_at| resets_at > *at) {
             self.history.add(&[Sample { at: *at, percent: limit.percent, resets_at: limit.resets_at }], now);
         }
     }

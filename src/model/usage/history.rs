@@ -1,7 +1,7 @@
 //! The weekly limit's readings over the last five weeks.
 
-use super::limit::{WEEK_TOLERANCE, instant, near, percent};
-use crate::model::{json::Object, time::Millis};
+use super::limit::{WEEK_TOLERANCE, near};
+use crate::model::time::Millis;
 use alloc::vec::Vec;
 use core::time::Duration;
 
@@ -21,12 +21,6 @@ pub struct Sample {
 }
 
 impl Sample {
-    /// One line of claude-monitor's `usage-history.jsonl`.
-    pub fn decode(line: &str) -> Option<Self> {
-        let line = Object::parse(line)?;
-        Some(Self { at: instant(&line, "t")?, percent: percent(&line, "p")?, resets_at: instant(&line, "r") })
-    }
-
     /// Whether it is neither too old to keep nor from the future.
     pub fn is_kept(&self, now: Millis) -> bool {
         (now - KEPT_FOR..=now).contains(&self.at)

@@ -2,41 +2,48 @@
 
 use crate::{
     device::{protocol::Severity, text::Text},
-    model::{json::Object, time::Millis},
+    model::time::Millis,
 };
 use alloc::{format, string::String};
 use core::{cmp::Ordering, time::Duration};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de::Error};
 
-pub const SESSION: &str = "session";
-pub const WEEKLY: &str = "weekly_all";
-pub const SCOPED: &str = "weekly_scoped";
-
 pub const WEEK: Duration = Duration::from_hours(7 * 24);
-const FIVE_HOURS: Duration = Duration::from_hours(5);
 
 /// Two readings of one window can give reset times a little apart. The next window's is a whole length away.
 pub const WEEK_TOLERANCE: Duration = Duration::from_mins(90);
-const SESSION_TOLERANCE: Duration = Duration::from_mins(5);
-
-/// A limit can pass 100 %, but not by this much.
-const MOST_PERCENT: f32 = 999.0;
+const HOURS_TOLERANCE: Duration = Duration::from_mins(5);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limit {
-    /// `session`, `weekly_all`, `weekly_scoped:<model>`, or a kind that is new to us.
+    /// The agent's own name for it.
     pub key: Text,
+    /// The time from one reset to the next, if known.
+    pub window: Option<Duration>,
+    /// What it limits, such as one model, if not all use.
+    pub part: Option<Text>,
     pub percent: f32,
     pub resets_at: Option<Millis>,
     /// The server's own opinion.
     pub severity: Option<Severity>,
 }
 
+/// What a limit holds back, in the order shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub enum Scope {
+    /// All use, for less than a week.
+    Hours,
+    /// All use, for a week. Its readings are charted, and shared out among the projects.
+    Week,
+    Part,
+    Other,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Source {
     StatusLine,
-    /// Claude Code's cache of what the account reports.
+    /// The agent's cache of what the account reports.
     Account,
 }
 
@@ -59,36 +66,28 @@ pub struct Reading {
 }
 
 impl Limit {
-    /// `None` without a percent: null is not zero.
-    pub(super) fn decode(key: &str, entry: &Object, percent_key: &str) -> Option<Self> {
-        Some(Self {
-            key: Text::new(key).cut(64),
-            percent: percent(entry, percent_key)?,
-            resets_at: instant(entry, "resets_at"),
-            severity: entry.value("severity"),
-        })
+    pub fn scope(&self) -> Scope {
+        match (self.window, &self.part) {
+            (_, Some(_)) => Scope::Part,
+            (Some(WEEK), _) => Scope::Week,
+            (Some(window), _) if window < WEEK => Scope::Hours,
+            _ => Scope::Other,
+        }
     }
 
+    /// `5-hour limit`, `This week`, or either with the part of use that it limits.
     pub fn label(&self) -> Text {
-        match (self.key.as_str(), self.key.split_once(':')) {
-            (SESSION, _) => "Current session".into(),
-            (WEEKLY, _) => "This week".into(),
-            (SCOPED, _) => "This week (scoped)".into(),
-            (_, Some((SCOPED, model))) => format!("This week ({model})").into(),
-            (kind, _) => kind.replace('_', " ").into(),
-        }
-    }
-
-    pub fn window(&self) -> Option<Duration> {
-        match self.key.as_str() {
-            SESSION => Some(FIVE_HOURS),
-            key => key.starts_with("weekly").then_some(WEEK),
-        }
+        let label = match self.window {
+            Some(WEEK) => "This week".into(),
+            Some(window) => format!("{}-hour limit", window.as_secs().div_ceil(3600)),
+            None => self.key.replace('_', " "),
+        };
+        self.part.as_ref().map_or_else(|| label.clone(), |part| format!("{label} ({part})")).into()
     }
 
     /// Whether this limit's window is older than, the same as or newer than `other`'s, if both are known.
     pub(super) fn compare_window(&self, other: &Self) -> Option<Ordering> {
-        let tolerance = if self.window() == Some(WEEK) { WEEK_TOLERANCE } else { SESSION_TOLERANCE };
+        let tolerance = if self.window == Some(WEEK) { WEEK_TOLERANCE } else { HOURS_TOLERANCE };
         let (own, other) = (self.resets_at?, other.resets_at?);
         Some(if near(own, other, tolerance) { Ordering::Equal } else { own.cmp(&other) })
     }
@@ -108,10 +107,7 @@ impl Limit {
 impl Reading {
     /// A reset that lies whole windows ahead is a mistake, and must not make every true reading look old.
     pub(super) fn is_plausible(&self) -> bool {
-        self.limit
-            .resets_at
-            .zip(self.limit.window())
-            .is_none_or(|(resets_at, window)| resets_at <= self.at + 2 * window)
+        self.limit.resets_at.zip(self.limit.window).is_none_or(|(resets_at, window)| resets_at <= self.at + 2 * window)
     }
 
     /// Whether `other` is the better word, whenever it was read.
@@ -122,25 +118,12 @@ impl Reading {
 
     /// Without a reset time, a reading is good for one window at the most.
     pub fn expires_at(&self) -> Millis {
-        self.limit.resets_at.unwrap_or(self.at + self.limit.window().unwrap_or(WEEK))
+        self.limit.resets_at.unwrap_or(self.at + self.limit.window.unwrap_or(WEEK))
     }
 }
 
 pub(super) fn near(one: Millis, other: Millis, tolerance: Duration) -> bool {
     one.since(other).max(other.since(one)) <= tolerance
-}
-
-pub(super) fn percent(object: &Object, key: &str) -> Option<f32> {
-    object.value::<f32>(key).filter(|percent| *percent >= 0.0).map(|percent| percent.min(MOST_PERCENT))
-}
-
-/// RFC 3339 text or Unix seconds.
-pub(super) fn instant(object: &Object, key: &str) -> Option<Millis> {
-    let instant = match object.value::<f64>(key) {
-        Some(seconds) => jiff::Timestamp::from_millisecond((seconds * 1000.0) as i64),
-        None => object.string(key)?.parse(),
-    };
-    instant.ok().map(|instant| Millis(instant.as_millisecond()))
 }
 
 impl Serialize for Severity {

@@ -1,14 +1,13 @@
 //! Plan usage: each account's limits, the week's history and its split by app and project.
 //!
-//! An account is a Claude config directory. Nothing here knows a login token: the figures come from the status line,
-//! from Claude Code's own cache and from its transcripts.
+//! An account is an agent's config directory. Nothing here knows a login token: the figures come from its sessions,
+//! from its own cache and from its transcripts.
 
 mod account;
 mod cache;
-mod compatible;
 mod history;
 mod limit;
-mod prices;
+mod record;
 mod refresh;
 mod report;
 mod split;
@@ -17,18 +16,17 @@ mod view;
 mod words;
 
 pub use account::{Account, Rise};
-pub use cache::{App, Cache, CacheFile, Extra, Plan, Spend};
+pub use cache::{App, Cache, Extra, MOST_ROWS, Plan, Spend};
 pub use history::{History, Sample};
-pub use limit::{Limit, Reading, SESSION, Source, WEEK, WEEKLY};
-pub use prices::{Prices, Rate, Service};
-pub use refresh::{PROBE_SESSION, Refresh, RefreshOutcome};
+pub use limit::{Limit, Reading, Scope, Source, WEEK};
+pub use refresh::{Refresh, RefreshOutcome};
 pub use report::{Report, Spent};
 pub use split::{ProjectUse, ScanReport, Split};
 pub use tokens::Tokens;
 pub use view::{AccountView, Chart, LimitView, Outlook, Point, ProjectView, UsageView, whole_seconds};
 pub use words::{moment, timestamp};
 
-use super::{names::Nicknames, time::Millis};
+use super::{dialect::Dialect, names::Nicknames, time::Millis};
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
 
@@ -116,8 +114,10 @@ impl Usage {
     }
 
     /// The account with the latest reading comes first.
-    pub fn view(&self, nicknames: &Nicknames, now: Millis) -> UsageView {
-        let views = self.accounts().map(|(directory, account)| AccountView::of(directory, account, nicknames, now));
+    pub fn view(&self, dialect_of: impl Fn(&str) -> &'static Dialect, nicknames: &Nicknames, now: Millis) -> UsageView {
+        let views = self
+            .accounts()
+            .map(|(directory, account)| AccountView::of(directory, account, dialect_of(directory), nicknames, now));
         let mut accounts: Vec<_> = views.collect();
         accounts.sort_by_key(|account| Reverse(account.read_at));
         UsageView { accounts }
@@ -137,7 +137,7 @@ impl Usage {
     }
 }
 
-/// `CLAUDE_CONFIG_DIR` is often set with a slash at its end, in some shells and not in others.
+/// The variable that names a config directory is often set with a slash at its end, in some shells and not in others.
 fn name(account: &str) -> &str {
     account.trim_end_matches(['/', '\\'])
 }

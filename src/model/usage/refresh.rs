@@ -1,12 +1,9 @@
-//! When to ask the user's own `claude` to refresh its cache, given how the last attempts went.
+//! When to ask the user's own agent to refresh its cache, given how the last attempts went.
 
 use crate::{device::text::Text, model::time::Millis};
 use alloc::{format, string::String};
 use core::time::Duration;
 use serde::{Deserialize, Serialize};
-
-/// The session id that the refreshing client is given, by which it is kept out of the sessions.
-pub const PROBE_SESSION: &str = "a4d04000-0000-4000-8000-000000005a9e";
 
 const INTERVAL: Duration = Duration::from_mins(5);
 
@@ -25,11 +22,11 @@ pub enum RefreshOutcome {
 }
 
 impl RefreshOutcome {
-    pub fn words(&self) -> String {
+    pub fn words(&self, agent: &str) -> String {
         match self {
             Self::Fresh => "ok".into(),
-            Self::Stale => "Claude Code got no new figures: it is probably being throttled, or is offline".into(),
-            Self::NoPlan => "Claude Code has no plan limits: it uses an API key, or is signed out".into(),
+            Self::Stale => format!("{agent} got no new figures: it is probably being throttled, or is offline"),
+            Self::NoPlan => format!("{agent} has no plan limits: it uses an API key, or is signed out"),
             Self::Failed(why) => format!("the refresh failed: {why}"),
         }
     }

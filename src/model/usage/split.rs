@@ -1,4 +1,4 @@
-//! Claude Code's use by project, as a scan of the transcripts found it.
+//! An agent's use by project, as a scan of the transcripts found it.
 
 use super::tokens::Tokens;
 use crate::model::time::Millis;

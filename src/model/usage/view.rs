@@ -4,7 +4,7 @@
 use super::{
     account::Account,
     cache::{App, Extra, Plan},
-    limit::{Reading, Source, WEEK, WEEKLY},
+    limit::{Reading, Scope, Source, WEEK},
     refresh::Refresh,
     split::{ProjectUse, ScanReport},
     tokens::Tokens,
@@ -15,7 +15,7 @@ use crate::{
         protocol::{self, Severity},
         text::Text,
     },
-    model::{names::Nicknames, time::Millis},
+    model::{dialect::Dialect, names::Nicknames, time::Millis},
 };
 use alloc::{string::String, vec::Vec};
 use core::time::Duration;
@@ -45,13 +45,15 @@ impl UsageView {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct AccountView {
-    /// Claude's config directory, and its last component.
+    /// The agent's name for people.
+    pub agent: Text,
+    /// Its config directory, and its last component.
     pub account: String,
     pub label: Text,
     /// Where and when the latest reading came from.
     pub source: Option<Source>,
     pub read_at: Option<Millis>,
-    /// The session limit, the weekly limit, then the others.
+    /// In the order of their scopes.
     pub limits: Vec<LimitView>,
     pub chart: Option<Chart>,
     /// The heaviest five, then the rest as one.
@@ -68,6 +70,7 @@ pub struct AccountView {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct LimitView {
     pub key: Text,
+    pub scope: Scope,
     pub label: Text,
     /// May pass 100.
     pub percent: f32,
@@ -129,7 +132,7 @@ pub struct ProjectView {
 }
 
 impl AccountView {
-    pub fn of(directory: &str, account: &Account, nicknames: &Nicknames, now: Millis) -> Self {
+    pub fn of(directory: &str, account: &Account, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Self {
         let mut limits: Vec<_> = account.readings(now).map(|reading| LimitView::of(reading, now)).collect();
         if let Some(tightest) = limits.iter_mut().rev().max_by(|one, other| one.percent.total_cmp(&other.percent)) {
             tightest.tightest = true;
@@ -137,11 +140,15 @@ impl AccountView {
         let latest = account.readings(now).max_by_key(|reading| reading.at);
         let cache = &account.cache;
         let mut view = Self {
+            agent: dialect.title.into(),
             account: directory.into(),
             label: Nicknames::default().project(directory, None),
             source: latest.map(|reading| reading.source),
             read_at: latest.map(|reading| reading.at),
-            chart: limits.iter().find(|limit| *limit.key == *WEEKLY).and_then(|week| Chart::of(week, account, now)),
+            chart: limits
+                .iter()
+                .find(|limit| limit.scope == Scope::Week)
+                .and_then(|week| Chart::of(week, account, now)),
             limits,
             projects: Vec::new(),
             scan: account.split.as_ref().map(|split| split.scan),
@@ -151,19 +158,19 @@ impl AccountView {
             fetched_at: cache.fetched_at,
             refresh: account.refresh.clone(),
         };
-        view.projects = fold(account.shares(nicknames, now), protocol::Usage::MAX_PROJECTS - 1);
+        view.projects = fold(account.shares(dialect, nicknames, now), protocol::Usage::MAX_PROJECTS - 1);
         view
     }
 
-    pub fn limit(&self, key: &str) -> Option<&LimitView> {
-        self.limits.iter().find(|limit| limit.key.as_str() == key)
+    pub fn limit(&self, scope: Scope) -> Option<&LimitView> {
+        self.limits.iter().find(|limit| limit.scope == scope)
     }
 
     /// When work can go on, if a limit has been reached.
     pub fn blocked_until(&self) -> Option<Millis> {
         let reached = || self.limits.iter().filter(|limit| limit.outlook == Some(Outlook::Reached));
         // A limit on one model may have been full for days while the session used another.
-        let general = reached().filter(|limit| !limit.key.contains(':')).filter_map(|limit| limit.resets_at).max();
+        let general = reached().filter(|limit| limit.scope != Scope::Part).filter_map(|limit| limit.resets_at).max();
         general.or_else(|| reached().filter_map(|limit| limit.resets_at).min())
     }
 }
@@ -177,13 +184,13 @@ fn apps(account: &Account, now: Millis) -> &[App] {
 
 impl Account {
     /// Every project's share of the weekly limit, heaviest first. Empty unless the split is of the present week.
-    pub fn shares(&self, nicknames: &Nicknames, now: Millis) -> Vec<ProjectView> {
-        let (Some(split), Some(week)) = (self.current_split(now), self.reading(WEEKLY, now)) else {
+    pub fn shares(&self, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Vec<ProjectView> {
+        let (Some(split), Some(week)) = (self.current_split(now), self.week(now)) else {
             return Vec::new();
         };
         // Chats and other apps draw on the same limit, and leave no transcripts.
-        let is_code = |app: &&App| *app.key == *"claude_code" || *app.label == *"Claude Code";
-        let pool = week.limit.percent * apps(self, now).iter().find(is_code).map_or(1.0, |code| code.percent / 100.0);
+        let is_own = |app: &&App| *app.key == *dialect.app || *app.label == *dialect.title;
+        let pool = week.percent * apps(self, now).iter().find(is_own).map_or(1.0, |own| own.percent / 100.0);
         let total: f64 = split.projects.iter().map(|project| project.weight).sum();
         let share = |weight: f64| if total > 0.0 { pool * (weight / total) as f32 } else { 0.0 };
         let view = |project: &ProjectUse| ProjectView {
@@ -222,7 +229,7 @@ fn fold(projects: Vec<ProjectView>, most: usize) -> Vec<ProjectView> {
 
 impl LimitView {
     fn of(Reading { limit, source, at, .. }: &Reading, now: Millis) -> Self {
-        let window = limit.window().map(whole_seconds);
+        let window = limit.window.map(whole_seconds);
         let left = limit.resets_at.map(|resets_at| whole_seconds(resets_at.since(now)));
         let pace = window.zip(left).map(|(window, left)| Pace::new(limit.percent, window, left));
         let outlook = match pace.map(|pace| pace.outlook) {
@@ -235,6 +242,7 @@ impl LimitView {
         };
         Self {
             key: limit.key.clone(),
+            scope: limit.scope(),
             label: limit.label(),
             percent: limit.percent,
             severity: pace::severity(limit.percent, limit.severity),

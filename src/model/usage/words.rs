@@ -2,7 +2,7 @@
 
 use super::{
     cache::{Extra, Plan},
-    limit::{SESSION, WEEKLY},
+    limit::Scope,
     view::{AccountView, Chart, LimitView, Outlook, whole_seconds},
 };
 use crate::{
@@ -47,15 +47,16 @@ impl LimitView {
 impl AccountView {
     /// `5h 27% (resets 14:00)` and `7d 4%`. The week's reset is named only once it matters.
     pub fn status_line_parts(&self, now: Millis, zone: &TimeZone) -> Vec<String> {
-        let part = |(key, short)| {
-            let limit = self.limit(key)?;
-            let reset = limit.resets_at.filter(|_| key == SESSION || limit.outlook == Some(Outlook::Reached));
-            // Five hours are never far enough away to need their day.
-            let reset =
-                reset.map(|at| format!(" (resets {})", moment(at, if key == SESSION { at } else { now }, zone)));
-            Some(format!("{short} {}{}", format::percent(limit.percent), reset.unwrap_or_default()))
+        let part = |scope| {
+            let (limit, short) = (self.limit(scope)?, scope == Scope::Hours);
+            let hours = limit.window_seconds? / 3600;
+            let window = if short { format!("{hours}h") } else { format!("{}d", hours / 24) };
+            let reset = limit.resets_at.filter(|_| short || limit.outlook == Some(Outlook::Reached));
+            // A few hours are never far enough away to need their day.
+            let reset = reset.map(|at| format!(" (resets {})", moment(at, if short { at } else { now }, zone)));
+            Some(format!("{window} {}{}", format::percent(limit.percent), reset.unwrap_or_default()))
         };
-        [(SESSION, "5h"), (WEEKLY, "7d")].into_iter().filter_map(part).collect()
+        [Scope::Hours, Scope::Week].into_iter().filter_map(part).collect()
     }
 }
 
@@ -75,7 +76,7 @@ impl Plan {
         self.record().words(self.since.map_or(0, |since| utc_offset(since, zone)))
     }
 
-    /// Claude Code doesn't keep the subscription's status, so that is left empty.
+    /// No agent keeps the subscription's status, so that is left empty.
     pub(super) fn record(&self) -> protocol::Plan {
         protocol::Plan { name: self.name.clone(), status: Default::default(), since: self.since.map(Millis::seconds) }
     }

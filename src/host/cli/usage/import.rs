@@ -1,11 +1,9 @@
 //! `andon usage --import`: takes over claude-monitor's weekly history.
 
 use crate::{
+    compat::claude_monitor,
     host::{cli::print, client, clock, paths::Paths, text_file, wire::Request},
-    model::{
-        input::Input,
-        usage::{News, Sample},
-    },
+    model::{input::Input, usage::News},
 };
 use anyhow::{Context, ensure};
 use std::path::Path;
@@ -19,7 +17,7 @@ const SAMPLES_PER_REQUEST: usize = 4000;
 pub fn run(paths: &Paths, file: &Path) -> anyhow::Result<()> {
     let text = text_file::read(file, LARGEST_FILE).with_context(|| format!("can't read {}", file.display()))?;
     let lines = || text.lines().filter(|line| !line.trim().is_empty());
-    let mut samples: Vec<_> = lines().filter_map(Sample::decode).collect();
+    let mut samples: Vec<_> = lines().filter_map(claude_monitor::usage::sample).collect();
     let (readable, now) = (samples.len(), clock::now());
     ensure!(
         readable > 0,

@@ -33,7 +33,7 @@ fn account(account: &AccountView) -> Value {
         "plan": account.plan.as_ref().map(|plan| json!({"name": plan.name, "since": plan.since.map(Millis::seconds)})),
         "extra_usage": account.extra,
         "fetched_at": account.fetched_at.map(Millis::seconds),
-        "refresh": account.refresh.as_ref().map(|refresh| json!({"at": refresh.at.seconds(), "note": refresh.outcome.words()})),
+        "refresh": account.refresh.as_ref().map(|refresh| json!({"at": refresh.at.seconds(), "note": refresh.outcome.words(&account.agent)})),
     })
 }
 

@@ -2,6 +2,7 @@
 //! date, and tells the daemon whatever was new.
 
 use crate::{
+    agents::claude::DIALECT,
     device::text::Text,
     host::{
         client::{self, Failure},
@@ -104,7 +105,7 @@ impl<'a> Survey<'a> {
         for account in self.accounts.clone() {
             let outcome = runtime.block_on(usage_probe::refresh(self.paths, &account));
             self.learn(&account, News::Refresh(outcome.clone()));
-            anyhow::ensure!(!matches!(outcome, RefreshOutcome::Failed(_)), outcome.words());
+            anyhow::ensure!(!matches!(outcome, RefreshOutcome::Failed(_)), outcome.words(DIALECT.title));
         }
         Ok(())
     }
@@ -120,7 +121,7 @@ impl<'a> Survey<'a> {
         let tokens = self.config.project_usage.then(|| self.count_tokens(&order[0], days, now, &zone));
         let view = |directory: &String| {
             let account = self.usage.account(directory).cloned().unwrap_or_default();
-            AccountView::of(directory, &account, &self.config.nicknames, now)
+            AccountView::of(directory, &account, &DIALECT, &self.config.nicknames, now)
         };
         Report { now, zone, accounts: order.iter().map(view).collect(), tokens, problems: self.problems }
     }
@@ -158,7 +159,8 @@ impl<'a> Survey<'a> {
         std::mem::forget(scan);
 
         let nicknames = &self.config.nicknames;
-        let shares = self.usage.account(first).map(|account| account.shares(nicknames, now)).unwrap_or_default();
+        let shares =
+            self.usage.account(first).map(|account| account.shares(&DIALECT, nicknames, now)).unwrap_or_default();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
         let project = |ProjectUse { root, tokens, weight, .. }| Project {
             name: nicknames.project(&root, None),

@@ -9,7 +9,7 @@ use crate::{
     host::outputs::{bar, table::fit},
     model::{
         time::Millis,
-        usage::{AccountView, Extra, LimitView, RefreshOutcome, Tokens, WEEKLY, whole_seconds},
+        usage::{AccountView, Extra, LimitView, RefreshOutcome, Scope, Tokens, whole_seconds},
     },
 };
 use std::fmt::Write;
@@ -120,7 +120,11 @@ fn account(page: &mut Page, report: &Report, account: &AccountView, named: bool)
     if let Some(refresh) = account.refresh.as_ref().filter(|refresh| refresh.outcome != RefreshOutcome::Fresh)
         && account.fetched_at < Some(refresh.at)
     {
-        page.paragraph(AMBER, "", &format!("Last refresh, {}: {}.", age(report, refresh.at), refresh.outcome.words()));
+        page.paragraph(
+            AMBER,
+            "",
+            &format!("Last refresh, {}: {}.", age(report, refresh.at), refresh.outcome.words(&account.agent)),
+        );
     }
     if account.limits.is_empty() {
         page.gap();
@@ -132,7 +136,7 @@ fn account(page: &mut Page, report: &Report, account: &AccountView, named: bool)
         page.gap();
         limit(page, report, view, account.read_at);
     }
-    if let Some((chart, week)) = account.chart.as_ref().zip(account.limit(WEEKLY)) {
+    if let Some((chart, week)) = account.chart.as_ref().zip(account.limit(Scope::Week)) {
         page.gap();
         chart::draw(page, chart, week, report);
     }

@@ -90,7 +90,7 @@ impl<'a> Tile<'a> {
             pid: session.pid,
             pane: session.pane.as_ref().map(|pane| format!("{} {}", pane.terminal, pane.id)),
             events: &session.events,
-            fields: session.inspected_fields(),
+            fields: session.fields.iter().collect::<Vec<_>>(),
         }
     }
 }

@@ -6,7 +6,7 @@ use crate::{
     model::{
         time::Millis,
         usage::{
-            AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, UsageView, WEEKLY, whole_seconds,
+            AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, Scope, UsageView, whole_seconds,
         },
     },
 };
@@ -21,7 +21,7 @@ pub fn page(usage: &UsageView, now: Millis, zone: &TimeZone) -> Value {
 
 fn trouble(account: &AccountView) -> Option<String> {
     let outcome = &account.refresh.as_ref()?.outcome;
-    (*outcome != RefreshOutcome::Fresh).then(|| outcome.words())
+    (*outcome != RefreshOutcome::Fresh).then(|| outcome.words(&account.agent))
 }
 
 fn account(account: &AccountView, now: Millis, zone: &TimeZone) -> Value {
@@ -34,7 +34,7 @@ fn account(account: &AccountView, now: Millis, zone: &TimeZone) -> Value {
         "updated": updated,
         "trouble": trouble(account),
         "limits": account.limits.iter().map(|shown| limit(shown, now, zone)).collect::<Value>(),
-        "chart": account.chart.as_ref().map(|shown| chart(shown, account.limit(WEEKLY), zone)),
+        "chart": account.chart.as_ref().map(|shown| chart(shown, account.limit(Scope::Week), zone)),
         "projects": account.projects.iter().map(project).collect::<Value>(),
         "scan": account.scan.map(|scan| scan.words()),
         "apps": account.apps.iter().map(|shown| app(&shown.label, shown.percent)).collect::<Value>(),

@@ -75,7 +75,7 @@ fn events(session: &SessionView, now: Millis, width: usize) -> Paragraph<'static
 }
 
 fn fields(session: &SessionView, width: usize) -> Paragraph<'_> {
-    let fields = session.inspected_fields();
+    let fields = session.fields.iter().collect::<Vec<_>>();
     let key_width = fields.iter().map(|(key, _)| key.width()).max().unwrap_or(0).min(width / 2);
     let line = |(key, value): &(Text, Text)| {
         Line::from(vec![padded(key, key_width, 2).dim(), padded(value, width.saturating_sub(key_width + 2), 0)])

@@ -98,5 +98,5 @@ async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
 
 /// Waits until it has been handled, so that a link never has more than one place in the queue that hooks share.
 async fn tell(daemon: &Daemon, remote: &Remote, news: News) -> Result<(), Gone> {
-    daemon.handle(None, Input::Remote { host: remote.name.clone(), news }).await.map(drop)
+    daemon.handle(None, Input::Remote { host: Some(remote.name.clone()), news }).await.map(drop)
 }

@@ -17,7 +17,7 @@ mod walk;
 pub use projects::Period;
 pub use tally::{Counted, Tally};
 
-use crate::model::usage::{Prices, ScanReport};
+use crate::{agents::claude::prices::Prices, model::usage::ScanReport};
 use anyhow::Context;
 use lines::Splitter;
 use std::{

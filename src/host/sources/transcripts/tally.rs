@@ -1,9 +1,9 @@
 //! Adds up the responses of all transcripts, each once.
 
 use super::{File, responses::Response, roots};
-use crate::model::{
-    time::Millis,
-    usage::{Prices, Rate, Tokens},
+use crate::{
+    agents::claude::prices::{Prices, Rate},
+    model::{time::Millis, usage::Tokens},
 };
 
 /// A response as one transcript has it.

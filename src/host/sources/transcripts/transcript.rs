@@ -6,10 +6,7 @@ use super::{
     responses::{Response, Responses},
     walk::Stamp,
 };
-use crate::{
-    host::text_file::BYTE_ORDER_MARK,
-    model::{time::Millis, usage::Service},
-};
+use crate::{agents::claude::prices::Service, host::text_file::BYTE_ORDER_MARK, model::time::Millis};
 use jiff::fmt::temporal::DateTimeParser;
 use serde::{Deserialize, Serialize};
 use std::{

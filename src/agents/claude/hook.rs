@@ -1,9 +1,10 @@
 //! Turns a hook's payload into a [`Hook`]. Unknown events and fields are data, not errors.
 
-use super::{Agent, Fields, Hook, Task};
+use super::PROBE_SESSION;
 use crate::{
     device::text::Text,
     model::{
+        hook::{Agent, Fields, Hook, Task},
         json::{Object, excerpt},
         secrets::{display, display_field},
     },
@@ -55,49 +56,47 @@ impl fmt::Display for Undecodable {
 
 impl core::error::Error for Undecodable {}
 
-impl Hook {
-    pub fn decode(payload: &str, defaults: &Defaults) -> Result<Self, Undecodable> {
-        let payload = Object::parse(payload).ok_or(Undecodable::NotAnObject)?;
-        // Each nested object is read once, since a tool's input or result is most of a large payload.
-        let nested: Vec<_> = payload.0.iter().map(|(_, value)| Object::parse(value.get())).collect();
-        let none = Object::default();
-        let object = |key: &str| {
-            payload.0.iter().position(|(name, _)| name == key).and_then(|at| nested[at].as_ref()).unwrap_or(&none)
-        };
-        let first = |keys: &[&str]| keys.iter().find_map(|key| payload.excerpt(key));
-        let name = |text: Cow<str>| display(&text).cut(NAME_CHARACTERS);
+pub fn decode(payload: &str, defaults: &Defaults) -> Result<Hook, Undecodable> {
+    let payload = Object::parse_keeping(payload, &["session_id", "hook_event_name"]).ok_or(Undecodable::NotAnObject)?;
+    // Each nested object is read once, since a tool's input or result is most of a large payload.
+    let nested: Vec<_> = payload.0.iter().map(|(_, value)| Object::parse(value.get())).collect();
+    let none = Object::default();
+    let object = |key: &str| {
+        payload.0.iter().position(|(name, _)| name == key).and_then(|at| nested[at].as_ref()).unwrap_or(&none)
+    };
+    let first = |keys: &[&str]| keys.iter().find_map(|key| payload.excerpt(key));
+    let name = |text: Cow<str>| display(&text).cut(NAME_CHARACTERS);
 
-        let event = first(&["hook_event_name"]).or(defaults.event.map(Cow::from)).ok_or(Undecodable::NoEvent)?;
-        let session = payload.string("session_id").or(defaults.session.map(String::from));
-        let tool = first(&["tool_name", "mcp_server_name"]).or(defaults.tool.map(Cow::from));
-        let kind = match payload.value("is_interrupt") {
-            Some(true) => Some("interrupt".into()),
-            // A failed tool's `error` is its output rather than a kind of error.
-            _ if tool.is_some() => None,
-            _ => first(&["notification_type", "error_type", "error", "trigger", "compact_reason", "reason", "source"]),
-        };
-        let text = describe_call(object("tool_input"))
-            .or_else(|| first(&["message", "prompt", "last_assistant_message", "error_details"]));
-        Ok(Self {
-            session: session.ok_or(Undecodable::NoSession)?,
-            name: name(event),
-            kind: kind.map(name).unwrap_or_default(),
-            tool: tool.map(name).unwrap_or_default(),
-            text: text.map(|text| display(&text)).unwrap_or_default(),
-            call: payload.string("tool_use_id"),
-            agent: payload
-                .string("agent_id")
-                .map(|id| Agent { id, kind: first(&["agent_type"]).map(name).unwrap_or_default() }),
-            turn: payload.string("prompt_id"),
-            tasks: payload.value("background_tasks").map(remaining_tasks),
-            launched: launched_task(object("tool_response")),
-            cwd: payload.string("cwd"),
-            transcript: payload.string("transcript_path"),
-            session_name: first(&["session_name"]).map(|text| display(&text)),
-            model: first(&["model"]).map(name),
-            fields: fields(&payload, &nested),
-        })
-    }
+    let event = first(&["hook_event_name"]).or(defaults.event.map(Cow::from)).ok_or(Undecodable::NoEvent)?;
+    let session = payload.string("session_id").or(defaults.session.map(String::from));
+    let tool = first(&["tool_name", "mcp_server_name"]).or(defaults.tool.map(Cow::from));
+    let kind = match payload.value("is_interrupt") {
+        Some(true) => Some("interrupt".into()),
+        // A failed tool's `error` is its output rather than a kind of error.
+        _ if tool.is_some() => None,
+        _ => first(&["notification_type", "error_type", "error", "trigger", "compact_reason", "reason", "source"]),
+    };
+    let text = describe_call(object("tool_input"))
+        .or_else(|| first(&["message", "prompt", "last_assistant_message", "error_details"]));
+    Ok(Hook {
+        session: session.filter(|id| id != PROBE_SESSION).ok_or(Undecodable::NoSession)?,
+        name: name(event),
+        kind: kind.map(name).unwrap_or_default(),
+        tool: tool.map(name).unwrap_or_default(),
+        text: text.map(|text| display(&text)).unwrap_or_default(),
+        call: payload.string("tool_use_id"),
+        agent: payload
+            .string("agent_id")
+            .map(|id| Agent { id, kind: first(&["agent_type"]).map(name).unwrap_or_default() }),
+        turn: payload.string("prompt_id"),
+        tasks: payload.value("background_tasks").map(remaining_tasks),
+        launched: launched_task(object("tool_response")),
+        cwd: payload.string("cwd"),
+        transcript: payload.string("transcript_path"),
+        session_name: first(&["session_name"]).map(|text| display(&text)),
+        model: first(&["model"]).map(name),
+        fields: fields(&payload, &nested),
+    })
 }
 
 fn describe_call<'a>(input: &Object<'a>) -> Option<Cow<'a, str>> {

@@ -1,7 +1,7 @@
 //! What a token weighs. Plan limits have no published formula, so API prices stand in for one, and only the ratios
 //! between them matter.
 
-use super::tokens::Tokens;
+use crate::model::usage::Tokens;
 use alloc::{collections::BTreeMap, string::String};
 use core::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};

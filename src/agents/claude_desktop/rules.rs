@@ -1,14 +1,19 @@
-//! Claude Desktop runs no hooks for Cowork and scheduled tasks, but it does show notifications. These rules make
-//! one session of them.
+//! Makes one session of the notifications. Time is an argument.
 
-use super::{
-    feed::report::{About, Report},
-    secrets::display,
-    state::State,
-    time::Millis,
-    view::EventView,
+use crate::{
+    device::text::Text,
+    model::{
+        feed::{
+            Batch, News,
+            report::{About, Report},
+        },
+        input::Input,
+        secrets::display,
+        state::State,
+        time::Millis,
+        view::EventView,
+    },
 };
-use crate::device::text::Text;
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 use core::time::Duration;
 
@@ -67,7 +72,8 @@ pub struct Toast {
 
 #[derive(Clone, Debug, Default)]
 pub struct Desktop {
-    pub problem: Option<Text>,
+    /// The time of the latest look.
+    now: Millis,
     /// What the latest look listed. `None` before the first.
     listed: Option<Vec<Toast>>,
     /// Those that need you, each with when it came by our clock.
@@ -77,8 +83,11 @@ pub struct Desktop {
 }
 
 impl Desktop {
-    pub fn take(&mut self, look: &Look, now: Millis, rules: &Rules) {
-        self.problem.clone_from(&look.problem);
+    /// Returns what the monitor is to be told, if the session has changed.
+    pub fn take(&mut self, look: &Look, now: Millis, rules: &Rules) -> Option<Input> {
+        let before = self.sessions();
+        self.set_back(self.now.since(now));
+        self.now = now;
         self.in_front_since = look.in_front.then(|| self.in_front_since.unwrap_or(now));
         if let Some(toasts) = &look.toasts {
             let before = self.listed.replace(toasts.clone());
@@ -90,10 +99,12 @@ impl Desktop {
             toasts.iter().filter(is_new).for_each(|toast| self.add(toast, toast.arrived.min(now), rules));
         }
         self.advance(now, rules);
+        let sessions = self.sessions().filter(|sessions| before.as_ref() != Some(sessions))?;
+        Some(Input::Remote { host: None, news: News::Batch(Batch { now, snapshot: true, sessions, gone: Vec::new() }) })
     }
 
     /// Brings the session up to `now`.
-    pub fn advance(&mut self, now: Millis, rules: &Rules) {
+    fn advance(&mut self, now: Millis, rules: &Rules) {
         let looking = self.in_front_since.is_some_and(|since| since + GLANCE <= now);
         let last_expiry = self.pending.iter().map(|(at, _)| *at + rules.wait).max();
         self.pending.retain(|(at, _)| !looking && now < *at + rules.wait);
@@ -117,18 +128,12 @@ impl Desktop {
         }
     }
 
-    pub fn deadline(&self, rules: &Rules) -> Option<Millis> {
-        let about = &self.session.as_ref()?.about;
-        let glanced = self.in_front_since.filter(|_| about.needs_you || about.unseen).map(|since| since + GLANCE);
-        self.pending.iter().map(|(at, _)| *at + rules.wait).chain(glanced).chain(self.leaves_at(rules)).min()
-    }
-
     /// The session, if there is one. `None` until the notifications have been read once.
-    pub fn sessions(&self) -> Option<Vec<Report>> {
+    fn sessions(&self) -> Option<Vec<Report>> {
         self.listed.as_ref().map(|_| self.session.iter().cloned().collect())
     }
 
-    pub fn set_back(&mut self, by: Duration) {
+    fn set_back(&mut self, by: Duration) {
         let about = self.session.iter_mut().map(|session| &mut session.about);
         let about = about.flat_map(|about| [&mut about.state_since, &mut about.created_at, &mut about.updated_at]);
         let instants = self.pending.iter_mut().map(|(at, _)| at).chain(&mut self.in_front_since).chain(about);

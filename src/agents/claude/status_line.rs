@@ -1,0 +1,40 @@
+//! Reads the payload that the client hands to its status-line command.
+
+use super::{
+    PROBE_SESSION,
+    limits::{self, SESSION, WEEKLY},
+};
+use crate::model::{
+    json::Object,
+    secrets::display,
+    status_line::StatusLine,
+    usage::{Report, Spent},
+};
+use alloc::string::String;
+
+pub fn decode(payload: &str, account: Option<String>) -> Option<StatusLine> {
+    let payload = Object::parse(payload)?;
+    Some(StatusLine {
+        session: Some(payload.string("session_id").unwrap_or_default()).filter(|id| id != PROBE_SESSION)?,
+        client: None,
+        account,
+        model: payload.object("model").excerpt("display_name").map(|name| display(&name)),
+        context_percent: payload.object("context_window").value("used_percentage").map(share),
+        usage: usage(&payload),
+    })
+}
+
+fn usage(payload: &Object) -> Report {
+    let (limits, cost) = (payload.object("rate_limits"), payload.object("cost"));
+    let limit = |(key, name)| limits::decode(key, &limits.object(name), "used_percentage");
+    let total = |key, scale: f64| libm::round(cost.value(key).unwrap_or(0.0) * scale) as u64;
+    Report {
+        limits: [(SESSION, "five_hour"), (WEEKLY, "seven_day")].into_iter().filter_map(limit).collect(),
+        spent: Spent { microdollars: total("total_cost_usd", 1e6), api_ms: total("total_api_duration_ms", 1.0) },
+    }
+}
+
+/// Within bounds, and with so few digits that JSON carries it exactly.
+fn share(percent: f64) -> f64 {
+    libm::round(percent.clamp(0.0, 100.0) * 100.0) / 100.0
+}

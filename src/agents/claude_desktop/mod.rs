@@ -1,0 +1,4 @@
+//! Claude Desktop runs no hooks for Cowork and scheduled tasks, but it does show notifications. Its state is decided
+//! here and reported whole, as another machine's would be.
+
+pub mod rules;

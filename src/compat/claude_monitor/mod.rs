@@ -1,0 +1,3 @@
+//! claude-monitor's HTTP replies and files.
+
+pub mod usage;

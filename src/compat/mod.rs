@@ -1,0 +1,3 @@
+//! The formats of the two programs that andon replaces, a folder for each.
+
+pub mod claude_monitor;
