@@ -2,17 +2,19 @@
 
 use crate::{
     far::{self, Unlink},
-    home::{Home, PATIENCE, wait_until},
+    home::{Home, TIMEOUT, wait_until},
     measure::{compare, cpu_time, median, millis, report, resident_mib, time},
 };
 use andon::{
     agents::claude::{self, hook::Defaults},
     host::{
-        client::{self, Watch},
-        journal::inbox::Stamp,
-        wire::{Receipt, Request},
+        ipc::{
+            client::{self, Watch},
+            wire::{Receipt, Request},
+        },
+        store::inbox::Stamp,
     },
-    model::{hook::Origin, input::Input},
+    model::{event::Origin, input::Input},
 };
 use serde_json::json;
 use std::{thread, time::Duration};
@@ -31,8 +33,8 @@ fn send(home: &Home, session: usize, event: &str, command: &str) {
         "tool_input": { "command": command, "description": "Run the tests of one part" },
     });
     let hook = claude::hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
-    let request = Request::Event(Stamp::now(), Input::Hook(Box::new(hook), Origin::default()));
-    client::ask_running::<Receipt>(&home.paths, &request, PATIENCE).unwrap();
+    let request = Request::Event(Stamp::now(), Input::Event(Box::new(hook), Origin::default()));
+    client::ask_running::<Receipt>(&home.paths, &request, TIMEOUT).unwrap();
 }
 
 pub fn run() {

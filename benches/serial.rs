@@ -1,7 +1,7 @@
 //! From a hook's arrival to its line on a board's port, and what a board costs the daemon.
 
 use crate::{
-    home::{Client, Home, PATIENCE},
+    home::{Client, Home, TIMEOUT},
     measure::{median, millis, report, time},
     sessions::{busy_sessions, send_events, watch_idle},
 };
@@ -14,11 +14,11 @@ use andon::{
         virtual_board::VirtualBoard,
     },
     host::{
-        journal::inbox::Stamp,
+        ipc::wire::{self, Build, Envelope, Request},
         os::{self, pty::Pty},
-        wire::{self, Build, Envelope, Request},
+        store::inbox::Stamp,
     },
-    model::{hook::Origin, input::Input},
+    model::{event::Origin, input::Input},
 };
 use serde_json::json;
 use std::{
@@ -72,7 +72,7 @@ impl Tap {
 
     /// When a line came that starts with `start` and holds `part`.
     fn arrival(&self, start: &str, part: &str) -> Instant {
-        let mut lines = std::iter::repeat_with(|| self.lines.recv_timeout(PATIENCE).unwrap());
+        let mut lines = std::iter::repeat_with(|| self.lines.recv_timeout(TIMEOUT).unwrap());
         lines.find(|(_, line)| line.starts_with(start) && line.contains(part)).unwrap().0
     }
 
@@ -89,11 +89,11 @@ fn latency(home: &Home, client: &Client, tap: &Tap, round: usize) -> Duration {
         json!({ "tool_name": "Bash", "tool_input": { "command": format!("cargo publish -p part-{}", round / 2) } });
     let hook = claude::hook::decode(&client.payload(event, call), &Defaults::default()).unwrap();
     let input =
-        Input::Hook(Box::new(hook), Origin { process: os::process::identify(client.pid()), ..Origin::default() });
+        Input::Event(Box::new(hook), Origin { process: os::process::identify(client.pid()), ..Origin::default() });
     let request =
         wire::line(&Envelope { build: Build::OWN, boxed: false, request: Request::Event(Stamp::now(), input) });
     let began = Instant::now();
-    let mut connection = os::channel::connect(&home.paths.state_dir, PATIENCE).unwrap();
+    let mut connection = os::channel::connect(&home.paths.state_dir, TIMEOUT).unwrap();
     connection.write_all(&request).unwrap();
     tap.arrival(&format!("session {}\t", client.session), &format!("state={state}")) - began
 }

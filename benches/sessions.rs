@@ -1,20 +1,23 @@
 //! The hook, the status line, `list`, the event rate and the idle daemon.
 
 use crate::{
-    home::{Client, Home, PATIENCE, feed, run_hook, static_build, wait_until},
+    home::{Client, Home, TIMEOUT, feed, run_hook, static_build, wait_until},
     measure::{compare, cpu_time, median, millis, private_mib, report, resident_mib, time},
 };
 use andon::{
     agents::claude::{self, hook::Defaults},
     host::{
-        client, clock,
-        journal::inbox::Stamp,
+        clock,
+        ipc::{
+            client,
+            wire::{Receipt, Request},
+        },
         os,
         setup::settings::REFRESH_SECONDS,
-        wire::{Receipt, Request},
+        store::inbox::Stamp,
     },
     model::{
-        hook::{Hook, Origin},
+        event::{Event, Origin},
         input::Input,
     },
 };
@@ -162,10 +165,10 @@ pub fn send_events(home: &Home, clients: &[Client], count: usize) {
         for number in (sender..count).step_by(SENDERS) {
             let (hook, process) = &sessions[number / SENDERS / 2 % sessions.len()];
             let name = ["PreToolUse", "PostToolUse"][number / SENDERS % 2].into();
-            let hook = Hook { name, call: Some(format!("toolu_{sender}_{}", number / SENDERS / 2)), ..hook.clone() };
-            let input = Input::Hook(Box::new(hook), Origin { process: *process, ..Origin::default() });
+            let hook = Event { name, call: Some(format!("toolu_{sender}_{}", number / SENDERS / 2)), ..hook.clone() };
+            let input = Input::Event(Box::new(hook), Origin { process: *process, ..Origin::default() });
             let receipt: Receipt =
-                client::ask_running(&home.paths, &Request::Event(Stamp(first.0 + number as i64), input), PATIENCE)
+                client::ask_running(&home.paths, &Request::Event(Stamp(first.0 + number as i64), input), TIMEOUT)
                     .unwrap();
             assert!(receipt.journalled);
         }

@@ -1,7 +1,7 @@
 //! The terminal view, on a pseudo-terminal: how soon a change shows, and what a still view costs.
 
 use crate::{
-    home::{Home, PATIENCE, Running},
+    home::{Home, Running, TIMEOUT},
     measure::{cpu_time, median, millis, report, resident_mib, time},
     sessions::busy_sessions,
 };
@@ -23,7 +23,7 @@ pub fn run() {
                 clients[0].hook("StopFailure", json!({ "last_assistant_message": word }));
                 let mut shown = String::new();
                 while !shown.contains(&word[..5]) {
-                    shown += &output.recv_timeout(PATIENCE).unwrap();
+                    shown += &output.recv_timeout(TIMEOUT).unwrap();
                 }
             })
         };
@@ -59,6 +59,6 @@ fn open(home: &Home) -> (Running, mpsc::Receiver<String>) {
             sender.send(String::from_utf8_lossy(&buffer[..length]).into_owned()).ok();
         }
     });
-    output.recv_timeout(PATIENCE).unwrap();
+    output.recv_timeout(TIMEOUT).unwrap();
     (view, output)
 }

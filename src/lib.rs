@@ -10,8 +10,13 @@ extern crate alloc;
 
 #[cfg(feature = "model")]
 pub mod agents;
+pub mod base;
+#[cfg(feature = "host")]
+pub mod cli;
 #[cfg(feature = "host")]
 pub mod compat;
+#[cfg(feature = "host")]
+pub mod daemon;
 pub mod device;
 #[cfg(feature = "host")]
 pub mod host;

@@ -1,6 +1,7 @@
-use andon::host::{
+use andon::{
+    agents::claude::host::{other_clients, statusline},
     cli,
-    sources::{hook, other_clients, statusline},
+    host::sources::hook,
 };
 use std::{
     env,

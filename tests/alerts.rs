@@ -1,16 +1,18 @@
 //! User hooks and desktop notifications, run by the real daemon through a real shell.
 
-use crate::home::{Client, Home, PATIENCE, Running, feed, run_hook, wait_for, wait_until};
-use andon::host::{
-    client, clock,
-    journal::{
-        self, Journal,
-        inbox::{Inbox, Stamp},
+use crate::home::{Client, Home, Running, TIMEOUT, feed, run_hook, wait_for, wait_until};
+use andon::{
+    host::{
+        clock,
+        ipc::{client, wire::Request},
+        os, scenario,
+        store::{
+            inbox::{Inbox, Stamp},
+            journal::{self, Journal},
+        },
     },
-    os, scenario,
-    wire::Request,
+    model::{input::Input, self_report::LAG, view::View},
 };
-use andon::model::{input::Input, session_file::LAG, view::View};
 use rustix::process::Signal;
 use serde_json::json;
 use std::{
@@ -184,7 +186,7 @@ fn a_late_alert_is_not_repeated_by_a_restart_though_a_tick_was_left_out_of_the_j
     home.configure(&config);
     wait_until(|| home.log().contains("read the config again"));
     leave(&home, 300, "api StopFailure");
-    client::ask_running::<View>(&home.paths, &Request::View { events: false }, PATIENCE).unwrap();
+    client::ask_running::<View>(&home.paths, &Request::View { events: false }, TIMEOUT).unwrap();
     expect_fired(&home, &["api"]);
     daemon.kill();
     leave(&home, 200, "web StopFailure");
@@ -237,7 +239,7 @@ fn a_tick_that_only_the_plans_usage_asks_for_is_not_journalled() {
     let _daemon = home.start_daemon(&[]);
     report_usage(&home, 50, clock::now().seconds() + 2);
     let limits = || {
-        let view: View = client::ask_running(&home.paths, &Request::View { events: false }, PATIENCE).unwrap();
+        let view: View = client::ask_running(&home.paths, &Request::View { events: false }, TIMEOUT).unwrap();
         view.usage.current().map_or(0, |account| account.limits.len())
     };
     // Only a tick takes an expired limit out of the view.
@@ -245,7 +247,7 @@ fn a_tick_that_only_the_plans_usage_asks_for_is_not_journalled() {
     home.stop_daemon();
     let mut inputs = Vec::new();
     Journal::read(&home.paths).unwrap().each_event(0, None, |_, input| inputs.push(input)).unwrap();
-    assert!(inputs.iter().any(|input| matches!(input, Input::StatusLine(_))));
+    assert!(inputs.iter().any(|input| matches!(input, Input::Vitals(_))));
     assert_ne!(inputs.last(), Some(&Input::Tick));
 }
 

@@ -6,16 +6,19 @@ use crate::{
 };
 use andon::{
     agents,
+    daemon::restore,
     host::{
-        client,
-        journal::inbox::{Inbox, Stamp},
-        os, scenario, snapshot,
-        wire::{Receipt, Request},
+        ipc::{
+            client,
+            wire::{Receipt, Request},
+        },
+        os, scenario,
+        store::inbox::{Inbox, Stamp},
     },
     model::{
-        feed::stream::{self, Decoder, Encoder},
         input::Input,
         monitor::Monitor,
+        remote::stream::{self, Decoder, Encoder},
         state::State,
     },
 };
@@ -73,7 +76,7 @@ fn fill_inbox(home: &Home, first: Stamp, count: i64) -> Stamp {
 
 fn deliver(home: &Home, stamp: Stamp, action: &str) {
     let request = Request::Event(stamp, input(action));
-    client::ask_running::<Receipt>(&home.paths, &request, crate::home::PATIENCE).unwrap();
+    client::ask_running::<Receipt>(&home.paths, &request, crate::home::TIMEOUT).unwrap();
 }
 
 #[test]
@@ -81,14 +84,14 @@ fn a_full_inbox_keeps_what_a_quiet_session_last_said() {
     let home = Home::new();
     let (inbox, api, first) = (Inbox::of(&home.paths), home.client("api"), Stamp::now());
     let mut asked = input("hook api PermissionRequest Bash");
-    if let Input::Hook(_, origin) = &mut asked {
+    if let Input::Event(_, origin) = &mut asked {
         origin.process = os::process::identify(api.pid());
     }
     inbox.leave(first, &asked).unwrap();
     let next = fill_inbox(&home, first, 10_000);
     inbox.leave(next, &input("hook busy Stop pid=none")).unwrap();
     assert!(inbox.waiting().len() <= 10_000);
-    let monitor = snapshot::fold(&home.paths);
+    let monitor = restore::fold(&home.paths);
     assert_eq!(monitor.state_of("api"), Some(State::WaitingPermission));
     assert_eq!(monitor.state_of("busy"), Some(State::WaitingInput));
 }
@@ -120,7 +123,7 @@ fn a_long_backlog_that_outlasts_a_crash_counts_once_with_a_daemon_and_without() 
         let _daemon = home.start_daemon(&[]);
         wait_until(|| Inbox::of(&home.paths).waiting().is_empty());
     };
-    let counted = || snapshot::fold(&home.paths).event_count("busy");
+    let counted = || restore::fold(&home.paths).event_count("busy");
     fill_inbox(&home, first, BACKLOG);
     catch_up();
     assert_eq!(counted(), Some(BACKLOG as u64));

@@ -3,7 +3,7 @@
 use crate::home::{Home, Running};
 use andon::{
     agents,
-    device::text::is_unprintable,
+    base::text::is_unprintable,
     host::{outputs::table, scenario},
     model::monitor::Monitor,
 };

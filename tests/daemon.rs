@@ -1,16 +1,16 @@
 //! The daemon, its sources and its journal, through the real binary.
 
-use crate::home::{ANDON, Home, PATIENCE, run_hook, wait_for, wait_until};
+use crate::home::{ANDON, Home, TIMEOUT, run_hook, wait_for, wait_until};
 use andon::{
     agents,
     host::{
         clock,
-        journal::{
-            self, Journal,
-            inbox::{Inbox, Stamp},
-        },
+        ipc::wire::{self, Build, Envelope, Request},
         os, scenario,
-        wire::{self, Build, Envelope, Request},
+        store::{
+            inbox::{Inbox, Stamp},
+            journal::{self, Journal},
+        },
     },
     model::input::Input,
 };
@@ -252,7 +252,7 @@ fn a_corrupt_journal_is_set_aside_and_reported() {
     home.write(journal::path(&home.paths), "not a database ".repeat(400));
     api.hook("Stop", json!({}));
     home.expect(&["api waiting_input"]);
-    assert!(home.read(journal::set_aside::corrupt_journal(&home.paths)).starts_with("not a database"));
+    assert!(home.read(andon::host::store::set_aside::corrupt_journal(&home.paths)).starts_with("not a database"));
     assert!(String::from_utf8(home.andon(&["list"]).output().unwrap().stderr).unwrap().contains("journal.corrupt.db"));
 }
 
@@ -314,7 +314,7 @@ fn a_foreground_daemon_takes_over_from_one_started_on_demand_but_not_from_anothe
 
 /// Speaks to the daemon as a binary whose version is `major`.
 fn say_as(home: &Home, major: u64, request: Request) -> Value {
-    let mut connection = os::channel::connect(&home.paths.state_dir, PATIENCE).unwrap();
+    let mut connection = os::channel::connect(&home.paths.state_dir, TIMEOUT).unwrap();
     connection.write_all(&wire::line(&Envelope { build: Build([major, 0, 0, 0]), boxed: false, request })).unwrap();
     serde_json::from_str(&BufReader::new(connection).lines().next().unwrap().unwrap()).unwrap()
 }

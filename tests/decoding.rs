@@ -6,17 +6,17 @@ use andon::{
         self,
         hook::{Defaults, Undecodable},
     },
-    device::text::{Text, is_unprintable},
-    model::{hook::Hook, secrets::display},
+    base::text::{Text, is_unprintable},
+    model::{event::Event, secrets::display},
 };
 use proptest::prelude::*;
 use serde_json::json;
 
-fn decode(payload: &str) -> Result<Hook, Undecodable> {
+fn decode(payload: &str) -> Result<Event, Undecodable> {
     claude::hook::decode(payload, &Defaults::default())
 }
 
-fn with(fields: &str) -> Hook {
+fn with(fields: &str) -> Event {
     decode(&format!(r#"{{"session_id":"s","hook_event_name":"PreToolUse",{fields}}}"#)).unwrap()
 }
 

@@ -1,7 +1,7 @@
 //! A daemon whose files are deleted, replaced or moved while it runs.
 
 use crate::home::{Home, Running, wait_for};
-use andon::host::journal::{self, inbox::Inbox};
+use andon::host::store::{inbox::Inbox, journal};
 use rustix::process::Signal;
 use serde_json::json;
 use std::{ffi::OsString, fs};

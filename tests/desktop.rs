@@ -4,15 +4,18 @@ use crate::home::{Home, wait_for};
 use andon::{
     agents::{
         self,
-        claude_desktop::rules::{Desktop, Look, Rules, SESSION, Toast},
+        claude_desktop::{
+            notifications,
+            rules::{Desktop, Look, Rules, SESSION, Toast},
+        },
     },
-    host::{client, clock, sources::desktop},
+    base::time::Millis,
+    host::{clock, ipc::client},
     model::{
         alert::Trigger,
         input::Input,
         monitor::{Effect, Monitor},
         settings::Settings,
-        time::Millis,
     },
 };
 use rusqlite::{Connection, params};
@@ -195,7 +198,7 @@ fn only_claudes_toasts_are_read_however_their_payloads_are_written() {
     database.add(STORE_APP, START, b"<badge value='3'/>");
     database.add(STORE_APP, START, b"<toast><text>\xff cut sho");
     database.add(STORE_APP, START, rusqlite::types::Null);
-    let toasts = desktop::look(&database.path).toasts.unwrap();
+    let toasts = notifications::look(&database.path).toasts.unwrap();
     let read: Vec<_> = toasts.iter().map(|toast| (toast.id, toast.title.as_str(), toast.body.as_str())).collect();
     assert_eq!(
         read,
@@ -209,7 +212,7 @@ fn a_lock_is_ridden_out_and_any_other_trouble_is_named() {
     let home = Home::new();
     let database = Database::create(&home, "delete");
     database.run("BEGIN EXCLUSIVE");
-    let locked = desktop::look(&database.path);
+    let locked = notifications::look(&database.path);
     assert_eq!((locked.toasts, locked.problem), (None, None));
     database.run("COMMIT; ALTER TABLE Notification RENAME COLUMN Payload TO Content");
     let missing = home.path().join("missing.db");
@@ -218,7 +221,7 @@ fn a_lock_is_ridden_out_and_any_other_trouble_is_named() {
         (&home.write("other.db", "words ".repeat(99)), "file is not a database"),
         (&missing, "there is no such file"),
     ] {
-        let problem = desktop::look(path).problem.unwrap();
+        let problem = notifications::look(path).problem.unwrap();
         assert!(problem.ends_with(cause), "{problem}");
     }
     assert!(!missing.exists());
@@ -226,9 +229,9 @@ fn a_lock_is_ridden_out_and_any_other_trouble_is_named() {
 
 #[test]
 fn its_window_is_known_by_where_its_program_is() {
-    assert!(desktop::is_claude_desktop(r"C:\Program Files\WindowsApps\Claude_1.2_x64__abc\app\claude.exe"));
-    assert!(desktop::is_claude_desktop(r"C:\Users\me\AppData\Local\AnthropicClaude\app-1.2\claude.exe"));
-    assert!(!desktop::is_claude_desktop(r"C:\Users\me\.local\bin\claude.exe"));
+    assert!(notifications::is_claude_desktop(r"C:\Program Files\WindowsApps\Claude_1.2_x64__abc\app\claude.exe"));
+    assert!(notifications::is_claude_desktop(r"C:\Users\me\AppData\Local\AnthropicClaude\app-1.2\claude.exe"));
+    assert!(!notifications::is_claude_desktop(r"C:\Users\me\.local\bin\claude.exe"));
 }
 
 #[test]

@@ -2,9 +2,14 @@
 //! run the real binary only through this.
 
 use andon::host::{
-    client, clock, journal, os,
+    clock,
+    ipc::{
+        client,
+        wire::{About, Request},
+    },
+    os,
     paths::{self, Paths},
-    wire::{About, Request},
+    store::journal,
 };
 use serde_json::{Value, json};
 use std::{
@@ -32,7 +37,7 @@ pub fn program() -> String {
 }
 
 /// Long enough for a machine that is doing much else. Only a failing test waits this long.
-pub const PATIENCE: Duration = Duration::from_secs(30);
+pub const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Home {
     pub paths: Paths,
@@ -155,7 +160,7 @@ impl Home {
 
     /// The daemon that is running, if any. Starts none.
     pub fn daemon(&self) -> Option<About> {
-        client::ask_running(&self.paths, &Request::About, PATIENCE).ok()
+        client::ask_running(&self.paths, &Request::About, TIMEOUT).ok()
     }
 
     /// Runs `andon daemon` with `arguments` in the foreground, and waits until it answers.
@@ -167,7 +172,7 @@ impl Home {
 
     pub fn stop_daemon(&self) {
         while let Some(process) = self.daemon().and_then(|about| os::process::identify(about.pid)) {
-            client::ask_running::<()>(&self.paths, &Request::Quit, PATIENCE).ok();
+            client::ask_running::<()>(&self.paths, &Request::Quit, TIMEOUT).ok();
             wait_until(|| !os::process::is_alive(process));
         }
     }
@@ -299,7 +304,7 @@ pub fn wait_for<T: Debug>(mut look: impl FnMut() -> T, wanted: impl Fn(&T) -> bo
         if wanted(&seen) {
             return seen;
         }
-        assert!(began.elapsed() < PATIENCE, "gave up waiting; last saw {seen:#?}");
+        assert!(began.elapsed() < TIMEOUT, "gave up waiting; last saw {seen:#?}");
         thread::sleep((began.elapsed() / 4).clamp(Duration::from_millis(2), Duration::from_millis(100)));
     }
 }

@@ -1,7 +1,7 @@
 //! `andon hook` and `andon statusline` never get in Claude's way, and lose nothing.
 
 use crate::home::{Home, Running, feed, run_hook, wait_for, wait_until};
-use andon::host::journal;
+use andon::host::store::journal;
 use serde_json::json;
 use std::{fs, process::Stdio};
 

@@ -9,7 +9,7 @@ use andon::{
     host::scenario::{self, Line, Step},
     model::{
         alert::Trigger,
-        hook::Route,
+        event::Route,
         input::Input,
         monitor::{Effect, Monitor},
         names::Worktree,
@@ -113,10 +113,10 @@ proptest! {
     #[test]
     fn a_repeated_event_changes_nothing((text, _) in history(&["api", "web"]), route in select(&[Route::Command, Route::Plugin][..])) {
         let (mut once, mut twice) = (monitor_with(&every_trigger()), monitor_with(&every_trigger()));
-        for line in lines(&text).iter().filter(|line| !matches!(line.input, Input::Sign { .. })) {
+        for line in lines(&text).iter().filter(|line| !matches!(line.input, Input::Clue { .. })) {
             prop_assert_eq!(once.handle(line.at, &line.input), twice.handle(line.at, &line.input));
             let mut copy = line.input.clone();
-            if let Input::Hook(_, origin) = &mut copy {
+            if let Input::Event(_, origin) = &mut copy {
                 origin.route = route;
             }
             prop_assert_eq!(twice.handle(line.at, &copy), [], "line {}", line.number);
@@ -151,10 +151,10 @@ proptest! {
         for (mut line, twist) in lines(&text).into_iter().zip(twists) {
             let (root, branch) = ("/src/twin".to_owned(), twist.to_string().into());
             match (&mut line.input, twist) {
-                (Input::Hook(_, origin), 0..4) => origin.root = Some(root),
-                (Input::File(_, file), 0..2) => file.name = Some("twin".into()),
-                (Input::File(_, file), 2..4) => (file.background, file.job) = (true, Some("job".into())),
-                (Input::File(_, file), 4..6) => (file.parked_for, file.pane) = (Some("job".into()), Pane::from_variables(|_| Some(line.number.to_string()))),
+                (Input::Event(_, origin), 0..4) => origin.root = Some(root),
+                (Input::SelfReport(_, file), 0..2) => file.name = Some("twin".into()),
+                (Input::SelfReport(_, file), 2..4) => (file.background, file.job) = (true, Some("job".into())),
+                (Input::SelfReport(_, file), 4..6) => (file.parked_for, file.pane) = (Some("job".into()), Pane::from_variables(|_| Some(line.number.to_string()))),
                 (input, 9) => (*input, line.at) = (Input::ClockSetBack, line.at - Duration::from_secs(5)),
                 (input, 10) => *input = Input::Located { root, worktree: Some(Worktree { repository: "/src/api".into(), branch }) },
                 _ => {}
@@ -314,7 +314,7 @@ fn a_stop_hook_is_told_that_the_turn_is_over_before_the_file_says_so() {
 fn a_full_limit_makes_a_429_a_pause_which_ends_if_nothing_resumes() {
     let limits = serde_json::json!({ "five_hour": { "used_percentage": 100, "resets_at": START.seconds() + 3600 } });
     let payload = serde_json::json!({ "session_id": "api", "rate_limits": limits }).to_string();
-    let full = Input::StatusLine(claude::status_line::decode(&payload, Some("/home/me/.claude".into())).unwrap());
+    let full = Input::Vitals(claude::status_line::decode(&payload, Some("/home/me/.claude".into())).unwrap());
     let failure = lines("0s hook api StopFailure rate_limit").remove(0).input;
     for inputs in [[&full, &failure], [&failure, &full]] {
         let mut monitor = Monitor::new(agents::settings());

@@ -82,7 +82,7 @@ fn writes_beside_a_watched_file_or_above_it_are_no_change() {
             fs::remove_file(home.write(other, "text")).unwrap();
         }
         fs::write(&wanted[0], "{}").unwrap();
-        let changed = tokio::time::timeout(crate::home::PATIENCE, folders.changed()).await.unwrap();
+        let changed = tokio::time::timeout(crate::home::TIMEOUT, folders.changed()).await.unwrap();
         assert!(matches!(&changed, Changed::Files(files) if files.iter().eq([&wanted[0]])), "{changed:?}");
     });
 }

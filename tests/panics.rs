@@ -2,7 +2,15 @@
 //! daemon itself, as a child in a throwaway home.
 
 use crate::home::{Home, Running, wait_until};
-use andon::host::{self, client, daemon, panics, paths::Paths, wire::Request};
+use andon::{
+    daemon,
+    host::{
+        self,
+        ipc::{client, wire::Request},
+        panics,
+        paths::Paths,
+    },
+};
 use std::{env, fs, process::Stdio, thread, time::Duration};
 
 const IN_CHILD: &str = "RUN_A_DAEMON_THAT_PANICS";

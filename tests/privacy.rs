@@ -2,7 +2,7 @@
 
 use crate::{
     boards::{firmware::Model, plug::Original},
-    home::{ANDON, Home, PATIENCE, Running, feed, run_hook, wait_for, wait_until},
+    home::{ANDON, Home, Running, TIMEOUT, feed, run_hook, wait_for, wait_until},
     http::{caller::Http, feed::Feed},
     terminal_view,
 };
@@ -11,19 +11,21 @@ use andon::{
         self,
         claude_desktop::rules::{Desktop, Look, Rules, Toast},
     },
-    device::text::Text,
-    host::{client::ask_running, clock, wire::Request},
+    base::{text::Text, time::Millis},
+    host::{
+        clock,
+        ipc::{client::ask_running, wire::Request},
+    },
     model::{
-        feed::{
-            Batch, News,
-            report::{About, Report},
-        },
         hiding::Hider,
         input::Input,
         monitor::Monitor,
+        remote::{
+            Batch, News,
+            streamed::{About, StreamedSession},
+        },
         settings::Settings,
         state::State,
-        time::Millis,
     },
 };
 use serde_json::{Value, json};
@@ -115,7 +117,7 @@ fn every_output_under(config: &str, home: &Home, name: &str, text: &str) -> Vec<
     for key in ["/order", "/sessions/0/key", "/summary/next", "/summary/most_urgent"] {
         page.pointer_mut(key).unwrap().take();
     }
-    let view = ask_running(&home.paths, &Request::View { events: true }, PATIENCE).unwrap();
+    let view = ask_running(&home.paths, &Request::View { events: true }, TIMEOUT).unwrap();
     let others = [
         ("the dashboard", strings(&page)),
         ("the terminal view", terminal_view::text(&terminal_view::frame(view, clock::now(), (200, 40)))),
@@ -239,7 +241,7 @@ fn text_from_before_it_was_hidden_is_erased_and_the_sessions_stay() {
 fn what_other_machines_and_claude_desktop_report_is_hidden_too() {
     let now = Millis(1_800_000_000_000);
     let about = About { detail: MARKER.into(), fields: [("prompt".into(), MARKER.into())].into(), ..About::default() };
-    let sessions = vec![Report { id: "api".into(), state: State::WaitingPermission, about }];
+    let sessions = vec![StreamedSession { id: "api".into(), state: State::WaitingPermission, about }];
     let toast = Toast { id: 1, arrived: now, title: "Approve?".into(), body: MARKER.into() };
     let inputs = [
         Input::Remote {

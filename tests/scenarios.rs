@@ -2,12 +2,12 @@
 
 use andon::{
     agents,
+    base::time::Millis,
     host::scenario,
     model::{
         monitor::Monitor,
         settings::Settings,
         state::State,
-        time::Millis,
         view::{SessionView, View},
     },
 };

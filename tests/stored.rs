@@ -6,13 +6,13 @@ use andon::{
     agents,
     host::{
         clock,
-        journal::{
-            self, Journal,
-            inbox::{Inbox, Stamp},
-        },
         outputs::{
             boards::{address::Address, pairing},
             json,
+        },
+        store::{
+            inbox::{Inbox, Stamp},
+            journal::{self, Journal},
         },
     },
     model::{input::Input, monitor::Monitor},
@@ -233,7 +233,7 @@ fn a_second_corrupt_journal_does_not_replace_the_first() {
         open(&home);
     }
     assert_eq!(set_aside(&home), ["first ".repeat(900)]);
-    assert_eq!(home.read(journal::set_aside::corrupt_journal(&home.paths)), "second ".repeat(900));
+    assert_eq!(home.read(andon::host::store::set_aside::corrupt_journal(&home.paths)), "second ".repeat(900));
 }
 
 proptest! {

@@ -60,7 +60,7 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
         json!({ "session_id": "api", "rate_limits": { "five_hour": limit(68, 130), "seven_day": limit(46, 4080) } });
     monitor.handle(
         now,
-        &Input::StatusLine(claude::status_line::decode(&payload.to_string(), Some("/home/me/.claude".into())).unwrap()),
+        &Input::Vitals(claude::status_line::decode(&payload.to_string(), Some("/home/me/.claude".into())).unwrap()),
     );
     let picture = frame(monitor.view(), now, (108, 23));
 

@@ -3,12 +3,13 @@
 use crate::{home::Home, scenarios::START};
 use andon::{
     agents,
+    base::time::Millis,
     host::{
         demo,
         outputs::terminal_view::{Screen, draw},
         scenario,
     },
-    model::{monitor::Monitor, state::State, time::Millis, view::View},
+    model::{monitor::Monitor, state::State, view::View},
 };
 use ratatui::{Terminal, backend::TestBackend, buffer::Buffer};
 use std::{collections::BTreeSet, time::Duration};
@@ -115,10 +116,13 @@ fn the_demo_shows_every_state_and_piped_leaves_nothing_behind() {
 #[cfg(unix)]
 mod in_tmux {
     use crate::{
-        home::{ANDON, Home, PATIENCE, wait_for},
+        home::{ANDON, Home, TIMEOUT, wait_for},
         tmux::Tmux,
     };
-    use andon::host::{client::ask_running, paths::Paths, wire::Request};
+    use andon::host::{
+        ipc::{client::ask_running, wire::Request},
+        paths::Paths,
+    };
     use rustix::process::{Pid, Signal, kill_process};
     use serde_json::json;
 
@@ -247,7 +251,7 @@ mod in_tmux {
         desk.expect(&["andon demo"]);
         let mut states = std::fs::read_dir(&scratch).unwrap().map(|entry| entry.unwrap().path().join("state"));
         let demo = Paths { state_dir: states.find(|state| state.exists()).unwrap(), ..home.paths.clone() };
-        ask_running::<()>(&demo, &Request::Quit, PATIENCE).unwrap();
+        ask_running::<()>(&demo, &Request::Quit, TIMEOUT).unwrap();
         desk.expect(&["Not live"]);
         assert!(!home.paths.state_dir.exists());
     }

@@ -38,9 +38,9 @@ turnPage();
 addEventListener("hashchange", turnPage);
 addEventListener("click", click);
 
-const relay = new SharedWorker("/relay.js", { type: "module" }).port;
-relay.onmessage = ({ data }) => (data === "gone" || data === "outdated" ? showLink(data) : take(JSON.parse(data)));
-addEventListener("pagehide", () => relay.postMessage("closing"));
+const worker = new SharedWorker("/worker.js", { type: "module" }).port;
+worker.onmessage = ({ data }) => (data === "gone" || data === "outdated" ? showLink(data) : take(JSON.parse(data)));
+addEventListener("pagehide", () => worker.postMessage("closing"));
 addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
 
 /** @param {Message} message */

@@ -6,14 +6,14 @@
 use andon::{
     agents::claude::{self, hook::Defaults},
     model::{
-        hook::{Hook, Origin},
+        event::{Event, Origin},
         input::Input,
         json::LONGEST_PATH,
         monitor::Monitor,
         process::Process,
         secrets::{self, DISPLAY_CHARACTERS},
-        session_file::SessionFile,
-        status_line::StatusLine,
+        self_report::SelfReport,
+        vitals::Vitals,
     },
 };
 use andon_fuzz::{START, assert_shown, check_view, dice, meet_deadlines, monitor, plain_object, settings};
@@ -37,7 +37,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
             let journalled = serde_json::to_string(&input).unwrap();
             assert_eq!(serde_json::from_str::<Input>(&journalled).unwrap(), input);
             monitor.handle(now, &input);
-            if let Input::StatusLine(status) = &input {
+            if let Input::Vitals(status) = &input {
                 assert_shown(&monitor.status_line(status, &jiff::tz::TimeZone::UTC), 2 * DISPLAY_CHARACTERS);
             }
         }
@@ -64,15 +64,15 @@ fn decode(payload: &str, process: Process) -> Vec<Input> {
             assert_shown(text, DISPLAY_CHARACTERS);
         }
         let process = Some(process).filter(|process| process.pid > 0);
-        return vec![Input::Hook(hook.into(), Origin { process, account: Some(ACCOUNT.into()), ..Origin::default() })];
+        return vec![Input::Event(hook.into(), Origin { process, account: Some(ACCOUNT.into()), ..Origin::default() })];
     }
     match (claude::session_file::decode(payload, process.pid, ACCOUNT), payload) {
-        (Some(file), _) => vec![Input::File(process, file)],
+        (Some(file), _) => vec![Input::SelfReport(process, file)],
         (None, "{exit") => vec![Input::Exit(process)],
-        (None, "{outdated") => vec![Input::FileOutdated(process)],
-        (None, "{gone") => vec![Input::FileGone(process)],
+        (None, "{outdated") => vec![Input::SelfReportOutdated(process)],
+        (None, "{gone") => vec![Input::SelfReportGone(process)],
         (None, _) => {
-            claude::status_line::decode(payload, Some(ACCOUNT.into())).map(Input::StatusLine).into_iter().collect()
+            claude::status_line::decode(payload, Some(ACCOUNT.into())).map(Input::Vitals).into_iter().collect()
         }
     }
 }

@@ -5,13 +5,15 @@
 #[path = "../../tests/device/desk.rs"]
 mod desk;
 
-use andon::device::{
-    board::Kind,
-    protocol::{
-        Activity, Command, Deframer, Event, Limit, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, Session, State,
-        TAB5_LINE_LIMIT, Usage,
+use andon::{
+    base::text::Text,
+    device::{
+        board::Kind,
+        protocol::{
+            Activity, Command, Deframer, Event, Limit, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, Session, State,
+            TAB5_LINE_LIMIT, Usage,
+        },
     },
-    text::Text,
 };
 use andon_fuzz::{assert_shown, dice, pieces};
 use desk::Desk;

@@ -12,7 +12,7 @@ mod settings;
 mod shell;
 #[path = "../../src/host"]
 mod host {
-    pub mod slips;
+    pub mod syntax_hints;
 }
 
 use andon_fuzz::plain_object;

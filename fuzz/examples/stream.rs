@@ -2,12 +2,12 @@
 #![no_main]
 
 use andon::model::{
-    feed::{
-        Batch, News,
-        report::Report,
-        stream::{Decoder, Encoder, MOST_SESSIONS},
-    },
     input::Input,
+    remote::{
+        Batch, News,
+        stream::{Decoder, Encoder, MOST_SESSIONS},
+        streamed::StreamedSession,
+    },
     view::{SessionView, View},
 };
 use andon_fuzz::{START, assert_shown, check_view, dice, meet_deadlines, monitor, pieces};
@@ -55,7 +55,7 @@ fn check_round_trip(view: View) {
     let mut sessions: Vec<_> =
         view.iter().map(|session| Arc::new(SessionView { host: None, ..session.clone() })).collect();
     sessions.sort_by(|one, other| one.id.cmp(&other.id));
-    let reports = sessions.iter().map(|session| Report::of(session)).collect();
+    let reports = sessions.iter().map(|session| StreamedSession::of(session)).collect();
     let (_, bytes) = Encoder::start(Duration::from_secs(1), &View { sessions, ..View::default() }, START);
     assert_eq!(
         Decoder::default().take(&bytes),

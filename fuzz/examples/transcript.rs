@@ -2,11 +2,11 @@
 #![no_main]
 
 // These are private to the host tier, which is too large to build with instrumentation for their sake.
-#[path = "../../src/host/sources/transcripts/entry.rs"]
+#[path = "../../src/agents/claude/host/transcripts/entry.rs"]
 mod entry;
-#[path = "../../src/host/sources/transcripts/json.rs"]
+#[path = "../../src/agents/claude/host/transcripts/json.rs"]
 mod json;
-#[path = "../../src/host/sources/transcripts/lines.rs"]
+#[path = "../../src/agents/claude/host/transcripts/lines.rs"]
 mod lines;
 
 use andon::model::{self, usage::Tokens};

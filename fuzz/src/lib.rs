@@ -6,8 +6,8 @@ pub use mutation::mutate;
 
 use andon::{
     agents,
-    device::text::is_unprintable,
-    model::{alert::Trigger, input::Input, monitor::Monitor, settings::Settings, time::Millis, view::View},
+    base::{text::is_unprintable, time::Millis},
+    model::{alert::Trigger, input::Input, monitor::Monitor, settings::Settings, view::View},
 };
 use serde_json::Value;
 use std::{

@@ -10,7 +10,7 @@ use super::{
     face::{Context, Face},
     link::{Backlight, Link},
     outbox::Outbox,
-    protocol::{Calibrate, Command, Deframer, PROTOCOL, Pairs, Refusal, Reply, Version},
+    protocol::{BadCommand, Calibrate, Command, Deframer, PROTOCOL, Pairs, Reply, Version},
     screenshot::Screenshot,
     tab5::Tab5,
 };
@@ -177,13 +177,15 @@ impl<B: Board> Device<B> {
         true
     }
 
-    fn obey(&mut self, command: Result<Command, Refusal>) {
+    fn obey(&mut self, command: Result<Command, BadCommand>) {
         self.due = Some(self.context.now);
         self.context.link.hear(command.as_ref().ok(), self.context.now);
         let command = match command {
             Ok(command) => command,
-            Err(Refusal::BadCalibration) => return self.send(&Reply::Error(self.face.facts().calibration_help.into())),
-            Err(Refusal::Unknown) => return,
+            Err(BadCommand::BadCalibration) => {
+                return self.send(&Reply::Error(self.face.facts().calibration_help.into()));
+            }
+            Err(BadCommand::Unknown) => return,
         };
         if let Command::Calibrate(calibrate) = command {
             self.calibrate(calibrate);

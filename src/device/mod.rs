@@ -12,7 +12,6 @@ mod cube;
 mod display;
 pub mod draw;
 mod face;
-pub mod format;
 pub mod icon;
 mod light;
 mod link;
@@ -23,7 +22,6 @@ pub mod protocol;
 mod scene;
 mod screenshot;
 mod tab5;
-pub mod text;
 mod tilt;
 pub mod virtual_board;
 

@@ -1,6 +1,6 @@
 //! The wall clock, which only the host reads.
 
-use crate::model::time::Millis;
+use crate::base::time::Millis;
 use std::time::{SystemTime, UNIX_EPOCH};
 
 pub fn now() -> Millis {

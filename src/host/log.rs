@@ -1,7 +1,7 @@
 //! The daemon's log, and the opt-in log of whole payloads. A log that can't be written stops nothing.
 
 use super::paths::Paths;
-use crate::device::text::{Text, is_unprintable};
+use crate::base::text::{Text, is_unprintable};
 use jiff::ZonedDateTime;
 use std::{
     fmt::Display,

@@ -1,20 +1,17 @@
 //! Connects the model and the device to the operating system: `sources` bring inputs to the `daemon`,
 //! which keeps them in the `journal`, and `outputs` show the result.
 
-pub mod cli;
-pub mod client;
+pub mod agent;
 pub mod clock;
 pub mod config;
-pub mod daemon;
 pub mod demo;
 #[cfg(feature = "flash")]
 pub mod flash;
 pub mod http;
-pub mod journal;
+pub mod ipc;
 pub mod log;
 pub mod machine;
-mod markup;
-pub mod multiplexer;
+pub mod markup;
 pub mod os;
 pub mod outputs;
 pub mod panics;
@@ -22,11 +19,11 @@ pub mod paths;
 pub mod scenario;
 pub mod setup;
 pub mod simulator;
-mod slips;
-pub mod snapshot;
 pub mod sources;
+pub mod store;
+mod syntax_hints;
+pub mod terminals;
 pub mod text_file;
-pub mod wire;
 
 /// Everything asynchronous runs on the calling thread.
 pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {

@@ -1,7 +1,7 @@
 //! Keeps a record of the daemon's panics. It has no terminal, and a task that panics ends alone and unnoticed.
 
-use super::{log, paths::Paths, wire::Build};
-use crate::{device::text::Text, model::secrets::display};
+use super::{ipc::wire::Build, log, paths::Paths};
+use crate::{base::text::Text, model::secrets::display};
 use jiff::Timestamp;
 use std::{fs, panic, path::PathBuf};
 

@@ -1,7 +1,7 @@
 //! When the user is to be told of something. What is then done about it is the host's business.
 
-use super::{state::State, time::Millis, view::SessionView};
-use crate::device::text::Text;
+use super::{state::State, view::SessionView};
+use crate::base::{text::Text, time::Millis};
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
 
@@ -37,7 +37,7 @@ pub struct Alert {
     pub state: Option<State>,
     /// `None` for a new session.
     pub previous: Option<State>,
-    /// The hook event behind it, and that event's tool.
+    /// The event behind it, and that event's tool.
     pub cause: Cause,
 }
 
@@ -65,7 +65,7 @@ pub struct Cause {
 
 /// A session's state as the user knows it, and how far its alerts have got. Local and remote sessions each have one.
 #[derive(Clone, Debug, Default)]
-pub struct Standing {
+pub struct Tracker {
     /// `None` before the session is shown and after it has ended.
     pub state: Option<State>,
     pub previous: Option<State>,
@@ -75,7 +75,7 @@ pub struct Standing {
     pub(super) announced: Option<Duration>,
 }
 
-impl Standing {
+impl Tracker {
     /// Moves to `state`, and says whether that is a change.
     pub fn change(&mut self, state: Option<State>, at: Millis) -> bool {
         let changed = state != self.state;

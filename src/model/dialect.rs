@@ -4,10 +4,10 @@
 //! better dialect also mends what is already stored.
 
 use super::{
-    hook::{Fields, Hook},
+    event::{Event, Fields},
     state::State,
 };
-use crate::device::text::Text;
+use crate::base::text::Text;
 
 /// What an event means. The event itself holds the ids and the text, any of which an agent may lack.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -105,14 +105,14 @@ pub struct Dialect {
     /// The one of those that fires however a session goes.
     pub end_event: &'static str,
     /// `None` for an event that says nothing about a state, known or not.
-    pub signal: fn(&Hook) -> Option<Signal>,
+    pub signal: fn(&Event) -> Option<Signal>,
     pub tool: fn(&str) -> Tool,
     /// Where `signal` reads an event's text, words that give the same signal and nothing private.
-    pub gist: fn(&Hook) -> Option<&'static str>,
+    pub gist: fn(&Event) -> Option<&'static str>,
     /// The fields that every event has, and that therefore say nothing about this one.
     pub routine_fields: &'static [&'static str],
-    /// Where a [`Presence`](super::session_file::SessionFile) is read, as `andon explain` names it.
-    pub presence_source: &'static str,
+    /// Where a [`Presence`](super::self_report::SelfReport) is read, as `andon explain` names it.
+    pub report_source: &'static str,
     /// The agent's key among the apps that draw on its plan.
     pub app: &'static str,
 }
@@ -128,7 +128,7 @@ impl Dialect {
         tool: |_| Tool::Other,
         gist: |_| None,
         routine_fields: &[],
-        presence_source: "the agent",
+        report_source: "the agent",
         app: "",
     };
 

@@ -4,14 +4,13 @@
 //! text gives way to a tag, which is equal for equal texts and is too short and too salted to say more.
 
 use super::{
-    activity::Activity,
     dialect::{Dialect, Dialects},
-    feed::report::Report,
-    history::digest,
-    hook::{Fields, Hook},
+    event::{Event, Fields},
     input::Input,
+    remote::streamed::StreamedSession,
+    session::{activity::Activity, event_log::digest},
 };
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::{borrow::Cow, format};
 
 const TAG_START: &str = "[hidden ";
@@ -28,27 +27,27 @@ pub struct Hider {
 }
 
 impl Hider {
-    /// `input` as it may be kept, with or without a hider. Of the journal's inputs only hooks have text.
+    /// `input` as it may be kept, with or without a hider. Of the journal's inputs only events have text.
     pub fn input(hider: Option<Self>, input: &Input) -> Cow<'_, Input> {
         let mut input = Cow::Borrowed(input);
-        if let Some(hider) = hider.filter(|_| matches!(*input, Input::Hook(..)))
-            && let Input::Hook(hook, origin) = input.to_mut()
+        if let Some(hider) = hider.filter(|_| matches!(*input, Input::Event(..)))
+            && let Input::Event(event, origin) = input.to_mut()
         {
-            hider.hook(hook, hider.dialects.of(&origin.agent));
+            hider.event(event, hider.dialects.of(&origin.agent));
         }
         input
     }
 
-    fn hook(self, hook: &mut Hook, dialect: &Dialect) {
-        match (dialect.gist)(hook) {
-            Some(gist) => hook.text = gist.into(),
-            None => self.text(&mut hook.text),
+    fn event(self, event: &mut Event, dialect: &Dialect) {
+        match (dialect.gist)(event) {
+            Some(gist) => event.text = gist.into(),
+            None => self.text(&mut event.text),
         }
         // An event that andon doesn't know may have a sentence for its reason.
-        if !is_keyword(&hook.kind) {
-            hook.kind = Text::default();
+        if !is_keyword(&event.kind) {
+            event.kind = Text::default();
         }
-        self.fields(&mut hook.fields);
+        self.fields(&mut event.fields);
     }
 
     pub fn activity(self, activity: &mut Activity) {
@@ -58,7 +57,7 @@ impl Hider {
         calls.map(|call| &mut call.text).chain(halt).chain([&mut activity.text]).for_each(|text| self.text(text));
     }
 
-    pub fn report(self, report: &mut Report) {
+    pub fn report(self, report: &mut StreamedSession) {
         report.about.detail = Text::default();
         self.fields(&mut report.about.fields);
     }

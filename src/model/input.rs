@@ -1,42 +1,41 @@
 //! Everything that can be observed. The journal is a list of these.
 
 use super::{
-    feed,
-    hook::{Hook, Origin},
+    event::{Event, Origin},
     names::Worktree,
     pane::Pane,
     process::Process,
-    session_file::SessionFile,
+    remote,
+    self_report::SelfReport,
     state::State,
-    status_line::StatusLine,
-    time::Millis,
     usage::News,
+    vitals::Vitals,
 };
-use crate::device::text::Text;
+use crate::base::{text::Text, time::Millis};
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Input {
-    Hook(Box<Hook>, Origin),
-    /// A live process wrote its session file.
-    File(Process, SessionFile),
-    FileGone(Process),
-    /// The file's status changed while nobody watched. What it says now follows the hooks of that time.
-    FileOutdated(Process),
+    Event(Box<Event>, Origin),
+    /// A live process wrote its self-report.
+    SelfReport(Process, SelfReport),
+    SelfReportGone(Process),
+    /// The self-report's status changed while nobody watched. What it says now follows the events of that time.
+    SelfReportOutdated(Process),
     Exit(Process),
     /// A daemon in another PID namespace has taken over, and knows the first of each pair as the second.
     Renumbered(Vec<(Process, Process)>),
-    StatusLine(StatusLine),
+    Vitals(Vitals),
     /// Something learnt about the plan of the account with this config directory.
     Usage {
         account: String,
         news: Box<News>,
     },
-    /// Something noticed about a session that has no usable file.
-    Sign {
+    /// Something noticed about a session that has no usable report.
+    Clue {
         session: String,
-        sign: Sign,
+        clue: Clue,
     },
     /// Whether a project's root is in a git worktree.
     Located {
@@ -48,7 +47,7 @@ pub enum Input {
     /// News from a source that decides its sessions' states itself: the machine with this name, or else an app here.
     Remote {
         host: Option<Text>,
-        news: feed::News,
+        news: remote::News,
     },
     /// What the user should know of the part of the daemon with this name. `None` once that is over.
     Trouble {
@@ -78,18 +77,18 @@ impl Input {
     /// The session that the input itself names.
     pub fn session(&self) -> Option<&str> {
         match self {
-            Self::Hook(hook, _) => Some(&hook.session),
-            Self::File(_, file) => Some(&file.session),
-            Self::StatusLine(line) => Some(&line.session),
+            Self::Event(event, _) => Some(&event.session),
+            Self::SelfReport(_, report) => Some(&report.session),
+            Self::Vitals(line) => Some(&line.session),
             Self::Update(update) => Some(&update.session),
-            Self::Sign { session, .. } | Self::Seen(session) | Self::Delete(session) => Some(session),
+            Self::Clue { session, .. } | Self::Seen(session) | Self::Delete(session) => Some(session),
             _ => None,
         }
     }
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Sign {
+pub enum Clue {
     /// This many shell tools have started under the client since its dialog opened.
     ToolProcesses(usize),
     /// The transcript says that this tool call has begun.

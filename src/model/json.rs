@@ -1,6 +1,7 @@
 //! Reads another program's JSON tolerantly: a field of the wrong type, or half an emoji, costs only itself.
 
-use super::{secrets::INSPECTED_BYTES, time::Millis};
+use super::secrets::INSPECTED_BYTES;
+use crate::base::time::Millis;
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use core::fmt;
 use serde::{

@@ -1,7 +1,7 @@
 //! What a project is called.
 
 use super::secrets::DISPLAY_CHARACTERS;
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::{collections::BTreeMap, format, string::String};
 
 /// A second checkout of a repository.

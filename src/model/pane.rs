@@ -1,6 +1,6 @@
 //! Where in a terminal multiplexer a session lives.
 
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::string::String;
 use serde::{Deserialize, Serialize};
 

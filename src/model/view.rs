@@ -1,8 +1,8 @@
 //! What every surface draws. Nothing here is left for a surface to work out but the ticking of clocks.
 
-use super::{hook::Fields, pane::Pane, state::State, time::Millis, usage::UsageView};
+use super::{event::Fields, pane::Pane, state::State, usage::UsageView};
+use crate::base::{text::Text, time::Millis};
 pub use crate::device::protocol::Attention;
-use crate::device::text::Text;
 use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
 use serde::{Deserialize, Serialize};

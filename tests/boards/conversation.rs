@@ -7,14 +7,14 @@ use andon::{
         self,
         claude::{self, hook::Defaults},
     },
+    base::time::Millis,
     device::board::Kind,
-    host::outputs::boards::{conversation::Conversation, mirror::Now, report::Condition},
+    host::outputs::boards::{conversation::Conversation, sent::Now, status::Condition},
     model::{
-        hook::Origin,
+        event::Origin,
         input::Input,
         monitor::Monitor,
         state::State,
-        time::Millis,
         view::{EventView, SessionView, View},
     },
 };
@@ -47,7 +47,7 @@ impl Bench {
         let payload = json!({ "session_id": "s", "hook_event_name": "PreToolUse", "cwd": "/api", "tool_input": input });
         let mut monitor = Monitor::new(agents::settings());
         let hook = claude::hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
-        monitor.handle(now.wall, &Input::Hook(Box::new(hook), Origin::default()));
+        monitor.handle(now.wall, &Input::Event(Box::new(hook), Origin::default()));
         Self {
             conversation: Conversation::start(Arc::default(), Arc::default(), now.steady),
             firmware: Firmware::new(model),

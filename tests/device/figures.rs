@@ -1,10 +1,12 @@
 //! Pace, and how figures are written.
 
 use crate::seeded;
-use andon::device::{
-    format,
-    pace::{Outlook, Pace, severity},
-    protocol::{Extra, HostClock, Plan, Severity},
+use andon::{
+    base::format,
+    device::{
+        pace::{Outlook, Pace, severity},
+        protocol::{Extra, HostClock, Plan, Severity},
+    },
 };
 use proptest::prelude::*;
 

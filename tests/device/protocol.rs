@@ -1,7 +1,7 @@
 //! The codec: exact bytes, the contract's rules, and what no text can do to a line.
 
 use crate::seeded;
-use andon::device::{protocol::*, text::Text};
+use andon::{base::text::Text, device::protocol::*};
 use proptest::prelude::*;
 
 /// Checks both directions.
@@ -140,10 +140,14 @@ fn bad_parts_of_a_usage_line_cost_only_themselves() {
 #[test]
 fn the_grammar_is_the_contracts() {
     for line in ["", " idle", "IDLE", "idle\tnow", "theme mech", "session", "session  \tlabel=x", "event Stop\tcwd=/"] {
-        assert_eq!(Command::decode(line), Err(Refusal::Unknown), "{line:?}");
+        assert_eq!(Command::decode(line), Err(BadCommand::Unknown), "{line:?}");
     }
     for arguments in ["", "rot=4", "sign=0", "offset=361", "offset=nan", "rot=1 tilt=2", "rot", "reset rot=1"] {
-        assert_eq!(Command::decode(&format!("calibrate {arguments}")), Err(Refusal::BadCalibration), "{arguments:?}");
+        assert_eq!(
+            Command::decode(&format!("calibrate {arguments}")),
+            Err(BadCommand::BadCalibration),
+            "{arguments:?}"
+        );
     }
     assert_eq!(Command::decode("ping   again"), Ok(Command::Ping));
     assert_eq!(Command::decode("view sideways"), Ok(Command::View(View::Grid)));

@@ -1,7 +1,7 @@
 //! `andon board simulate`, through its pseudo-terminal and its standard streams.
 
 use super::desk::assemble;
-use crate::home::{Home, PATIENCE, Running, wait_for};
+use crate::home::{Home, Running, TIMEOUT, wait_for};
 use andon::device::draw::colour::{BLUE, RED};
 use serialport::TTYPort;
 use std::{
@@ -32,7 +32,7 @@ impl Simulator {
     }
 
     fn connect(&self) -> Host {
-        Host(BufReader::new(serialport::new(&self.path, 115_200).timeout(PATIENCE).open_native().unwrap()))
+        Host(BufReader::new(serialport::new(&self.path, 115_200).timeout(TIMEOUT).open_native().unwrap()))
     }
 }
 

@@ -1,6 +1,6 @@
 //! An HTTP client plain enough to send what a well-behaved one would not.
 
-use crate::home::{Home, PATIENCE};
+use crate::home::{Home, TIMEOUT};
 use serde_json::Value;
 use std::{
     io::{BufRead, BufReader, Read, Write},
@@ -51,7 +51,7 @@ impl Http {
     pub fn connect(self) -> Connection {
         let stream = TcpStream::connect(self.0).unwrap();
         stream.set_nodelay(true).unwrap();
-        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_read_timeout(Some(TIMEOUT)).unwrap();
         Connection(BufReader::new(stream))
     }
 }

@@ -1,4 +1,4 @@
-use super::{PATIENCE, block_on};
+use super::{TIMEOUT, block_on};
 use andon::host::os::channel::{Listener, connect};
 use std::{
     io::{ErrorKind, Read, Write},
@@ -19,7 +19,7 @@ fn echo(state_dir: &Path, callers: u8, size: usize) {
         let call = |byte| {
             let state_dir = state_dir.to_owned();
             tokio::task::spawn_blocking(move || {
-                let mut connection = connect(&state_dir, PATIENCE).unwrap();
+                let mut connection = connect(&state_dir, TIMEOUT).unwrap();
                 connection.write_all(&vec![byte; size]).unwrap();
                 let mut reply = Vec::new();
                 connection.read_to_end(&mut reply).unwrap();
@@ -60,7 +60,7 @@ fn a_directory_too_long_for_a_socket_works() {
 fn a_new_daemon_replaces_what_the_last_one_left() {
     let home = tempfile::tempdir().unwrap();
     let is_absent = || {
-        let refusal = connect(home.path(), PATIENCE).err();
+        let refusal = connect(home.path(), TIMEOUT).err();
         refusal.is_some_and(|error| matches!(error.kind(), ErrorKind::NotFound | ErrorKind::ConnectionRefused))
     };
     assert!(is_absent());
@@ -68,7 +68,7 @@ fn a_new_daemon_replaces_what_the_last_one_left() {
     // Another test's child may hold a copy of the listener for a moment, between its fork and its exec.
     let began = std::time::Instant::now();
     while !is_absent() {
-        assert!(began.elapsed() < PATIENCE);
+        assert!(began.elapsed() < TIMEOUT);
         thread::yield_now();
     }
     echo(home.path(), 1, 1);
@@ -79,7 +79,7 @@ fn a_reply_is_still_read_if_the_timeout_is_changed_after_the_daemon_has_gone() {
     let home = tempfile::tempdir().unwrap();
     let mut connection = block_on(async {
         let mut listener = Listener::bind(home.path()).unwrap();
-        let connection = connect(home.path(), PATIENCE).unwrap();
+        let connection = connect(home.path(), TIMEOUT).unwrap();
         listener.accept().await.unwrap().write_all(b"r").await.unwrap();
         connection
     });
@@ -93,7 +93,7 @@ fn a_hung_daemon_times_out_reads_writes_and_connects() {
     let home = tempfile::tempdir().unwrap();
     block_on(async {
         let _listener = Listener::bind(home.path()).unwrap();
-        let mut connection = connect(home.path(), PATIENCE).unwrap();
+        let mut connection = connect(home.path(), TIMEOUT).unwrap();
         connection.set_timeout(Some(BRIEF)).unwrap();
         assert_eq!(connection.read(&mut [0]).unwrap_err().kind(), ErrorKind::TimedOut);
         assert_eq!(connection.write_all(&vec![0; LARGE]).unwrap_err().kind(), ErrorKind::TimedOut);
@@ -119,10 +119,10 @@ fn neither_end_talks_to_another_user() {
         open_up(&socket);
         let mut stranger = super::as_nobody(|| UnixStream::connect(&socket).unwrap());
         stranger.write_all(b"s").unwrap();
-        let refusal = super::as_nobody(|| connect(home.path(), PATIENCE).unwrap_err());
+        let refusal = super::as_nobody(|| connect(home.path(), TIMEOUT).unwrap_err());
         assert!(refusal.to_string().contains("another user"), "{refusal}");
 
-        let mut ours = connect(home.path(), PATIENCE).unwrap();
+        let mut ours = connect(home.path(), TIMEOUT).unwrap();
         ours.write_all(b"o").unwrap();
         assert_eq!(listener.accept().await.unwrap().read_u8().await.unwrap(), b'o');
     });
@@ -146,7 +146,7 @@ fn the_pipe_belongs_to_its_user_and_admits_nobody_else() {
         let mut listener = Listener::bind(home.path()).unwrap();
         // The first instance of the pipe is made in one place, and later ones in another.
         for _ in 0..2 {
-            let _caller = connect(home.path(), PATIENCE).unwrap();
+            let _caller = connect(home.path(), TIMEOUT).unwrap();
             let pipe = listener.accept().await.unwrap();
             let (mut owner, mut rules, mut descriptor) = (ptr::null_mut(), ptr::null_mut(), ptr::null_mut());
             let (mut rule, mut name) = (ptr::null_mut(), ptr::null_mut());

@@ -13,11 +13,11 @@ mod spawn;
 use std::time::Duration;
 
 /// Only a failing test waits this long.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 fn block_on<T>(work: impl Future<Output = T>) -> T {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
-    runtime.block_on(async { tokio::time::timeout(PATIENCE, work).await.expect("timed out") })
+    runtime.block_on(async { tokio::time::timeout(TIMEOUT, work).await.expect("timed out") })
 }
 
 /// Runs `work` as an unprivileged user. To Linux itself, a user is a property of one thread.

@@ -47,6 +47,6 @@ fn another_user_is_never_trusted_even_after_closing() {
     assert_eq!(accepted.read(&mut [0]).unwrap(), 0);
     let began = Instant::now();
     while let Ok(found) = owner(local, remote) {
-        assert!(!found.is_trusted() && began.elapsed() < super::PATIENCE);
+        assert!(!found.is_trusted() && began.elapsed() < super::TIMEOUT);
     }
 }

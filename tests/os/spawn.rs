@@ -1,4 +1,4 @@
-use super::PATIENCE;
+use super::TIMEOUT;
 use andon::host::os::spawn::{detached, kill_group, output_within, shell};
 use std::{
     fs,
@@ -19,7 +19,7 @@ fn a_detached_process_keeps_no_descriptor_directory_or_stray_variable() {
     detached(Command::new("/bin/sh").args(["-c", script]).arg(&report).env("CHOSEN", "chosen")).unwrap();
     let began = Instant::now();
     while !report.exists() {
-        assert!(began.elapsed() < PATIENCE);
+        assert!(began.elapsed() < TIMEOUT);
         std::thread::yield_now();
     }
     assert_eq!(fs::read_to_string(report).unwrap(), format!("/ [] chosen {} \n", std::env::var("PATH").unwrap()));
@@ -42,7 +42,7 @@ fn killing_a_group_ends_what_the_shell_started() {
 
 #[test]
 fn a_system_program_that_fails_or_hangs_is_reported() {
-    let failure = output_within(&mut shell(r"printf 'no\033 bus' >&2; exit 1"), PATIENCE).unwrap_err();
+    let failure = output_within(&mut shell(r"printf 'no\033 bus' >&2; exit 1"), TIMEOUT).unwrap_err();
     assert_eq!(failure.to_string(), "/bin/sh failed: no  bus");
     let hang = output_within(Command::new("sleep").arg("60"), Duration::from_millis(10)).unwrap_err();
     assert!(hang.to_string().starts_with("sleep didn't finish"), "{hang}");

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::home::{ANDON, Home, Running, wait_for, wait_until};
 use andon::{
-    host::{client, journal::Journal, os},
+    host::{ipc::client, os, store::journal::Journal},
     model::process::Process,
 };
 use serde_json::{Value, json};

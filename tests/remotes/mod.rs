@@ -12,7 +12,7 @@ mod stream;
 
 use andon::{
     agents::claude::{self, hook::Defaults},
-    model::{hook::Origin, input::Input},
+    model::{event::Origin, input::Input},
 };
 use serde_json::{Value, json};
 
@@ -21,7 +21,7 @@ fn hook(project: &str, event: &str, mut fields: Value) -> Input {
     let base =
         json!({ "session_id": format!("{project}-id"), "cwd": format!("/work/{project}"), "hook_event_name": event });
     fields.as_object_mut().unwrap().extend(base.as_object().unwrap().clone());
-    Input::Hook(Box::new(claude::hook::decode(&fields.to_string(), &Defaults::default()).unwrap()), Origin::default())
+    Input::Event(Box::new(claude::hook::decode(&fields.to_string(), &Defaults::default()).unwrap()), Origin::default())
 }
 
 fn bash(command: &str) -> Value {

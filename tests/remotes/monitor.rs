@@ -3,17 +3,17 @@
 use super::{bash, hook};
 use andon::{
     agents,
+    base::time::Millis,
     model::{
         alert::Trigger,
-        feed::{
+        input::Input,
+        monitor::{Effect, Monitor},
+        remote::{
             News,
             stream::{Decoder, Encoder},
         },
-        input::Input,
-        monitor::{Effect, Monitor},
         settings::Settings,
         state::State,
-        time::Millis,
         view::SessionView,
     },
 };

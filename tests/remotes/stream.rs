@@ -4,15 +4,15 @@ use super::{bash, hook};
 use crate::seeded;
 use andon::{
     agents,
+    base::time::Millis,
     model::{
-        feed::{
-            Batch, News,
-            report::Report,
-            stream::{Decoder, Encoder, Fault, LONGEST_LINE, MOST_NOISE, MOST_SESSIONS},
-        },
         input::Input,
         monitor::Monitor,
-        time::Millis,
+        remote::{
+            Batch, News,
+            stream::{Decoder, Encoder, Fault, LONGEST_LINE, MOST_NOISE, MOST_SESSIONS},
+            streamed::StreamedSession,
+        },
         view::View,
     },
 };
@@ -59,8 +59,8 @@ fn steps() -> impl Strategy<Value = Vec<(u8, usize)>> {
     vec((0..4_u8, 0..5_usize), 1..20)
 }
 
-fn reports(view: &View) -> Vec<Report> {
-    view.iter().map(Report::of).collect()
+fn reports(view: &View) -> Vec<StreamedSession> {
+    view.iter().map(StreamedSession::of).collect()
 }
 
 proptest! {
@@ -186,7 +186,7 @@ fn the_largest_session_fits_a_line() {
     for key in ["id", "name", "project", "root", "cwd", "detail", "model"] {
         session[key] = json!(long);
     }
-    let report = serde_json::from_value::<Report>(session).unwrap().bounded();
+    let report = serde_json::from_value::<StreamedSession>(session).unwrap().bounded();
     assert!(matches!(decode(&snapshot(&[json!(report)], 0))[..], [Ok(_)]));
 }
 

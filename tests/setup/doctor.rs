@@ -1,6 +1,6 @@
 use super::{Machine, SETTINGS, assert_says, outcome};
 use crate::home::{ANDON, wait_until};
-use andon::host::{clock, journal, os::channel::Listener};
+use andon::host::{clock, os::channel::Listener, store::journal};
 use serde_json::json;
 use std::{fs, thread, time::Duration};
 

@@ -2,7 +2,7 @@
 
 use super::shell::Shell;
 use crate::home::{Home, wait_for};
-use andon::host::{journal::inbox::Inbox, os};
+use andon::host::{os, store::inbox::Inbox};
 use rustix::process::Signal;
 use serde_json::json;
 use std::fs;

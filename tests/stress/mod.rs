@@ -4,9 +4,12 @@
 
 mod faults;
 
-use crate::home::{Client, Home, PATIENCE, wait_for};
+use crate::home::{Client, Home, TIMEOUT, wait_for};
 use andon::{
-    host::{client, journal, wire::Request},
+    host::{
+        ipc::{client, wire::Request},
+        store::journal,
+    },
     model::view::View,
 };
 use faults::{Board, Faults};
@@ -168,7 +171,7 @@ fn stress() {
     while_all_work(&sessions, || (0..KILLS / 2).for_each(|_| faults.kill_daemon()));
     let miscounted = || {
         let view: View =
-            client::ask_running(&home.paths, &Request::View { events: true }, PATIENCE).unwrap_or_else(|_| {
+            client::ask_running(&home.paths, &Request::View { events: true }, TIMEOUT).unwrap_or_else(|_| {
                 home.list();
                 View::default()
             });
@@ -215,7 +218,7 @@ fn stress() {
     assert!(alerts > SESSIONS);
     let journal = rusqlite::Connection::open(journal::path(&home.paths)).unwrap();
     assert_eq!(journal.query_row("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
-    assert!(!journal::set_aside::corrupt_journal(&home.paths).exists());
+    assert!(!andon::host::store::set_aside::corrupt_journal(&home.paths).exists());
     println!(
         "{} hooks, {} alerts",
         sessions.iter().map(|session| session.steps.load(Ordering::SeqCst)).sum::<u64>(),

@@ -3,11 +3,9 @@
 use super::tree::{append, lines, response, with};
 use crate::home::{Client, Home, feed, wait_for};
 use andon::{
-    host::{client, clock},
-    model::{
-        time::Millis,
-        usage::{AccountView, moment, timestamp},
-    },
+    base::time::Millis,
+    host::{clock, ipc::client},
+    model::usage::{AccountView, moment, timestamp},
 };
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};

@@ -2,11 +2,11 @@
 
 use andon::{
     agents::claude::{self, cache::CacheFile},
+    base::time::Millis,
     compat::claude_monitor,
     device::protocol::{Command, Severity},
     model::{
         names::Nicknames,
-        time::Millis,
         usage::{
             AccountView, Cache, News, Outlook, ProjectUse, RefreshOutcome, Rise, Source, Split, Usage, UsageView,
             moment, timestamp,

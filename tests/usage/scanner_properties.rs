@@ -2,12 +2,12 @@
 
 use super::tree::{Tree, by_root, lines, response, with};
 use andon::{
-    agents::claude::prices::{Prices, Service},
-    host::sources::transcripts::Period,
-    model::{
-        time::Millis,
-        usage::{Tokens, timestamp},
+    agents::claude::{
+        host::transcripts::Period,
+        prices::{Prices, Service},
     },
+    base::time::Millis,
+    model::usage::{Tokens, timestamp},
 };
 use proptest::{collection::vec, prelude::*, sample::Index};
 use serde_json::{Value, json};

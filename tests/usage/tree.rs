@@ -1,6 +1,9 @@
 //! Transcripts on disk, for the tests to scan.
 
-use andon::{agents::claude::prices::Prices, host::sources::transcripts::Scan, model::usage::Tokens};
+use andon::{
+    agents::claude::{host::transcripts::Scan, prices::Prices},
+    model::usage::Tokens,
+};
 use serde_json::{Value, json};
 use std::{
     collections::BTreeMap,

@@ -3,10 +3,9 @@
 
 use super::limits::{self, SCOPED, SESSION, WEEKLY};
 use crate::{
-    device::text::Text,
+    base::{text::Text, time::Millis},
     model::{
         json::Object,
-        time::Millis,
         usage::{App, Cache, Extra, Limit, MOST_ROWS, Plan, Spend},
     },
 };

@@ -2,8 +2,8 @@
 
 use crate::model::{
     dialect::{Dialect, Failure, Signal, Tool},
+    event::Event,
     hiding::PLAN_LIMIT,
-    hook::Hook,
     state::State,
 };
 
@@ -16,7 +16,7 @@ pub const DIALECT: Dialect = Dialect {
     tool,
     gist,
     routine_fields: &["session_id", "hook_event_name", "transcript_path", "cwd", "prompt_id", "permission_mode"],
-    presence_source: "the session file",
+    report_source: "the session file",
     app: "claude_code",
 };
 
@@ -31,7 +31,7 @@ pub const EVENTS: &[&str] = &[
 /// How the prompt begins with which the client tells Claude that a background task has ended.
 pub const TASK_REPORT: &str = "<task-notification>";
 
-fn signal(hook: &Hook) -> Option<Signal> {
+fn signal(hook: &Event) -> Option<Signal> {
     let kind = hook.kind.as_str();
     Some(match hook.name.as_str() {
         "SessionStart" if kind == "compact" => Signal::Alive,
@@ -91,7 +91,7 @@ fn tool(name: &str) -> Tool {
     }
 }
 
-fn gist(hook: &Hook) -> Option<&'static str> {
+fn gist(hook: &Event) -> Option<&'static str> {
     match signal(hook)? {
         Signal::Prompted { by_user: false } => Some(TASK_REPORT),
         Signal::TurnFailed(failure) => Some(if failure == Failure::PlanLimit { PLAN_LIMIT } else { "" }),

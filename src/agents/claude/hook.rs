@@ -1,10 +1,10 @@
-//! Turns a hook's payload into a [`Hook`]. Unknown events and fields are data, not errors.
+//! Turns a hook's payload into a [`Event`]. Unknown events and fields are data, not errors.
 
 use super::PROBE_SESSION;
 use crate::{
-    device::text::Text,
+    base::text::Text,
     model::{
-        hook::{Agent, Fields, Hook, Task},
+        event::{Event, Fields, Subagent, Task},
         json::{Object, excerpt},
         secrets::{display, display_field},
     },
@@ -56,7 +56,7 @@ impl fmt::Display for Undecodable {
 
 impl core::error::Error for Undecodable {}
 
-pub fn decode(payload: &str, defaults: &Defaults) -> Result<Hook, Undecodable> {
+pub fn decode(payload: &str, defaults: &Defaults) -> Result<Event, Undecodable> {
     let payload = Object::parse_keeping(payload, &["session_id", "hook_event_name"]).ok_or(Undecodable::NotAnObject)?;
     // Each nested object is read once, since a tool's input or result is most of a large payload.
     let nested: Vec<_> = payload.0.iter().map(|(_, value)| Object::parse(value.get())).collect();
@@ -78,16 +78,16 @@ pub fn decode(payload: &str, defaults: &Defaults) -> Result<Hook, Undecodable> {
     };
     let text = describe_call(object("tool_input"))
         .or_else(|| first(&["message", "prompt", "last_assistant_message", "error_details"]));
-    Ok(Hook {
+    Ok(Event {
         session: session.filter(|id| id != PROBE_SESSION).ok_or(Undecodable::NoSession)?,
         name: name(event),
         kind: kind.map(name).unwrap_or_default(),
         tool: tool.map(name).unwrap_or_default(),
         text: text.map(|text| display(&text)).unwrap_or_default(),
         call: payload.string("tool_use_id"),
-        agent: payload
+        subagent: payload
             .string("agent_id")
-            .map(|id| Agent { id, kind: first(&["agent_type"]).map(name).unwrap_or_default() }),
+            .map(|id| Subagent { id, kind: first(&["agent_type"]).map(name).unwrap_or_default() }),
         turn: payload.string("prompt_id"),
         tasks: payload.value("background_tasks").map(remaining_tasks),
         launched: launched_task(object("tool_response")),

@@ -1,7 +1,7 @@
 //! Claude's keys for its plan limits, and the window that each stands for.
 
 use crate::{
-    device::text::Text,
+    base::text::Text,
     model::{
         json::Object,
         usage::{Limit, WEEK},

@@ -3,6 +3,8 @@
 pub mod cache;
 mod dialect;
 pub mod hook;
+#[cfg(feature = "host")]
+pub mod host;
 mod limits;
 pub mod prices;
 pub mod session_file;

@@ -2,17 +2,19 @@
 //! every field but the id is optional.
 
 use super::PROBE_SESSION;
-use crate::model::{
-    json::{self, Object},
-    pane::{Pane, TMUX},
-    process::Namespace,
-    secrets::display,
-    session_file::{SessionFile, Status},
-    time::Millis,
+use crate::{
+    base::time::Millis,
+    model::{
+        json::{self, Object},
+        pane::{Pane, TMUX},
+        process::Namespace,
+        secrets::display,
+        self_report::{SelfReport, Status},
+    },
 };
 
 /// `None` for a file that is half written, or is something else altogether.
-pub fn decode(text: &str, pid: u32, account: &str) -> Option<SessionFile> {
+pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
     let file = Object::parse(text)?;
     let word = |key: &str| file.string(key).unwrap_or_default();
     let status = match (word("status").as_str(), word("waitingFor").as_str()) {
@@ -27,7 +29,7 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SessionFile> {
     };
     let name = file.excerpt("name").filter(|_| word("nameSource") == "user");
     let tmux = word("tmux");
-    Some(SessionFile {
+    Some(SelfReport {
         agent: Default::default(),
         pid,
         session: file.string("sessionId").filter(|id| id != PROBE_SESSION)?,

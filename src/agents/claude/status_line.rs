@@ -7,14 +7,14 @@ use super::{
 use crate::model::{
     json::Object,
     secrets::display,
-    status_line::StatusLine,
-    usage::{Report, Spent},
+    usage::{SessionUsage, Spent},
+    vitals::Vitals,
 };
 use alloc::string::String;
 
-pub fn decode(payload: &str, account: Option<String>) -> Option<StatusLine> {
+pub fn decode(payload: &str, account: Option<String>) -> Option<Vitals> {
     let payload = Object::parse(payload)?;
-    Some(StatusLine {
+    Some(Vitals {
         session: Some(payload.string("session_id").unwrap_or_default()).filter(|id| id != PROBE_SESSION)?,
         client: None,
         account,
@@ -24,11 +24,11 @@ pub fn decode(payload: &str, account: Option<String>) -> Option<StatusLine> {
     })
 }
 
-fn usage(payload: &Object) -> Report {
+fn usage(payload: &Object) -> SessionUsage {
     let (limits, cost) = (payload.object("rate_limits"), payload.object("cost"));
     let limit = |(key, name)| limits::decode(key, &limits.object(name), "used_percentage");
     let total = |key, scale: f64| libm::round(cost.value(key).unwrap_or(0.0) * scale) as u64;
-    Report {
+    SessionUsage {
         limits: [(SESSION, "five_hour"), (WEEKLY, "seven_day")].into_iter().filter_map(limit).collect(),
         spent: Spent { microdollars: total("total_cost_usd", 1e6), api_ms: total("total_api_duration_ms", 1.0) },
     }

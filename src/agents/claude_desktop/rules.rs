@@ -1,16 +1,15 @@
 //! Makes one session of the notifications. Time is an argument.
 
 use crate::{
-    device::text::Text,
+    base::{text::Text, time::Millis},
     model::{
-        feed::{
-            Batch, News,
-            report::{About, Report},
-        },
         input::Input,
+        remote::{
+            Batch, News,
+            streamed::{About, StreamedSession},
+        },
         secrets::display,
         state::State,
-        time::Millis,
         view::EventView,
     },
 };
@@ -79,7 +78,7 @@ pub struct Desktop {
     /// Those that need you, each with when it came by our clock.
     pending: Vec<(Millis, Toast)>,
     in_front_since: Option<Millis>,
-    session: Option<Report>,
+    session: Option<StreamedSession>,
 }
 
 impl Desktop {
@@ -108,7 +107,7 @@ impl Desktop {
         let looking = self.in_front_since.is_some_and(|since| since + GLANCE <= now);
         let last_expiry = self.pending.iter().map(|(at, _)| *at + rules.wait).max();
         self.pending.retain(|(at, _)| !looking && now < *at + rules.wait);
-        let Some(Report { state, about, .. }) = &mut self.session else { return };
+        let Some(StreamedSession { state, about, .. }) = &mut self.session else { return };
         match (self.pending.first(), self.pending.last()) {
             (Some((oldest_at, _)), Some((_, newest))) => {
                 if *state != State::WaitingPermission {
@@ -129,7 +128,7 @@ impl Desktop {
     }
 
     /// The session, if there is one. `None` until the notifications have been read once.
-    fn sessions(&self) -> Option<Vec<Report>> {
+    fn sessions(&self) -> Option<Vec<StreamedSession>> {
         self.listed.as_ref().map(|_| self.session.iter().cloned().collect())
     }
 
@@ -151,7 +150,7 @@ impl Desktop {
         if needs_you {
             self.pending.push((at, toast.clone()));
         }
-        let Report { state, about, .. } = self.session.get_or_insert_with(|| Report {
+        let StreamedSession { state, about, .. } = self.session.get_or_insert_with(|| StreamedSession {
             id: SESSION.into(),
             state: State::WaitingInput,
             about: About { project: NAME.into(), created_at: at, state_since: at, ..About::default() },

@@ -1,9 +1,11 @@
 //! claude-monitor's reply to `GET /usage`, and its history file.
 
-use crate::model::{
-    json::Object,
-    time::Millis,
-    usage::{AccountView, Chart, LimitView, ProjectView, Sample, Source, UsageView, timestamp},
+use crate::{
+    base::time::Millis,
+    model::{
+        json::Object,
+        usage::{AccountView, Chart, LimitView, ProjectView, Sample, Source, UsageView, timestamp},
+    },
 };
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};

@@ -5,7 +5,7 @@ use super::{
     line::split_word,
     record::{LineWriter, Record, count, shortened},
 };
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::{boxed::Box, string::String, vec::Vec};
 
 #[derive(Clone, Debug, PartialEq)]
@@ -60,7 +60,7 @@ pub enum View {
 
 /// Why a line is no command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Refusal {
+pub enum BadCommand {
     /// An empty line, an unknown word or a record without a name. It gets no reply.
     Unknown,
     /// `calibrate` with bad arguments. It is answered with `ERROR`.
@@ -69,9 +69,9 @@ pub enum Refusal {
 
 impl Command {
     /// Reads one line from a [`Deframer`](super::Deframer).
-    pub fn decode(line: &str) -> Result<Self, Refusal> {
+    pub fn decode(line: &str) -> Result<Self, BadCommand> {
         let (word, argument) = split_word(line);
-        let record = Record::parse(argument).ok_or(Refusal::Unknown);
+        let record = Record::parse(argument).ok_or(BadCommand::Unknown);
         Ok(match word {
             "subagent_start" => Self::SubagentStart,
             "subagent_stop" => Self::SubagentStop,
@@ -84,18 +84,18 @@ impl Command {
             "status" => Self::Status,
             "version" => Self::Version,
             "screenshot" => Self::Screenshot,
-            "calibrate" => Self::Calibrate(Calibrate::parse(argument).ok_or(Refusal::BadCalibration)?),
+            "calibrate" => Self::Calibrate(Calibrate::parse(argument).ok_or(BadCommand::BadCalibration)?),
             "view" => Self::View(View::parse(argument)),
-            "event" => Self::Event(Event::decode(record?).ok_or(Refusal::Unknown)?),
+            "event" => Self::Event(Event::decode(record?).ok_or(BadCommand::Unknown)?),
             "session" => Self::Session(Session::decode(record?)),
             "session_end" => Self::SessionEnd(Text::new(record?.name)),
             "session_clear" => Self::SessionClear,
             "usage" if argument == "none" => Self::Usage(None),
             "usage" => Self::Usage(Some(Box::new(Usage::decode(record?)))),
             "overall" => Self::Overall(Activity::decode(record?, State::from_word(record?.name))),
-            "more" => Self::More(count(argument).ok_or(Refusal::Unknown)?),
+            "more" => Self::More(count(argument).ok_or(BadCommand::Unknown)?),
             "mute" => Self::Mute(argument.starts_with('1')),
-            _ => Self::State(State::from_word(word).ok_or(Refusal::Unknown)?),
+            _ => Self::State(State::from_word(word).ok_or(BadCommand::Unknown)?),
         })
     }
 

@@ -1,7 +1,7 @@
 //! The serial protocol, both ways, for host and board alike: claude-monitor's protocol 8 and andon's additions.
 //!
 //! A [`Deframer`] turns bytes into lines. The host encodes [`Command`]s and decodes [`Reply`]s; a board does the
-//! opposite. Every string is a [`Text`](super::text::Text), so none can add a field or a line.
+//! opposite. Every string is a [`Text`](crate::base::text::Text), so none can add a field or a line.
 
 mod command;
 mod line;
@@ -11,7 +11,7 @@ mod session;
 mod state;
 mod usage;
 
-pub use command::{Calibrate, Command, Refusal, View};
+pub use command::{BadCommand, Calibrate, Command, View};
 pub use line::Deframer;
 pub use reply::{Feature, Pairs, Reply, Version};
 pub use session::{Activity, Clocks, Event, Session};

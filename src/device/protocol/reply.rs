@@ -1,7 +1,7 @@
 //! What a board says to the host.
 
 use super::{Command, SHORTEST_LINE_LIMIT, TAB5_LINE_LIMIT, line::split_word};
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::{
     format,
     string::{String, ToString},

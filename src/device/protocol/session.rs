@@ -4,7 +4,7 @@ use super::{
     State,
     record::{LineWriter, Record, count, shortened},
 };
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::vec::Vec;
 
 /// What a session, or the most urgent of all sessions, is doing. `None` leaves a board's value as it is.

@@ -1,7 +1,7 @@
 //! The `usage` record: plan limits, the week's history and its split by app and project.
 
 use super::record::{LineWriter, Record, count};
-use crate::device::{
+use crate::base::{
     format::{date, money},
     text::Text,
 };

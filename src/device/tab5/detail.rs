@@ -5,13 +5,15 @@ use super::{
     tile,
     tiles::Tile,
 };
-use crate::device::{
-    clock::Clock,
-    draw::{Rect, Screen, colour::*, font},
-    format::stopwatch,
-    link::Link,
-    protocol::Event,
-    scene::{Align, Pen, Scene},
+use crate::{
+    base::format::stopwatch,
+    device::{
+        clock::Clock,
+        draw::{Rect, Screen, colour::*, font},
+        link::Link,
+        protocol::Event,
+        scene::{Align, Pen, Scene},
+    },
 };
 use alloc::format;
 

@@ -13,13 +13,12 @@ use super::{
     clock::Clock,
     draw::Screen,
     face::{Context, Face, Facts, Readout},
-    format,
     link::Backlight,
     protocol::{Command, Feature, Pairs, Reply, TAB5_LINE_LIMIT, View},
     scene::Scene,
-    text::Text,
     tilt::{self, Sector},
 };
+use crate::base::{format, text::Text};
 use alloc::{
     string::{String, ToString},
     vec::Vec,

@@ -1,15 +1,17 @@
 //! Draws one session: its title, icon, state and clock, and what it waits for.
 
 use super::{layout::Scale, tiles::Tile};
-use crate::device::{
-    clock::Clock,
-    draw::{Colour, Rect, colour::*, font},
-    format::{stopwatch, subagents},
-    icon::{self, Icon},
-    light::Light,
-    link::Link,
-    protocol::{Attention, State},
-    scene::{Align, Pen, Scene},
+use crate::{
+    base::format::{stopwatch, subagents},
+    device::{
+        clock::Clock,
+        draw::{Colour, Rect, colour::*, font},
+        icon::{self, Icon},
+        light::Light,
+        link::Link,
+        protocol::{Attention, State},
+        scene::{Align, Pen, Scene},
+    },
 };
 use alloc::{format, string::String};
 

@@ -1,11 +1,13 @@
 //! The sessions that the Tab5 knows of, and which of them have a place on the screen.
 
 use super::layout;
-use crate::device::{
-    clock::Clock,
-    light::Light,
-    protocol::{Attention, Command, Event, Session, State},
-    text::Text,
+use crate::{
+    base::text::Text,
+    device::{
+        clock::Clock,
+        light::Light,
+        protocol::{Attention, Command, Event, Session, State},
+    },
 };
 use alloc::{collections::VecDeque, vec::Vec};
 use core::time::Duration;

@@ -11,11 +11,11 @@ pub use user_hook::UserHook;
 use super::{
     os,
     paths::{self, Paths},
-    slips, text_file,
+    syntax_hints, text_file,
 };
 use crate::{
     agents::{self, claude::prices::Prices, claude_desktop::rules as desktop},
-    device::text::Text,
+    base::text::Text,
     model::{
         alert::Trigger,
         hiding::Hider,
@@ -143,7 +143,7 @@ impl Config {
         let problem = |at: usize, message: &str| {
             let line = text[..text.floor_char_boundary(at)].matches('\n').count();
             let source = text.lines().nth(line).unwrap_or_default();
-            let (message, quoted) = (slips::pasted(source).unwrap_or(message), display(source.trim()).cut(60));
+            let (message, quoted) = (syntax_hints::pasted(source).unwrap_or(message), display(source.trim()).cut(60));
             Text::from(format!("{}, line {}: {} (in `{quoted}`)", path.display(), line + 1, message.trim_end()))
         };
         let mut config: Self = toml::from_str(text).map_err(|error| {
@@ -281,7 +281,7 @@ fn parse_nicknames(text: &str, path: &Path) -> Result<Nicknames, Text> {
         return Ok(Nicknames::default());
     }
     let names: BTreeMap<String, Text> = serde_json::from_str(text).map_err(|error| {
-        let reason = slips::in_json(text, &error);
+        let reason = syntax_hints::in_json(text, &error);
         Text::from(format!(r#"{}: {reason}; it should read like {{"/home/me/api": "Backend"}}"#, path.display()))
     })?;
     Ok(names.into_iter().map(|(root, name)| (expand_home(root.trim().as_ref()).display().to_string(), name)).collect())

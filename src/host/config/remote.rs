@@ -1,6 +1,6 @@
 //! One `[[remotes]]` entry: another machine, and how to run `andon stream` on it.
 
-use crate::device::text::{Text, is_unprintable};
+use crate::base::text::{Text, is_unprintable};
 use serde::Deserialize;
 
 /// A name goes in front of each of its sessions' labels.

@@ -1,9 +1,11 @@
 //! A made-up Claude account, written as the files that the real sources read.
 
-use crate::model::{
-    input::Input,
-    time::Millis,
-    usage::{News, Sample, WEEK, timestamp},
+use crate::{
+    base::time::Millis,
+    model::{
+        input::Input,
+        usage::{News, Sample, WEEK, timestamp},
+    },
 };
 use serde_json::json;
 use std::{fs, io, path::Path, time::Duration};

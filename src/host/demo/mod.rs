@@ -3,11 +3,13 @@
 mod account;
 
 use super::{
-    client::{self, Failure},
     clock,
+    ipc::{
+        client::{self, Failure},
+        wire::{About, Request},
+    },
     paths::Paths,
     scenario,
-    wire::{About, Request},
 };
 use crate::model::input::Input;
 use anyhow::Context;
@@ -24,7 +26,7 @@ pub const SCRIPT: &str = include_str!("../../../assets/demo.txt");
 /// There are no panes to go to, so going to a session only marks it as seen.
 const CONFIG: &str = "focus_command = 'exit 0'\n";
 
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// The demo runs until this is dropped, which leaves nothing behind.
 pub struct Demo {
@@ -50,8 +52,8 @@ impl Demo {
         let demo = Self { paths, daemon, _home: home };
 
         let began = Instant::now();
-        while let Err(failure) = client::ask_running::<About>(&demo.paths, &Request::About, PATIENCE) {
-            anyhow::ensure!(began.elapsed() < PATIENCE, "the demo's daemon did not start: {failure}");
+        while let Err(failure) = client::ask_running::<About>(&demo.paths, &Request::About, TIMEOUT) {
+            anyhow::ensure!(began.elapsed() < TIMEOUT, "the demo's daemon did not start: {failure}");
             thread::sleep(Duration::from_millis(5));
         }
         send(&demo.paths, history)?;
@@ -84,12 +86,12 @@ impl Drop for Demo {
 fn adopt(input: &mut Input, paths: &Paths) {
     let account = paths.claude_dir.to_str().map(String::from);
     match input {
-        Input::Hook(_, origin) => (origin.process, origin.account) = (None, account),
-        Input::StatusLine(line) => line.account = account,
+        Input::Event(_, origin) => (origin.process, origin.account) = (None, account),
+        Input::Vitals(line) => line.account = account,
         _ => {}
     }
 }
 
 fn send(paths: &Paths, input: Input) -> Result<(), Failure> {
-    client::ask_running::<Vec<String>>(paths, &Request::Edit(input), PATIENCE).map(drop)
+    client::ask_running::<Vec<String>>(paths, &Request::Edit(input), TIMEOUT).map(drop)
 }

@@ -1,13 +1,13 @@
 //! claude-monitor's routes for its board. It knew only one, so each takes `?board=` to choose among ours; without it,
 //! the request goes to them all and the reply is about the first that is connected.
 
-use super::{Json, Refusal};
+use super::{HttpError, Json};
 use crate::{
+    daemon::Daemon,
     device::protocol::{SHORTEST_LINE_LIMIT, State as Word},
     host::{
-        daemon::Daemon,
-        outputs::boards::{self, Action, Delivery, Outcome, Request, report},
-        wire::Build,
+        ipc::wire::Build,
+        outputs::boards::{self, Action, Delivery, Outcome, Request, status},
     },
 };
 use axum::extract::{Path, Query, State, rejection::QueryRejection};
@@ -17,7 +17,7 @@ use std::time::Duration;
 
 const DEFAULT_RELEASE_SECONDS: u64 = 120;
 
-type Reply = Result<Json<Value>, Refusal>;
+type Reply = Result<Json<Value>, HttpError>;
 type Given = Result<Query<Parameters>, QueryRejection>;
 
 #[derive(Deserialize)]
@@ -32,11 +32,11 @@ pub struct Parameters {
 
 pub async fn version(State(daemon): State<Daemon>, given: Given) -> Reply {
     let outcomes = ask(&daemon, &given?.0, Action::Say("version".into())).await?;
-    let report = report::principal(outcomes.iter().map(|outcome| &outcome.report));
+    let report = status::principal(outcomes.iter().map(|outcome| &outcome.report));
     Ok(Json(json!({
         "port": report.and_then(|report| report.port.as_ref()),
         "reply": first_answer(&outcomes),
-        "device": report.and_then(|report| report.version()).as_deref().map(report::pairs_json),
+        "device": report.and_then(|report| report.version()).as_deref().map(status::pairs_json),
         "daemon": {
             "script": std::env::current_exe().ok().map(|program| program.display().to_string()),
             "started": super::status::local_time(daemon.started_at),
@@ -49,7 +49,7 @@ pub async fn version(State(daemon): State<Daemon>, given: Given) -> Reply {
 pub async fn state(State(daemon): State<Daemon>, Path(word): Path<String>, given: Given) -> Reply {
     // claude-monitor's sender posts the two counters here as well.
     if Word::from_word(&word).is_none() && !matches!(word.as_str(), "subagent_start" | "subagent_stop") {
-        return Err(Refusal::bad_request("unknown state"));
+        return Err(HttpError::bad_request("unknown state"));
     }
     let outcomes = ask(&daemon, &given?.0, Action::Say(word.as_str().into())).await?;
     Ok(Json(json!({ "state": word, "sent": outcomes.iter().any(|outcome| outcome.delivery != Delivery::Failed) })))
@@ -57,7 +57,7 @@ pub async fn state(State(daemon): State<Daemon>, Path(word): Path<String>, given
 
 pub async fn serial(State(daemon): State<Daemon>, Path(word): Path<String>, given: Given) -> Reply {
     if word.len() > SHORTEST_LINE_LIMIT || !word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
-        return Err(Refusal::bad_request("give one word of a-z and _"));
+        return Err(HttpError::bad_request("give one word of a-z and _"));
     }
     say(&daemon, &given?.0, &word).await
 }
@@ -68,11 +68,11 @@ pub async fn calibrate(State(daemon): State<Daemon>, given: Given) -> Reply {
         .map(|value| value.as_deref().filter(|value| !value.is_empty()));
     let line = match (reset, [rot, sign, offset]) {
         (Some(_), _) => "calibrate reset".into(),
-        (None, [None, None, None]) => return Err(Refusal::bad_request("give rot, sign, offset or reset")),
-        (None, values) => boards::calibration(values).map_err(Refusal::bad_request)?,
+        (None, [None, None, None]) => return Err(HttpError::bad_request("give rot, sign, offset or reset")),
+        (None, values) => boards::calibration(values).map_err(HttpError::bad_request)?,
     };
     if given.board.is_none() && daemon.boards.reports().iter().filter(|board| board.condition.is_open()).count() > 1 {
-        return Err(Refusal::bad_request("several boards are connected; choose one with board="));
+        return Err(HttpError::bad_request("several boards are connected; choose one with board="));
     }
     say(&daemon, &given, &line).await
 }
@@ -94,9 +94,13 @@ async fn say(daemon: &Daemon, given: &Parameters, line: &str) -> Reply {
     Ok(Json(json!({ "sent": line, "reply": first_answer(&outcomes) })))
 }
 
-async fn ask(daemon: &Daemon, given: &Parameters, action: Action) -> Result<Vec<Outcome>, Refusal> {
+async fn ask(daemon: &Daemon, given: &Parameters, action: Action) -> Result<Vec<Outcome>, HttpError> {
     let outcomes = boards::ask(daemon, Request { board: given.board.clone(), action }).await;
-    if outcomes.is_empty() && given.board.is_some() { Err(Refusal::bad_request("unknown board")) } else { Ok(outcomes) }
+    if outcomes.is_empty() && given.board.is_some() {
+        Err(HttpError::bad_request("unknown board"))
+    } else {
+        Ok(outcomes)
+    }
 }
 
 fn first_answer(outcomes: &[Outcome]) -> Option<&str> {

@@ -1,6 +1,6 @@
 //! Reads a request's body within limits of time and size, and without holding up the daemon's one thread.
 
-use super::Refusal;
+use super::HttpError;
 use crate::{agents::claude::hook::LARGEST_PAYLOAD, host::sources::hook::into_text};
 use axum::{
     body::{Body, HttpBody},
@@ -26,20 +26,20 @@ static ROOM: Semaphore = Semaphore::const_new(4 * LARGEST_PAYLOAD);
 pub async fn decode<T: Send + 'static>(
     body: Body,
     decode: impl FnOnce(&str) -> T + Send + 'static,
-) -> Result<T, Refusal> {
+) -> Result<T, HttpError> {
     let too_large = || {
         let reason = format!("the body is larger than {} MiB", LARGEST_PAYLOAD >> 20);
-        Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, reason)
+        HttpError::new(StatusCode::PAYLOAD_TOO_LARGE, reason)
     };
-    let too_slow = |_| Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body took too long to arrive");
-    let no_room = |_| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "too many large bodies are arriving at once");
+    let too_slow = |_| HttpError::new(StatusCode::REQUEST_TIMEOUT, "the body took too long to arrive");
+    let no_room = |_| HttpError::new(StatusCode::SERVICE_UNAVAILABLE, "too many large bodies are arriving at once");
 
     let announced = usize::try_from(body.size_hint().lower()).ok().filter(|&size| size <= LARGEST_PAYLOAD);
     let (mut bytes, mut room) = (Vec::with_capacity(announced.ok_or_else(too_large)?), Vec::new());
     let (mut chunks, deadline) = (body.into_data_stream(), tokio::time::Instant::now() + LONGEST_READ);
     let next_due = || deadline.min(tokio::time::Instant::now() + LONGEST_PAUSE);
     while let Some(chunk) = tokio::time::timeout_at(next_due(), chunks.next()).await.map_err(too_slow)? {
-        bytes.extend_from_slice(&chunk.map_err(|_| Refusal::bad_request("the body was cut short"))?);
+        bytes.extend_from_slice(&chunk.map_err(|_| HttpError::bad_request("the body was cut short"))?);
         if bytes.len() > LARGEST_PAYLOAD {
             return Err(too_large());
         }
@@ -54,5 +54,5 @@ pub async fn decode<T: Send + 'static>(
     if room.is_empty() {
         return Ok(work());
     }
-    tokio::task::spawn_blocking(work).await.map_err(|_| Refusal::new(StatusCode::INTERNAL_SERVER_ERROR, "internal"))
+    tokio::task::spawn_blocking(work).await.map_err(|_| HttpError::new(StatusCode::INTERNAL_SERVER_ERROR, "internal"))
 }

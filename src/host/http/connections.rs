@@ -38,7 +38,7 @@ const MOST_CONNECTIONS: usize = 256;
 const MOST_STRANGERS: usize = 8;
 
 /// A connection that has not sent its first request's headers in this long is dropped.
-const PATIENCE: Duration = Duration::from_secs(3);
+const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The same for later requests. It is longer than clients keep an idle connection, since a hook
 /// that is sent just as we close would show an error in Claude.
@@ -113,7 +113,7 @@ async fn converse(stream: TcpStream, caller: Option<Caller>, router: Router) {
         .serve_connection(TokioIo::new(stream), service);
     tokio::pin!(connection);
     // An error is the caller's own, and has been answered if it could be.
-    if tokio::time::timeout(PATIENCE, &mut connection).await.is_err() && asked.load(Ordering::Relaxed) {
+    if tokio::time::timeout(TIMEOUT, &mut connection).await.is_err() && asked.load(Ordering::Relaxed) {
         connection.await.ok();
     }
 }

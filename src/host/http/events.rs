@@ -1,9 +1,10 @@
 //! `GET /events`: the latest hook events of all sessions, in claude-monitor's shape.
 
-use super::{Json, Refusal};
+use super::{HttpError, Json};
 use crate::{
+    daemon::Daemon,
     device::protocol::{Command, Event, TAB5_LINE_LIMIT},
-    host::{daemon::Daemon, outputs::boards::report},
+    host::outputs::boards::status,
     model::{
         monitor::{Monitor, RecentEvent},
         usage::timestamp,
@@ -37,9 +38,9 @@ struct Listed {
 pub async fn recent(
     State(daemon): State<Daemon>,
     wanted: Result<Query<Wanted>, QueryRejection>,
-) -> Result<Json<Events>, Refusal> {
+) -> Result<Json<Events>, HttpError> {
     let wanted = wanted?.n.unwrap_or(DEFAULT_COUNT);
-    let sent_to_device = report::principal(&daemon.boards.reports()).map_or(0, |board| board.told.events);
+    let sent_to_device = status::principal(&daemon.boards.reports()).map_or(0, |board| board.told.events);
     let events = daemon.ask(move |monitor| Events {
         count: monitor.recent_events().count(),
         sent_to_device,

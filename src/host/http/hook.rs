@@ -1,14 +1,16 @@
 //! What the client posts: hook events and status-line payloads.
 
-use super::{Refusal, body, connections::Caller};
+use super::{HttpError, body, connections::Caller};
 use crate::{
     agents::claude::{
         self,
         hook::{Defaults, Undecodable},
+        host::session_files,
     },
-    host::{daemon::Daemon, log, sources::session_files},
+    daemon::Daemon,
+    host::log,
     model::{
-        hook::{Origin, Route},
+        event::{Origin, Route},
         input::Input,
         json::Object,
         pane::Pane,
@@ -23,15 +25,15 @@ pub async fn event(
     Extension(caller): Extension<Caller>,
     headers: HeaderMap,
     body: Body,
-) -> Result<(), Refusal> {
+) -> Result<(), HttpError> {
     let logged_to = daemon.config.borrow().log_events.then(|| daemon.paths.clone());
     let decoded = body::decode(body, move |payload| {
         let hook = claude::hook::decode(payload, &Defaults { session: Some("unknown"), ..Defaults::default() });
         hook.inspect(|_| logged_to.iter().for_each(|paths| log::payload(paths, payload)))
     });
     let hook = decoded.await?.map_err(|error| match error {
-        Undecodable::NotAnObject => Refusal::bad_request("bad json"),
-        _ => Refusal::bad_request(error),
+        Undecodable::NotAnObject => HttpError::bad_request("bad json"),
+        _ => HttpError::bad_request(error),
     })?;
 
     let session = hook.session.clone();
@@ -46,12 +48,12 @@ pub async fn event(
         pane: Pane::from_variables(|variable| header(&headers, &format!("x-{}", variable.replace('_', "-")))),
         account: hook.transcript.as_deref().and_then(|transcript| account_of(transcript, &daemon.paths.claude_dir)),
     };
-    daemon.handle(None, Input::Hook(Box::new(hook), origin)).await?;
+    daemon.handle(None, Input::Event(Box::new(hook), origin)).await?;
     Ok(())
 }
 
 /// `POST /statusline`. The reply is printed as it is, so bad input gets an empty one.
-pub async fn status_line(State(daemon): State<Daemon>, body: Body) -> Result<String, Refusal> {
+pub async fn status_line(State(daemon): State<Daemon>, body: Body) -> Result<String, HttpError> {
     let own = daemon.paths.claude_dir.clone();
     let decoded = body::decode(body, move |payload| {
         let account = Object::parse(payload)?.string("transcript_path").and_then(|path| account_of(&path, &own));

@@ -14,11 +14,11 @@ mod trust;
 
 pub use port::DEFAULT_PORT;
 
-use super::{
+use super::outputs::json;
+use crate::{
+    compat::claude_monitor,
     daemon::{Daemon, Gone},
-    outputs::json,
 };
-use crate::compat::claude_monitor;
 use axum::{
     Router,
     extract::{State, rejection::QueryRejection},
@@ -56,15 +56,15 @@ pub async fn start(daemon: Daemon) {
     let router = routes()
         .into_iter()
         .fold(Router::new(), |router, (path, handlers)| router.route(path, handlers))
-        .fallback(async || Refusal::new(StatusCode::NOT_FOUND, "not found"))
-        .method_not_allowed_fallback(async || Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "method not allowed"))
+        .fallback(async || HttpError::new(StatusCode::NOT_FOUND, "not found"))
+        .method_not_allowed_fallback(async || HttpError::new(StatusCode::METHOD_NOT_ALLOWED, "method not allowed"))
         .layer(middleware::from_fn(trust::guard))
         .with_state(daemon.clone());
     let port = port::Port::open(daemon).await;
     tokio::spawn(connections::serve(port, router));
 }
 
-async fn usage(State(daemon): State<Daemon>) -> Result<Json<Value>, Refusal> {
+async fn usage(State(daemon): State<Daemon>) -> Result<Json<Value>, HttpError> {
     let refreshing = daemon.config.borrow().refresh_usage;
     Ok(Json(claude_monitor::usage::reply(&daemon.view().await?.usage, refreshing, &TimeZone::system())))
 }
@@ -80,12 +80,12 @@ impl<T: Serialize> IntoResponse for Json<T> {
 
 /// A reply of `{"error": reason}`.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct HttpError {
     status: StatusCode,
     reason: String,
 }
 
-impl Refusal {
+impl HttpError {
     pub fn new(status: StatusCode, reason: impl ToString) -> Self {
         Self { status, reason: reason.to_string() }
     }
@@ -95,19 +95,19 @@ impl Refusal {
     }
 }
 
-impl From<Gone> for Refusal {
+impl From<Gone> for HttpError {
     fn from(gone: Gone) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, gone)
     }
 }
 
-impl From<QueryRejection> for Refusal {
+impl From<QueryRejection> for HttpError {
     fn from(rejection: QueryRejection) -> Self {
         Self::bad_request(rejection.body_text())
     }
 }
 
-impl IntoResponse for Refusal {
+impl IntoResponse for HttpError {
     fn into_response(self) -> Response {
         (self.status, Json(json!({ "error": self.reason }))).into_response()
     }

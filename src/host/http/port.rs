@@ -1,6 +1,6 @@
 //! Holds a port on both loopback addresses, and moves when the config names another.
 
-use crate::host::{daemon::Daemon, log};
+use crate::{daemon::Daemon, host::log};
 use std::{
     env, fs, future,
     io::{self, ErrorKind},

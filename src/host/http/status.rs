@@ -1,19 +1,19 @@
 //! `GET /status`: the sessions and the board in claude-monitor's shape, and then every board in ours.
 
-use super::{Json, Refusal};
+use super::{HttpError, Json};
 use crate::{
     agents::claude_desktop::rules as desktop,
+    base::time::Millis,
+    daemon::Daemon,
     device::protocol::State as Word,
     host::{
-        daemon::Daemon,
         log,
         outputs::boards::{
             picture,
-            report::{self, Condition, Report},
+            status::{self, BoardStatus, Condition},
         },
     },
     model::{
-        time::Millis,
         usage::timestamp,
         view::{SessionView, View},
     },
@@ -51,11 +51,11 @@ pub struct Status {
     boards: Vec<Value>,
 }
 
-pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, Refusal> {
+pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, HttpError> {
     let (view, reports) = (daemon.view().await?, daemon.boards.reports());
     let Json(usage) = super::usage(State(daemon.clone())).await?;
     let events_kept = daemon.ask(|monitor| monitor.recent_events().count()).await?;
-    let board = report::principal(&reports);
+    let board = status::principal(&reports);
     let (condition, told) =
         (board.map(|board| &board.condition), board.map(|board| board.told.clone()).unwrap_or_default());
     let (config, shown) = (daemon.config.borrow().clone(), |path: PathBuf| path.display().to_string());
@@ -64,7 +64,7 @@ pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, Refusal> 
         serial_open: condition.is_some_and(Condition::is_open),
         released_until: if let Some(Condition::Released(until)) = condition { Some(local_time(*until)) } else { None },
         started: local_time(daemon.started_at),
-        device_info: board.and_then(Report::version).as_deref().map(report::pairs_json),
+        device_info: board.and_then(BoardStatus::version).as_deref().map(status::pairs_json),
         events_kept,
         events_sent: told.events,
         event_log: config.log_events.then(|| shown(log::payloads_path(&daemon.paths))),
@@ -87,7 +87,7 @@ pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, Refusal> 
         sessions: view.iter().map(session).collect(),
         projects: shown(daemon.paths.projects_file()),
         log: shown(log::path(&daemon.paths)),
-        boards: reports.iter().map(Report::json).collect(),
+        boards: reports.iter().map(BoardStatus::json).collect(),
     }))
 }
 

@@ -1,6 +1,6 @@
 //! Who is answered: the user's own programs and our own page, but no other user and no other web page.
 
-use super::{Refusal, connections::Caller};
+use super::{HttpError, connections::Caller};
 use axum::{
     extract::Request,
     http::{HeaderValue, Method, StatusCode},
@@ -25,7 +25,7 @@ const PROTECTIONS: [(&str, &str); 5] = [
 pub async fn guard(request: Request, next: Next) -> Response {
     let mut response = match check(&request) {
         Ok(()) => next.run(request).await,
-        Err(reason) => Refusal::new(StatusCode::FORBIDDEN, reason).into_response(),
+        Err(reason) => HttpError::new(StatusCode::FORBIDDEN, reason).into_response(),
     };
     for (name, value) in PROTECTIONS {
         response.headers_mut().insert(name, HeaderValue::from_static(value));

@@ -4,12 +4,12 @@
 //! few times an hour. Text reaches that program as arguments or variables, never as part of a script.
 
 use super::spawn;
-use crate::{device::text::Text, host::markup};
+use crate::{base::text::Text, host::markup};
 use anyhow::Context;
 use std::{path::PathBuf, process::Command, time::Duration};
 
 /// PowerShell can take several seconds to start.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 const FAILURE: &str = if cfg!(target_os = "linux") {
     "can't show a notification, which takes a desktop and libnotify's notify-send"
@@ -26,7 +26,7 @@ pub fn notify(title: &Text, body: &Text) -> anyhow::Result<()> {
     } else {
         linux_notifier
     };
-    spawn::output_within(&mut notifier(title, body), PATIENCE).map(drop).context(FAILURE)
+    spawn::output_within(&mut notifier(title, body), TIMEOUT).map(drop).context(FAILURE)
 }
 
 /// Asks the default browser to show a page. Nothing says whether it did, so the caller prints the address too.

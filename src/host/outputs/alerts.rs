@@ -3,6 +3,7 @@
 
 use super::user_command;
 use crate::{
+    base::time::Millis,
     host::{
         clock,
         config::{Config, UserHook},
@@ -12,7 +13,6 @@ use crate::{
         alert::{Alert, Trigger, is_fresh},
         monitor::{Effect, Monitor},
         secrets::display,
-        time::Millis,
         usage::Limit,
     },
 };

@@ -1,26 +1,26 @@
 //! Puts an input into words, for the log and `andon explain`.
 
 use crate::model::{
-    input::{Input, Sign},
+    input::{Clue, Input},
     monitor::Monitor,
-    session_file::Status,
+    self_report::Status,
     state::State,
 };
 
 /// Where an input came from and what it said. It holds no prompt, command or result.
 pub fn describe(input: &Input) -> (&'static str, String) {
     match input {
-        Input::Hook(hook, _) if hook.agent.is_some() => ("hook", format!("{} (subagent)", hook.summary())),
-        Input::Hook(hook, _) => ("hook", hook.summary().to_string()),
-        Input::File(_, file) => ("file", file.status.map_or("no status", status_words).into()),
-        Input::FileGone(_) => ("file", "removed".into()),
-        Input::FileOutdated(_) => ("file", "changed while andon was away".into()),
+        Input::Event(hook, _) if hook.subagent.is_some() => ("hook", format!("{} (subagent)", hook.summary())),
+        Input::Event(hook, _) => ("hook", hook.summary().to_string()),
+        Input::SelfReport(_, file) => ("file", file.status.map_or("no status", status_words).into()),
+        Input::SelfReportGone(_) => ("file", "removed".into()),
+        Input::SelfReportOutdated(_) => ("file", "changed while andon was away".into()),
         Input::Exit(process) => ("process", format!("{} exited", process.pid)),
-        Input::StatusLine(_) => ("statusline", "drawn".into()),
-        Input::Sign { sign: Sign::ToolProcesses(_), .. } => ("process", "a tool started".into()),
-        Input::Sign { sign: Sign::CallStarted(_), .. } => ("transcript", "the call started".into()),
-        Input::Sign { sign: Sign::Interrupted(_), .. } => ("transcript", "interrupted".into()),
-        Input::Sign { sign: Sign::Written, .. } => ("transcript", "still growing".into()),
+        Input::Vitals(_) => ("statusline", "drawn".into()),
+        Input::Clue { clue: Clue::ToolProcesses(_), .. } => ("process", "a tool started".into()),
+        Input::Clue { clue: Clue::CallStarted(_), .. } => ("transcript", "the call started".into()),
+        Input::Clue { clue: Clue::Interrupted(_), .. } => ("transcript", "interrupted".into()),
+        Input::Clue { clue: Clue::Written, .. } => ("transcript", "still growing".into()),
         Input::Usage { .. } => ("usage", "read".into()),
         Input::Located { .. } => ("git", "worktree changed".into()),
         Input::PanesClosed(_) => ("pane", "closed or taken over".into()),

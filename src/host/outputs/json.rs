@@ -1,8 +1,8 @@
 //! The public JSON. Scripts depend on these shapes, so they are kept apart from the model's own.
 
 use crate::{
-    device::text::is_unprintable,
-    model::{state::State, time::Millis, view::SessionView},
+    base::{text::is_unprintable, time::Millis},
+    model::{state::State, view::SessionView},
 };
 use serde::Serialize;
 use std::fmt::Write;

@@ -2,7 +2,14 @@
 
 use super::user_command;
 use crate::{
-    host::{self, client, config::Config, daemon::Daemon, multiplexer, paths::Paths, wire::Request},
+    daemon::Daemon,
+    host::{
+        self,
+        config::Config,
+        ipc::{client, wire::Request},
+        paths::Paths,
+        terminals,
+    },
     model::{alert::Cause, input::Input, view::SessionView},
 };
 use anyhow::{Context, bail};
@@ -34,7 +41,7 @@ pub async fn from_daemon(daemon: &Daemon, key: Option<&str>) -> anyhow::Result<(
 
 /// Selects the pane, and then lets `focus_command` raise its window, or do it all.
 fn show(session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<()> {
-    let selected = session.pane.as_ref().filter(|_| session.host.is_none()).map(multiplexer::show);
+    let selected = session.pane.as_ref().filter(|_| session.host.is_none()).map(terminals::show);
     match (focus_command, selected) {
         (Some(command), _) => {
             let command = user_command::about(command, session, [None, Some(session.state)], &Cause::default());

@@ -1,11 +1,13 @@
 //! Aligned tables, and that of the sessions, whose first columns are claude-watchdog's.
 
 use crate::{
-    device::format::{stopwatch, subagents},
+    base::{
+        format::{stopwatch, subagents},
+        time::Millis,
+    },
     model::{
         pane::{TMUX, WEZTERM},
         state::State,
-        time::Millis,
         usage::moment,
         view::{Attention, SessionView, View},
     },

@@ -3,13 +3,13 @@
 
 use crate::{
     agents::claude::{EVENTS, TASK_REPORT},
+    base::time::Millis,
     model::{
-        hook::{Hook, Origin, Route, Task},
-        input::{Input, Sign},
+        event::{Event, Origin, Route, Task},
+        input::{Clue, Input},
         process::Process,
-        session_file::SessionFile,
+        self_report::SelfReport,
         state::State,
-        time::Millis,
     },
 };
 use serde_json::json;
@@ -31,24 +31,24 @@ pub fn export(steps: &[Step]) -> String {
     let mut written = None;
     for step in steps {
         let action = match &step.input {
-            Input::Hook(hook, origin) => tokens.hook(hook, origin, step.state),
+            Input::Event(hook, origin) => tokens.hook(hook, origin, step.state),
             // A file that was rewritten with the same status says nothing new.
-            Input::File(_, file)
+            Input::SelfReport(_, file)
                 if written.replace((file.status, file.status_at, file.spare, file.parked_for.is_some()))
                     == Some((file.status, file.status_at, file.spare, file.parked_for.is_some())) =>
             {
                 continue;
             }
-            Input::File(process, file) => {
+            Input::SelfReport(process, file) => {
                 format!("file {SESSION} {}{}", status(file, step.at), tokens.pid(Some(*process)))
             }
-            Input::FileGone(process) => format!("file {SESSION} gone{}", tokens.pid(Some(*process))),
-            Input::FileOutdated(process) => format!("file {SESSION} outdated{}", tokens.pid(Some(*process))),
+            Input::SelfReportGone(process) => format!("file {SESSION} gone{}", tokens.pid(Some(*process))),
+            Input::SelfReportOutdated(process) => format!("file {SESSION} outdated{}", tokens.pid(Some(*process))),
             Input::Exit(process) => format!("exit {SESSION}{}", tokens.pid(Some(*process))),
-            Input::Sign { sign: Sign::ToolProcesses(count), .. } => format!("sign {SESSION} tools {count}"),
-            Input::Sign { sign: Sign::CallStarted(id), .. } => format!("sign {SESSION} started {}", tokens.of("c", id)),
-            Input::Sign { sign: Sign::Interrupted(_), .. } => format!("sign {SESSION} interrupted"),
-            Input::Sign { sign: Sign::Written, .. } => format!("sign {SESSION} written"),
+            Input::Clue { clue: Clue::ToolProcesses(count), .. } => format!("sign {SESSION} tools {count}"),
+            Input::Clue { clue: Clue::CallStarted(id), .. } => format!("sign {SESSION} started {}", tokens.of("c", id)),
+            Input::Clue { clue: Clue::Interrupted(_), .. } => format!("sign {SESSION} interrupted"),
+            Input::Clue { clue: Clue::Written, .. } => format!("sign {SESSION} written"),
             Input::Update(update) => format!("update {SESSION} {}", update.state),
             Input::Delete(_) | Input::PanesClosed(_) => format!("delete {SESSION}"),
             Input::Seen(_) => format!("seen {SESSION}"),
@@ -61,7 +61,7 @@ pub fn export(steps: &[Step]) -> String {
     scenario
 }
 
-fn status(file: &SessionFile, read_at: Millis) -> String {
+fn status(file: &SelfReport, read_at: Millis) -> String {
     let status = json!(file.status);
     let age = file.status_at.or(file.started_at).map(|at| read_at.since(at)).filter(|age| !age.is_zero());
     let age = age.map(|age| format!(" age={:.3}s", age.as_secs_f64())).unwrap_or_default();
@@ -104,7 +104,7 @@ impl Tokens {
         }
     }
 
-    fn hook(&mut self, hook: &Hook, origin: &Origin, state: Option<State>) -> String {
+    fn hook(&mut self, hook: &Event, origin: &Origin, state: Option<State>) -> String {
         // Claude Code's own words are plain; anything else could be the name of a private server.
         let mut word = |sort, word: &str| match word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
             && !word.starts_with("mcp__")
@@ -128,7 +128,7 @@ impl Tokens {
         }
         words.extend(hook.call.as_ref().map(|id| format!("call={}", self.of("c", id))));
         words.extend(hook.turn.as_ref().map(|id| format!("turn={}", self.of("t", id))));
-        if let Some(agent) = &hook.agent {
+        if let Some(agent) = &hook.subagent {
             words.push(format!(
                 "{}={}",
                 if agent.kind.is_empty() { "helper" } else { "agent" },

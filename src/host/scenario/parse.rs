@@ -2,14 +2,14 @@
 
 use crate::{
     agents::claude::{self, hook::Defaults},
+    base::time::Millis,
     host::config::parse_duration,
     model::{
-        hook::{Origin, Route},
-        input::{Input, Sign, Update},
+        event::{Origin, Route},
+        input::{Clue, Input, Update},
         pane::Pane,
         process::Process,
-        session_file::SessionFile,
-        time::Millis,
+        self_report::SelfReport,
     },
 };
 use anyhow::{Context, anyhow, bail};
@@ -55,18 +55,18 @@ fn parse_line(line: &str, number: usize, start: Millis, pids: &mut BTreeMap<Stri
     let client = || process.context("this needs a process");
     let input = match (action.word(1).as_str(), action.word(3).as_str()) {
         ("hook", _) => hook(action, process)?,
-        ("file", "gone") => Input::FileGone(client()?),
-        ("file", "outdated") => Input::FileOutdated(client()?),
-        ("file", _) => Input::File(client()?, file(action, client()?, at)?),
+        ("file", "gone") => Input::SelfReportGone(client()?),
+        ("file", "outdated") => Input::SelfReportOutdated(client()?),
+        ("file", _) => Input::SelfReport(client()?, file(action, client()?, at)?),
         ("exit", _) => Input::Exit(client()?),
-        ("sign", "tools") => Input::Sign { session, sign: Sign::ToolProcesses(action.word(4).parse()?) },
-        ("sign", "started") => Input::Sign { session, sign: Sign::CallStarted(action.word(4)) },
-        ("sign", "interrupted") => Input::Sign { session, sign: Sign::Interrupted(at) },
-        ("sign", "written") => Input::Sign { session, sign: Sign::Written },
+        ("sign", "tools") => Input::Clue { session, clue: Clue::ToolProcesses(action.word(4).parse()?) },
+        ("sign", "started") => Input::Clue { session, clue: Clue::CallStarted(action.word(4)) },
+        ("sign", "interrupted") => Input::Clue { session, clue: Clue::Interrupted(at) },
+        ("sign", "written") => Input::Clue { session, clue: Clue::Written },
         ("statusline", _) => {
             let context = action.take("context").map(|percent| percent.parse::<f64>()).transpose()?;
             let payload = json!({ "session_id": session, "model": { "display_name": action.take("model") }, "context_window": { "used_percentage": context } });
-            Input::StatusLine(
+            Input::Vitals(
                 claude::status_line::decode(&payload.to_string(), Some(ACCOUNT.into())).context("bad status line")?,
             )
         }
@@ -149,10 +149,10 @@ fn hook(mut action: Action, process: Option<Process>) -> anyhow::Result<Input> {
     let origin = Origin { route, process, pane, account: Some(ACCOUNT.into()), ..Origin::default() };
     // Any other option is a field of the payload.
     payload.extend(action.options.into_iter().map(|(key, value)| (key, json!(value))));
-    Ok(Input::Hook(Box::new(claude::hook::decode(&Value::from(payload).to_string(), &Defaults::default())?), origin))
+    Ok(Input::Event(Box::new(claude::hook::decode(&Value::from(payload).to_string(), &Defaults::default())?), origin))
 }
 
-fn file(mut action: Action, process: Process, at: Millis) -> anyhow::Result<SessionFile> {
+fn file(mut action: Action, process: Process, at: Millis) -> anyhow::Result<SelfReport> {
     let (status, waiting_for) = match action.word(3).as_str() {
         "permission" => ("waiting".into(), "permission prompt"),
         "question" => ("waiting".into(), "input needed"),

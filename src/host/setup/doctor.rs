@@ -8,29 +8,29 @@ use super::{
     versions::{Clients, OLDEST_SUPPORTED},
 };
 use crate::{
-    device::text::Text,
+    agents::claude::host::session_files,
+    base::{text::Text, time::Millis},
     host::{
-        client,
         config::{Config, Remote},
-        journal::{self, set_aside},
+        ipc::{
+            client,
+            wire::{About, Build, Request},
+        },
         log,
         os::{self, service::Service},
         outputs::boards::{
             Action, Outcome, direct,
-            report::{Condition, Report},
+            status::{BoardStatus, Condition},
         },
         panics,
         paths::Paths,
-        sources::{
-            remotes::{
-                Failure, UNTRIED,
-                check::{self, Reached},
-            },
-            session_files,
+        sources::remotes::{
+            Failure, UNTRIED,
+            check::{self, Reached},
         },
-        wire::{About, Build, Request},
+        store::{journal, set_aside},
     },
-    model::{feed::OUT_OF_REACH, input::Input, monitor::Monitor, session_file::SessionFile, time::Millis, view::View},
+    model::{input::Input, monitor::Monitor, remote::OUT_OF_REACH, self_report::SelfReport, view::View},
 };
 use std::{
     collections::BTreeSet,
@@ -42,10 +42,10 @@ use std::{
 };
 
 /// andon answers `--version` at once, unless a virus scanner reads it first.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Enough to log in to a distant host. One that is switched off may not answer at all.
-const LINK_PATIENCE: Duration = Duration::from_secs(4);
+const LINK_TIMEOUT: Duration = Duration::from_secs(4);
 
 const RUN_SETUP: &str = "Run `andon setup`.";
 
@@ -109,7 +109,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
         "All else was read. If it happens again, check the disk, and that only one version of andon is in use.";
     findings.extend(aside.iter().map(|notice| ("journal", note(notice.clone(), remedy))));
 
-    let links = check::all(&config.remotes, Some(LINK_PATIENCE))?;
+    let links = check::all(&config.remotes, Some(LINK_TIMEOUT))?;
     let mut problems = view.problems;
     findings.extend(boards.iter().map(|board| ("board", check_board(&board.report))));
     for (remote, link) in config.remotes.iter().zip(links) {
@@ -127,7 +127,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
 /// Its boards and its view.
 fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, View) {
     let boards = direct::ask_running(paths, None, Action::Look).unwrap_or_default();
-    let view = client::ask_running::<View>(paths, &Request::View { events: true }, super::DAEMON_PATIENCE);
+    let view = client::ask_running::<View>(paths, &Request::View { events: true }, super::DAEMON_TIMEOUT);
     (boards, view.unwrap_or_default())
 }
 
@@ -135,7 +135,7 @@ fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, View) {
 fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &Paths) -> Vec<(&'static str, Finding)> {
     let scanned = session_files::scan(slice::from_ref(&paths.claude_dir), &Monitor::default()).into_iter();
     let files: Vec<_> =
-        scanned.filter_map(|input| if let Input::File(_, file) = input { Some(file) } else { None }).collect();
+        scanned.filter_map(|input| if let Input::SelfReport(_, file) = input { Some(file) } else { None }).collect();
     let own = view.sessions.iter().filter(|session| {
         session.host.is_none() && session.account.as_ref().is_none_or(|account| paths.claude_dir == Path::new(account))
     });
@@ -146,7 +146,7 @@ fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &P
 
     let mut hooks = vec![check_hooks(settings, clients, paths)];
     if hooks[0].health != Health::Fault {
-        let is_explained = |file: &SessionFile| {
+        let is_explained = |file: &SelfReport| {
             let is_in = |project: &PathBuf| file.cwd.as_ref().is_some_and(|cwd| project == Path::new(cwd));
             hook_overrides.iter().any(|found| found.project.as_ref().is_none_or(is_in))
         };
@@ -184,7 +184,7 @@ fn set_up_at(paths: &Paths) -> Option<Millis> {
 }
 
 /// A session that has worked since set-up has sent hooks, unless something that we can't read has switched them off.
-fn check_heard(file: &SessionFile, view: &View, since: Option<Millis>) -> Option<Finding> {
+fn check_heard(file: &SelfReport, view: &View, since: Option<Millis>) -> Option<Finding> {
     let session = view.session(&file.session)?;
     let has_worked = session.unseen || !file.status?.is_resting();
     (has_worked && file.status_at? >= since? && session.events.is_empty()).then(|| {
@@ -212,7 +212,7 @@ fn check_remote(remote: &Remote, link: Result<Reached, Failure>, lost: Option<Te
     }
 }
 
-fn check_board(board: &Report) -> Finding {
+fn check_board(board: &BoardStatus) -> Finding {
     let fact = format!("{board} is {}", board.condition);
     match board.condition {
         Condition::Connected | Condition::Connecting | Condition::Named => ok(fact),
@@ -239,8 +239,8 @@ fn check_client(clients: &Clients) -> Finding {
 fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding {
     let file = paths.claude_dir.join("settings.json").display().to_string();
     let (hooks, wanted) = (settings.hooks(), clients.events());
-    let is_hooked = |event: &str| hooks.iter().any(|hook| hook.event == event);
-    let missing: Vec<&str> = wanted.iter().copied().filter(|event| !is_hooked(event)).collect();
+    let has_events = |event: &str| hooks.iter().any(|hook| hook.event == event);
+    let missing: Vec<&str> = wanted.iter().copied().filter(|event| !has_events(event)).collect();
     let literal = hooks.iter().filter(|hook| hook.is_standard || !is_expanded(&hook.program));
     let programs: BTreeSet<&str> = literal.map(|hook| hook.program.as_str()).collect();
 
@@ -254,7 +254,7 @@ fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding
         broken
     } else if !missing.is_empty() {
         fault(format!("none for {}", missing.join(", ")), RUN_SETUP)
-    } else if clients.oldest().is_some() && is_hooked("Interrupt") && !wanted.contains(&"Interrupt") {
+    } else if clients.oldest().is_some() && has_events("Interrupt") && !wanted.contains(&"Interrupt") {
         fault("this Claude Code doesn't know the Interrupt event, and warns of it at each start", RUN_SETUP)
     } else {
         ok(format!("{} events in {file}", hooks.len()))
@@ -268,7 +268,7 @@ fn is_expanded(program: &str) -> bool {
 
 /// What is wrong with a program that the settings name, if anything.
 fn check_program(program: &str) -> Option<Finding> {
-    match os::spawn::output_within(Command::new(program).arg("--version"), PATIENCE) {
+    match os::spawn::output_within(Command::new(program).arg("--version"), TIMEOUT) {
         Err(error) => Some(fault(format!("{error:#}"), RUN_SETUP)),
         Ok(version) if version.trim() != format!("andon {}", Build::OWN) => {
             Some(note(format!("{program} is {}, and this is {}", version.trim(), Build::OWN), RUN_SETUP))

@@ -2,7 +2,7 @@
 //!
 //! Removing what was appended gives back the same text. This module knows nothing of what the JSON means.
 
-use crate::host::slips;
+use crate::host::syntax_hints;
 use anyhow::{Result, bail};
 use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -34,7 +34,7 @@ impl Json {
         }
         let json = match serde_json::from_str::<&RawValue>(text) {
             Ok(_) => Self(text.into()),
-            Err(error) => bail!("{}", slips::in_json(text, &error)),
+            Err(error) => bail!("{}", syntax_hints::in_json(text, &error)),
         };
         json.expect(&json.root(), '{', "the whole file")?;
         Ok(json)

@@ -16,14 +16,17 @@ pub mod uninstalled;
 mod versions;
 
 use super::{
-    client, log,
+    ipc::{
+        client,
+        wire::{About, Request},
+    },
+    log,
     machine::claim::Claim,
     os::{
         self,
         service::{Definition, Service},
     },
     paths::{self, Paths},
-    wire::{About, Request},
 };
 use crate::model::secrets;
 use anyhow::{Context, Result, bail};
@@ -40,7 +43,7 @@ use std::{
 use versions::{Clients, OLDEST_SUPPORTED};
 
 /// How long a daemon has to answer, and then to exit.
-const DAEMON_PATIENCE: Duration = Duration::from_secs(2);
+const DAEMON_TIMEOUT: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Options {
@@ -53,9 +56,9 @@ pub struct Options {
 }
 
 /// The lines to print. They are worth printing even after a failure, since they say what was done before it.
-pub type Report = Vec<String>;
+pub type Steps = Vec<String>;
 
-pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<()> {
+pub fn install(paths: &Paths, options: Options, report: &mut Steps) -> Result<()> {
     let (file, before) = read_settings(&paths.claude_dir)?;
     let (program, clients) = (Program::find(paths)?, Clients::find(paths));
     if let Some(version) = clients.oldest().filter(|&version| version < OLDEST_SUPPORTED) {
@@ -117,7 +120,7 @@ pub fn install(paths: &Paths, options: Options, report: &mut Report) -> Result<(
     Ok(())
 }
 
-pub fn uninstall(paths: &Paths, report: &mut Report) -> Result<()> {
+pub fn uninstall(paths: &Paths, report: &mut Steps) -> Result<()> {
     let (file, settings) = read_settings(&paths.claude_dir)?;
     let backup = Backup::of(paths);
     let (others, mut left) = (others_set_up(&backup), settings.clone());
@@ -257,13 +260,13 @@ fn remove_entries(
 }
 
 /// These, like the copied program, serve every Claude directory.
-fn remove_service_and_daemon(paths: &Paths, report: &mut Report) -> Result<()> {
+fn remove_service_and_daemon(paths: &Paths, report: &mut Steps) -> Result<()> {
     let service = Service::locate(paths)?;
     if service.is_installed() {
         service.remove()?;
         report.push(format!("Removed the {}: {}", os::service::KIND, service.file.display()));
     }
-    match client::ask_running::<About>(paths, &Request::About, DAEMON_PATIENCE) {
+    match client::ask_running::<About>(paths, &Request::About, DAEMON_TIMEOUT) {
         Err(client::Failure::Absent) => {}
         Ok(about) if stop_daemon(paths, about.pid).is_some() => report.push("Stopped the daemon.".into()),
         _ => report.push(format!("Couldn't stop the daemon, whose pid is in {}.", log::path(paths).display())),
@@ -293,15 +296,15 @@ fn stop_daemon(paths: &Paths, pid: u32) -> Option<()> {
     let is_here = Claim::read(&paths.state_dir).is_none_or(|claim| claim.pids_of == os::process::namespace::own());
     let process = os::process::identify(pid).filter(|_| is_here);
     // It may exit before its reply is written, and removing the service may have ended it just now.
-    client::ask_running::<()>(paths, &Request::Quit, DAEMON_PATIENCE).ok();
+    client::ask_running::<()>(paths, &Request::Quit, DAEMON_TIMEOUT).ok();
     let Some(process) = process else {
-        let about = || client::ask_running::<About>(paths, &Request::About, DAEMON_PATIENCE);
-        let deadline = Instant::now() + DAEMON_PATIENCE;
+        let about = || client::ask_running::<About>(paths, &Request::About, DAEMON_TIMEOUT);
+        let deadline = Instant::now() + DAEMON_TIMEOUT;
         while !matches!(about(), Err(client::Failure::Absent)) {
             thread::sleep(deadline.checked_duration_since(Instant::now())?.min(Duration::from_millis(10)));
         }
         return Some(());
     };
-    let exit = async { tokio::time::timeout(DAEMON_PATIENCE, os::process::exited(process)).await };
+    let exit = async { tokio::time::timeout(DAEMON_TIMEOUT, os::process::exited(process)).await };
     super::runtime().ok()?.block_on(exit).ok()
 }

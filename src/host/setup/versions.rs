@@ -2,8 +2,8 @@
 
 use crate::{
     agents::claude::EVENTS,
+    base::time::Millis,
     host::{os, paths::Paths},
-    model::time::Millis,
 };
 use serde::Deserialize;
 use std::{fmt, fs, path::Path, process::Command, time::Duration};
@@ -15,7 +15,7 @@ pub const OLDEST_SUPPORTED: Version = Version([2, 1, 139]);
 const OLDEST_WITH_INTERRUPT: Version = Version([2, 1, 335]);
 
 /// `claude --version` takes under a second, unless a virus scanner reads the whole binary first.
-const PATIENCE: Duration = Duration::from_secs(10);
+const TIMEOUT: Duration = Duration::from_secs(10);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version([u32; 3]);
@@ -63,7 +63,7 @@ impl Clients {
 
 fn installed_version(paths: &Paths) -> Option<Version> {
     let program = paths.claude_program()?;
-    os::spawn::output_within(Command::new(program).arg("--version"), PATIENCE).ok()?.lines().find_map(Version::parse)
+    os::spawn::output_within(Command::new(program).arg("--version"), TIMEOUT).ok()?.lines().find_map(Version::parse)
 }
 
 fn running_version(session_file: &Path) -> Option<Version> {

@@ -4,24 +4,26 @@
 //! nothing and exits 0. It runs on every tool call, so it loads no parser or runtime, and the config only
 //! when the daemon has not taken the event.
 
-use super::other_clients;
 use crate::{
     agents::claude::{
         self,
         hook::{Defaults, LARGEST_PAYLOAD},
+        host::other_clients,
     },
     host::{
-        client::{self, Failure},
         config::Config,
-        journal::inbox::{Inbox, Stamp},
+        ipc::{
+            client::{self, Failure},
+            wire::{Receipt, Request},
+        },
         log, os,
         paths::Paths,
         setup::uninstalled,
-        wire::{Receipt, Request},
+        store::inbox::{Inbox, Stamp},
     },
     model::{
+        event::{Origin, Route},
         hiding::Hider,
-        hook::{Origin, Route},
         input::Input,
         pane::Pane,
         process::Process,
@@ -44,7 +46,7 @@ const LARGE_PAYLOAD: u64 = 1 << 20;
 const BACKSTOP: Duration = Duration::from_secs(3);
 
 /// How long each step with the daemon may take, which leaves time to use the inbox instead.
-pub const DAEMON_PATIENCE: Duration = Duration::from_millis(60);
+pub const DAEMON_TIMEOUT: Duration = Duration::from_millis(60);
 
 /// `arguments` may name the event and the tool, as claude-watchdog's did. Anything else is ignored.
 pub fn forward(arguments: &[String]) {
@@ -62,11 +64,11 @@ pub fn forward(arguments: &[String]) {
     let mut words = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-'));
     let defaults = Defaults { event: words.next(), tool: words.next(), session: None };
     let (Ok(hook), Ok(paths)) = (claude::hook::decode(&payload, &defaults), Paths::from_env()) else { return };
-    let request = Request::Event(stamp, Input::Hook(Box::new(hook), origin(&paths)));
+    let request = Request::Event(stamp, Input::Event(Box::new(hook), origin(&paths)));
     let Request::Event(_, input) = &request else { return };
 
     os::spawn::exit_after(BACKSTOP);
-    let receipt = client::ask_running::<Receipt>(&paths, &request, DAEMON_PATIENCE.min(time_left()));
+    let receipt = client::ask_running::<Receipt>(&paths, &request, DAEMON_TIMEOUT.min(time_left()));
     if !receipt.as_ref().is_ok_and(|receipt| receipt.journalled) {
         leave_for_daemon(&paths, stamp, input, receipt.as_ref().err());
     }

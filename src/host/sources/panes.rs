@@ -1,7 +1,7 @@
 //! Asks tmux and WezTerm which panes are still open, for sessions whose process is not known.
 
 use crate::{
-    host::multiplexer,
+    host::terminals,
     model::{input::Input, pane::Pane, view::View},
 };
 use std::collections::BTreeMap;
@@ -14,7 +14,7 @@ pub fn closed(view: &View) -> Option<Input> {
     let is_closed = |pane: &&&Pane| {
         let open = listings
             .entry((pane.terminal.clone(), pane.server.clone()))
-            .or_insert_with(|| multiplexer::open_panes(pane).ok());
+            .or_insert_with(|| terminals::open_panes(pane).ok());
         open.as_ref().is_some_and(|open| !open.iter().any(|id| id == pane.id.as_str()))
     };
     let closed = panes.iter().filter(is_closed).map(|pane| (*pane).clone()).collect();

@@ -3,6 +3,7 @@
 //! A pid that can't be turned stays qualified. Its process counts as dead, unless it is known to be out of our sight.
 
 use crate::{
+    base::time::Millis,
     host::{
         clock,
         machine::claim::{Claim, Machine},
@@ -13,7 +14,6 @@ use crate::{
         input::Input,
         monitor::Monitor,
         process::{Namespace, Process},
-        time::Millis,
     },
 };
 use std::collections::BTreeSet;
@@ -21,8 +21,8 @@ use std::collections::BTreeSet;
 /// Gives a hook or a status line that was sent `at` this time its client's pid in our namespace.
 pub fn localise(input: &mut Input, at: Millis) {
     match input {
-        Input::Hook(_, origin) => origin.process = origin.process.map(|process| local(process, Some(at))),
-        Input::StatusLine(line) => line.client = line.client.map(local_pid),
+        Input::Event(_, origin) => origin.process = origin.process.map(|process| local(process, Some(at))),
+        Input::Vitals(line) => line.client = line.client.map(local_pid),
         _ => {}
     }
 }

@@ -2,7 +2,7 @@
 //! answering, so every look at one is bounded.
 
 use crate::{
-    device::text::Text,
+    base::text::Text,
     host::{
         os::bounded::{self, Files},
         paths, text_file,

@@ -20,7 +20,7 @@ impl Relinked {
         self.0.retain(|place| !present.contains(place) && place.is_dir());
         self.0.truncate(MOST_PLACES);
         self.0.splice(..0, present.iter().cloned());
-        let in_use = monitor.files().map(|(_, file)| PathBuf::from(&file.account));
+        let in_use = monitor.reports().map(|(_, file)| PathBuf::from(&file.account));
         let places = self.0.iter().cloned().chain(in_use);
         places.filter(|place| !present.contains(place) && !accounts.contains(place)).collect()
     }

@@ -1,18 +1,20 @@
 //! Finds the session that each input is about, creating and ending sessions as it goes.
 
 use super::{Effect, Monitor, RecentEvent, Telling};
-use crate::model::{
-    alert::Cause,
-    dialect::{AgentName, Signal},
-    hook::{Hook, Origin},
-    input::{Input, Update},
-    names::Worktree,
-    pane::Pane,
-    process::Process,
-    session::{Session, replace_if_known},
-    session_file::SessionFile,
-    state::State,
-    time::Millis,
+use crate::{
+    base::time::Millis,
+    model::{
+        alert::Cause,
+        dialect::{AgentName, Signal},
+        event::{Event, Origin},
+        input::{Input, Update},
+        names::Worktree,
+        pane::Pane,
+        process::Process,
+        self_report::SelfReport,
+        session::{Session, replace_if_known},
+        state::State,
+    },
 };
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
@@ -29,13 +31,13 @@ impl Monitor {
             self.active_at = now;
         }
         match input {
-            Input::Hook(hook, origin) => self.take_hook(hook, origin, at),
-            Input::File(process, file) => self.take_file(*process, file),
-            Input::FileGone(process) => self.lose_file(*process),
-            Input::FileOutdated(process) => self.outdate_file(*process),
+            Input::Event(event, origin) => self.take_event(event, origin, at),
+            Input::SelfReport(process, report) => self.take_self_report(*process, report),
+            Input::SelfReportGone(process) => self.lose_report(*process),
+            Input::SelfReportOutdated(process) => self.outdate_report(*process),
             Input::Exit(process) => self.take_exit(*process),
             Input::Renumbered(changes) => self.renumber(changes),
-            Input::StatusLine(line) => {
+            Input::Vitals(line) => {
                 self.take_report(line, at);
                 if line.is_from(self.process_of(&line.session)) {
                     self.change(&line.session, now, |session| {
@@ -45,9 +47,9 @@ impl Monitor {
                 }
             }
             Input::Usage { account, news } => self.take_usage(account, news),
-            Input::Sign { session, sign } => self.change(session, now, |session| {
+            Input::Clue { session, clue } => self.change(session, now, |session| {
                 session.updated_at = now;
-                session.activity.on_sign(sign, now);
+                session.activity.on_clue(clue, now);
             }),
             Input::Located { root, worktree } => self.take_location(root, worktree.as_ref()),
             Input::PanesClosed(panes) => self.take_closed_panes(panes),
@@ -69,9 +71,10 @@ impl Monitor {
         }
     }
 
-    fn take_hook(&mut self, hook: &Hook, origin: &Origin, at: Millis) {
-        let (id, now, dialect) = (hook.session.as_str(), self.now, self.settings.dialects.of(&origin.agent));
-        let (signal, cause) = ((dialect.signal)(hook), || Cause { event: hook.name.clone(), tool: hook.tool.clone() });
+    fn take_event(&mut self, event: &Event, origin: &Origin, at: Millis) {
+        let (id, now, dialect) = (event.session.as_str(), self.now, self.settings.dialects.of(&origin.agent));
+        let (signal, cause) =
+            ((dialect.signal)(event), || Cause { event: event.name.clone(), tool: event.tool.clone() });
         origin.account.iter().for_each(|account| self.hear_of(account, &origin.agent));
         let opens = matches!(signal, Some(Signal::Started | Signal::Alive));
         let starts = opens || matches!(signal, Some(Signal::Prompted { .. }));
@@ -80,25 +83,25 @@ impl Monitor {
             self.create(id, now);
         }
         let Some(session) = self.sessions.get_mut(id) else { return };
-        let added = session.history.add(hook, origin.route, now);
-        let (before, owner, former) = (session.standing.state, session.process, session.former_process);
-        if let Some(event) = &added {
+        let added = session.history.add(event, origin.route, now);
+        let (before, owner, former) = (session.tracker.state, session.process, session.former_process);
+        if let Some(listed) = &added {
             self.roster.changed(id);
             self.recent.truncate(MOST_RECENT - 1);
             self.recent.push_front(RecentEvent {
                 session: id.into(),
-                event: event.clone(),
-                fields: hook.fields.clone(),
+                event: listed.clone(),
+                fields: event.fields.clone(),
             });
         }
-        // A hook's idea of its process can be a wrapper; a session file's can't.
-        let file_of = |process: Option<Process>| process.and_then(|process| self.file(process));
+        // An event's idea of its process can be a wrapper; a self-report's can't.
+        let report_of = |process: Option<Process>| process.and_then(|process| self.report(process));
         let newcomer = origin.process.filter(|_| origin.process != owner);
-        let newcomer_file = file_of(newcomer).filter(|file| file.session == id).cloned();
-        let moves = newcomer.filter(|_| file_of(owner).is_none() || newcomer_file.is_some() || opens);
+        let newcomer_report = report_of(newcomer).filter(|report| report.session == id).cloned();
+        let moves = newcomer.filter(|_| report_of(owner).is_none() || newcomer_report.is_some() || opens);
         if signal == Some(Signal::Ended) {
             // The same session may be open in a second client, which carries on.
-            let second_client = newcomer.is_some() && newcomer == former && file_of(owner).is_some();
+            let second_client = newcomer.is_some() && newcomer == former && report_of(owner).is_some();
             match owner.filter(|_| newcomer.is_none()) {
                 Some(owner) => self.leave(id, owner, at),
                 None if second_client => {}
@@ -110,22 +113,22 @@ impl Monitor {
         self.change(id, at, |session| {
             if let Some(process) = moves.filter(|_| reads) {
                 session.move_to(process);
-                session.activity.on_file(newcomer_file.and_then(|file| file.status), now);
+                session.activity.on_report(newcomer_report.and_then(|report| report.status), now);
             }
-            session.learn_from_hook(hook, origin);
+            session.learn_from_event(event, origin);
             if let Some(signal) = signal.filter(|_| added.is_some()) {
-                session.activity.on_hook(hook, signal, (dialect.tool)(&hook.tool), now);
+                session.activity.on_event(event, signal, (dialect.tool)(&event.tool), now);
                 session.activity.meet_limit(limit);
                 if reads {
                     session.updated_at = now;
-                    session.standing.cause = cause();
+                    session.tracker.cause = cause();
                 }
             }
         });
         if let Some(session) =
-            self.sessions.get(id).filter(|session| added.is_some() && session.standing.state.is_some())
+            self.sessions.get(id).filter(|session| added.is_some() && session.tracker.state.is_some())
         {
-            let mut due = session.standing.heard(&self.settings.triggers, &cause(), before, at);
+            let mut due = session.tracker.heard(&self.settings.triggers, &cause(), before, at);
             // The client has yet to confirm that it rests, but a user's hook on this event expects to be told so.
             if signal == Some(Signal::TurnDone) && session.activity.subagents() == 0 {
                 due.iter_mut()
@@ -160,43 +163,46 @@ impl Monitor {
         })
     }
 
-    fn take_file(&mut self, process: Process, file: &SessionFile) {
+    fn take_self_report(&mut self, process: Process, report: &SelfReport) {
         let now = self.now;
-        let before = self.files.insert(process.pid, (process, file.clone())).filter(|(old, _)| *old == process);
-        let before = before.map(|(_, file)| file);
+        let before = self.reports.insert(process.pid, (process, report.clone())).filter(|(old, _)| *old == process);
+        let before = before.map(|(_, report)| report);
         // The client's own time is the better one, unless it has not moved along with the status.
         let written_at = match &before {
-            Some(before) if before.has_status_of(file) => None,
-            Some(before) if file.status_at <= before.status_at => Some(now),
-            _ => {
-                Some(file.status_at.or(file.started_at.filter(|_| file.status.is_none())).map_or(now, |at| at.min(now)))
-            }
+            Some(before) if before.has_status_of(report) => None,
+            Some(before) if report.status_at <= before.status_at => Some(now),
+            _ => Some(
+                report
+                    .status_at
+                    .or(report.started_at.filter(|_| report.status.is_none()))
+                    .map_or(now, |at| at.min(now)),
+            ),
         };
-        if let Some(left) = before.filter(|before| before.session != file.session) {
+        if let Some(left) = before.filter(|before| before.session != report.session) {
             self.leave(&left.session, process, now);
             self.ended.retain(|ended| ended.session != left.session || ended.at < now);
         }
-        let known = self.sessions.get(&file.session);
-        if known.is_none() && self.has_just_ended(&file.session, Some(process)) {
+        let known = self.sessions.get(&report.session);
+        if known.is_none() && self.has_just_ended(&report.session, Some(process)) {
             return;
         }
         match written_at {
-            Some(at) => self.attach(process, file, at),
-            None if known.is_none() => self.attach(process, file, file.status_at.map_or(now, |at| at.min(now))),
+            Some(at) => self.attach(process, report, at),
+            None if known.is_none() => self.attach(process, report, report.status_at.map_or(now, |at| at.min(now))),
             None if known.is_some_and(|session| session.process == Some(process)) => {
-                self.change(&file.session, now, |session| session.learn_from_file(file));
+                self.change(&report.session, now, |session| session.learn_from_report(report));
             }
             None => {}
         }
     }
 
-    /// Makes `process` the owner of the session in its file.
-    fn attach(&mut self, process: Process, file: &SessionFile, written_at: Millis) {
-        self.create(&file.session, written_at);
-        self.change(&file.session, written_at, |session| {
+    /// Makes `process` the owner of the session in its self-report.
+    fn attach(&mut self, process: Process, report: &SelfReport, written_at: Millis) {
+        self.create(&report.session, written_at);
+        self.change(&report.session, written_at, |session| {
             session.move_to(process);
-            session.learn_from_file(file);
-            session.take_status(file, written_at);
+            session.learn_from_report(report);
+            session.take_status(report, written_at);
         });
     }
 
@@ -205,22 +211,22 @@ impl Monitor {
         if self.sessions.get(id).is_none_or(|session| session.process != Some(process)) {
             return;
         }
-        match self.files.values().find(|(other, file)| file.session == id && *other != process).cloned() {
-            Some((other, file)) => self.attach(other, &file, self.now),
+        match self.reports.values().find(|(other, report)| report.session == id && *other != process).cloned() {
+            Some((other, report)) => self.attach(other, &report, self.now),
             None => self.end(id, at, Telling::Aloud),
         }
     }
 
-    fn lose_file(&mut self, process: Process) {
-        let Some(id) = self.file(process).map(|file| file.session.clone()) else { return };
-        self.files.remove(&process.pid);
+    fn lose_report(&mut self, process: Process) {
+        let Some(id) = self.report(process).map(|report| report.session.clone()) else { return };
+        self.reports.remove(&process.pid);
         let now = self.now;
         match self.sessions.get(&id).filter(|session| session.process == Some(process)) {
-            Some(session) if session.activity.is_hooked() => {
-                self.change(&id, now, |session| session.activity.on_file(None, now))
+            Some(session) if session.activity.has_events() => {
+                self.change(&id, now, |session| session.activity.on_report(None, now))
             }
             Some(_) => {
-                // The file was all that was known, and if it comes back, so does the session.
+                // The self-report was all that was known, and if it comes back, so does the session.
                 self.leave(&id, process, now);
                 self.ended.retain(|ended| ended.session != id);
             }
@@ -228,17 +234,17 @@ impl Monitor {
         }
     }
 
-    fn outdate_file(&mut self, process: Process) {
-        if let Some(id) = self.file(process).map(|file| file.session.clone())
+    fn outdate_report(&mut self, process: Process) {
+        if let Some(id) = self.report(process).map(|report| report.session.clone())
             && self.process_of(&id) == Some(process)
         {
-            self.change(&id, self.now, |session| session.activity.outdate_file());
+            self.change(&id, self.now, |session| session.activity.outdate_report());
         }
     }
 
     fn take_exit(&mut self, process: Process) {
-        if self.file(process).is_some() {
-            self.files.remove(&process.pid);
+        if self.report(process).is_some() {
+            self.reports.remove(&process.pid);
         }
         for id in self.ids_of(|session| session.process == Some(process)) {
             self.leave(&id, process, self.now);
@@ -247,8 +253,8 @@ impl Monitor {
 
     fn renumber(&mut self, changes: &[(Process, Process)]) {
         let new = |old: Process| changes.iter().find(|(from, _)| *from == old).map_or(old, |(_, to)| *to);
-        let files = core::mem::take(&mut self.files).into_values();
-        self.files = files.map(|(process, file)| (new(process).pid, (new(process), file))).collect();
+        let reports = core::mem::take(&mut self.reports).into_values();
+        self.reports = reports.map(|(process, report)| (new(process).pid, (new(process), report))).collect();
         for id in self.ids_of(|session| session.process.is_some()) {
             self.change(&id, self.now, |session| session.process = session.process.map(new));
         }
@@ -285,7 +291,7 @@ impl Monitor {
             replace_if_known(&mut session.pane, &update.pane);
             session.updated_at = now;
         });
-        self.change(&update.session, now, |session| session.standing.silence());
+        self.change(&update.session, now, |session| session.tracker.silence());
         self.effects.extract_if(first.., |effect| matches!(effect, Effect::Alert(_))).for_each(drop);
     }
 

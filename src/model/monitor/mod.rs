@@ -1,14 +1,14 @@
 //! The one place that works out states, labels and order. It is a pure fold over [`Input`]s, so the
 //! journal can rebuild it, and it serialises, so a checkpoint can stand in for old inputs.
 
-mod feeds;
 mod inputs;
 mod plan;
 mod questions;
+mod remotes;
 mod roster;
 
-pub(super) use feeds::Feeds;
-pub use questions::{Lookout, RecentEvent};
+pub use questions::{FallbackTarget, RecentEvent};
+pub(super) use remotes::Remotes;
 
 use super::{
     alert::{Alert, Due},
@@ -17,15 +17,14 @@ use super::{
     input::Input,
     names::Worktree,
     process::Process,
+    self_report::SelfReport,
     session::Session,
-    session_file::SessionFile,
     settings::Settings,
     state::State,
-    time::Millis,
     usage::{Rise, Usage, UsageView},
     view::View,
 };
-use crate::device::text::Text;
+use crate::base::{text::Text, time::Millis};
 use alloc::{
     boxed::Box,
     collections::{BTreeMap, BTreeSet, VecDeque},
@@ -39,7 +38,7 @@ use core::time::Duration;
 const MOST_SESSIONS: usize = 10_000;
 
 /// How long after a session's end its stragglers are ignored.
-const MOURNING: Duration = Duration::from_secs(10);
+const STRAGGLER_WINDOW: Duration = Duration::from_secs(10);
 
 /// How long anything is kept of a session that has ended.
 pub const RETENTION: Duration = Duration::from_hours(24);
@@ -66,17 +65,17 @@ pub struct Monitor {
     /// The time of the latest input. It goes back only on [`Input::ClockSetBack`].
     pub(super) now: Millis,
     pub(super) sessions: BTreeMap<String, Session>,
-    /// The session file of each live client, by pid.
-    pub(super) files: BTreeMap<u32, (Process, SessionFile)>,
+    /// The self-report of each live client, by pid.
+    pub(super) reports: BTreeMap<u32, (Process, SelfReport)>,
     pub(super) ended: VecDeque<Ended>,
     /// The project roots that are worktrees.
     pub(super) worktrees: BTreeMap<String, Worktree>,
-    /// The config directories that hooks have come from, latest first.
+    /// The config directories that events have come from, latest first.
     pub(super) accounts: Vec<String>,
     /// Whose each of those is, if not the default agent's.
     pub(super) account_agents: BTreeMap<String, AgentName>,
     pub(super) recent: VecDeque<RecentEvent>,
-    pub(super) feeds: Feeds,
+    pub(super) remotes: Remotes,
     pub(super) usage: Usage,
     /// The time of the latest input about any session.
     pub(super) active_at: Millis,
@@ -113,10 +112,10 @@ impl Monitor {
         for session in self.sessions.values_mut() {
             session.activity.classify_calls(self.settings.dialects.of(&session.agent));
             // A new trigger does not fire for what happened before it was written.
-            session.standing.take_due(&self.settings.triggers, self.now);
+            session.tracker.take_due(&self.settings.triggers, self.now);
         }
         self.index_deadlines();
-        self.configure_feeds();
+        self.configure_remotes();
         self.show_usage(self.usage_as_of);
     }
 
@@ -135,8 +134,8 @@ impl Monitor {
             self.change(&id, due, |_| {});
         }
         self.now = now;
-        self.advance_feeds();
-        while self.ended.pop_front_if(|ended| now.since(ended.at) >= MOURNING).is_some() {}
+        self.advance_remotes();
+        while self.ended.pop_front_if(|ended| now.since(ended.at) >= STRAGGLER_WINDOW).is_some() {}
         while self.recent.pop_back_if(|recent| now.since(recent.event.at) > RETENTION).is_some() {}
         if self.usage_due.is_some_and(|due| due <= now) || now < self.usage_as_of {
             self.show_usage(now);
@@ -147,7 +146,7 @@ impl Monitor {
 
     /// When [`Input::Tick`] is next due. `None` lets the daemon sleep.
     pub fn next_deadline(&self) -> Option<Millis> {
-        self.next_session_deadline().into_iter().chain(self.usage_due).chain(self.feeds_deadline()).min()
+        self.next_session_deadline().into_iter().chain(self.usage_due).chain(self.remotes_deadline()).min()
     }
 
     /// The next deadline of a local session. The others change nothing that a replay has to know.
@@ -156,10 +155,10 @@ impl Monitor {
     }
 
     pub fn view(&self) -> View {
-        let sessions = self.shown().values().cloned().chain(self.feeds.shown(&self.settings)).collect();
+        let sessions = self.shown().values().cloned().chain(self.remotes.shown(&self.settings)).collect();
         View {
             usage: self.usage_view.clone(),
-            problems: self.feeds.problems().chain(self.problems.values().cloned()).collect(),
+            problems: self.remotes.problems().chain(self.problems.values().cloned()).collect(),
             ..View::of(sessions)
         }
     }
@@ -186,7 +185,7 @@ impl Monitor {
     fn set_back(&mut self, by: Duration) {
         self.now = self.now - by;
         self.sessions.values_mut().for_each(|session| session.set_back(by));
-        self.set_feeds_back(by);
+        self.set_remotes_back(by);
         self.roster.all_changed();
         self.ended.clear();
         self.index_deadlines();
@@ -218,13 +217,13 @@ impl Monitor {
         let Some(session) = self.sessions.get_mut(id) else { return };
         let mut entry = (session.deadline(&self.settings).unwrap_or_default(), String::from(id));
         self.deadlines.remove(&entry);
-        let before = session.standing.state;
+        let before = session.tracker.state;
         edit(session);
         self.roster.changed(id);
         let completed = session.advance(self.now, at, &self.settings);
-        let state = session.standing.state;
-        let mut due = session.standing.take_due(&self.settings.triggers, self.now);
-        due.extend(session.standing.finished(&self.settings.triggers, completed, at));
+        let state = session.tracker.state;
+        let mut due = session.tracker.take_due(&self.settings.triggers, self.now);
+        due.extend(session.tracker.finished(&self.settings.triggers, completed, at));
         let expired = session.expires_at(&self.settings).is_some_and(|expires_at| expires_at <= self.now);
         if let Some(deadline) = session.deadline(&self.settings) {
             entry.0 = deadline;
@@ -250,7 +249,7 @@ impl Monitor {
         self.ended.push_back(Ended { session: id.into(), process: session.process, at: self.now });
         self.roster.ended(id);
         let end_event = self.settings.dialects.of(&session.agent).end_event;
-        if let Some(due) = session.standing.end(&self.settings.triggers, end_event, at) {
+        if let Some(due) = session.tracker.end(&self.settings.triggers, end_event, at) {
             self.effects.push(Effect::Changed { session: id.into(), state: None });
             if telling == Telling::Aloud {
                 self.alert(id, due);

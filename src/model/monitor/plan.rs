@@ -2,11 +2,10 @@
 
 use super::{Effect, Monitor};
 use crate::{
-    device::text::Text,
+    base::{text::Text, time::Millis},
     model::{
-        status_line::StatusLine,
-        time::Millis,
         usage::{News, Rise, Scope, Usage},
+        vitals::Vitals,
     },
 };
 use alloc::{format, string::String, sync::Arc, vec::Vec};
@@ -17,7 +16,7 @@ impl Monitor {
         &self.usage
     }
 
-    /// The config directories that a hook or a status line has come from, some more than once.
+    /// The config directories that an event or a status line has come from, some more than once.
     pub fn usage_accounts(&self) -> Vec<String> {
         self.accounts.iter().cloned().chain(self.usage.accounts().map(|(directory, _)| directory.into())).collect()
     }
@@ -36,11 +35,11 @@ impl Monitor {
     }
 
     /// What a session's status line reads, once the monitor has taken `status`.
-    pub fn status_line(&self, status: &StatusLine, zone: &TimeZone) -> Text {
+    pub fn status_line(&self, status: &Vitals, zone: &TimeZone) -> Text {
         let account = status.account.as_deref().and_then(|account| self.usage_view.account(account));
         let limits = account.map(|account| account.status_line_parts(self.now, zone)).unwrap_or_default();
         let others = self.sessions.iter().filter(|(id, session)| **id != status.session && session.needs_you());
-        let elsewhere = self.feeds.views(&self.settings).filter(|session| session.needs_you && !session.lost);
+        let elsewhere = self.remotes.views(&self.settings).filter(|session| session.needs_you && !session.lost);
         let others = match others.count() + elsewhere.count() {
             0 => None,
             1 => Some("1 other needs you".into()),
@@ -49,7 +48,7 @@ impl Monitor {
         status.line(limits.into_iter().chain(others))
     }
 
-    pub(super) fn take_report(&mut self, status: &StatusLine, at: Millis) {
+    pub(super) fn take_report(&mut self, status: &Vitals, at: Millis) {
         let reporter = status.reporter();
         if let Some(account) = status.account.as_deref()
             && self.usage.is_new_report(&reporter, &status.usage)

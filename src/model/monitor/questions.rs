@@ -2,17 +2,16 @@
 
 use super::Monitor;
 use crate::{
-    device::text::Text,
+    base::{text::Text, time::Millis},
     model::{
         alert::{Alert, Trigger, is_fresh},
         dialect::Signal,
-        hook::Fields,
-        input::{Input, Sign},
+        event::Fields,
+        input::{Clue, Input},
         process::Process,
+        self_report::SelfReport,
         session::Session,
-        session_file::SessionFile,
         state::State,
-        time::Millis,
         view::EventView,
     },
 };
@@ -30,9 +29,9 @@ pub struct RecentEvent {
     pub fields: Fields,
 }
 
-/// A session about which [`Sign`]s would be welcome.
+/// A session about which [`Clue`]s would be welcome.
 #[derive(Debug)]
-pub struct Lookout<'a> {
+pub struct FallbackTarget<'a> {
     pub session: &'a str,
     pub transcript: Option<&'a str>,
     pub account: Option<&'a str>,
@@ -50,32 +49,32 @@ impl Monitor {
     /// Whether `input` could change anything. Sources that look again and again need not keep track.
     pub fn is_news(&self, input: &Input) -> bool {
         match input {
-            Input::File(process, file) => self.file(*process) != Some(file),
-            Input::FileGone(process) => self.file(*process).is_some(),
+            Input::SelfReport(process, report) => self.report(*process) != Some(report),
+            Input::SelfReportGone(process) => self.report(*process).is_some(),
             Input::Exit(process) => self.processes().any(|known| known == *process),
             Input::Account(account) => !self.accounts.contains(account),
             Input::Located { root, worktree } => self.worktrees.get(root) != worktree.as_ref(),
             Input::Usage { account, news } => self.usage.is_news(account, news),
-            Input::StatusLine(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
-            Input::StatusLine(line) => self.sessions.get(&line.session).is_some_and(|session| {
+            Input::Vitals(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
+            Input::Vitals(line) => self.sessions.get(&line.session).is_some_and(|session| {
                 let differs = session.context_percent != line.context_percent
                     || (line.model.is_some() && session.model_name != line.model);
                 differs && line.is_from(session.process)
             }),
-            Input::Sign { session, sign } => self.sessions.get(session).is_some_and(|session| match sign {
-                Sign::Written => session.process.is_none() && self.now.since(session.updated_at) >= LIFE_SIGN_INTERVAL,
-                _ => session.activity.heeds(sign),
+            Input::Clue { session, clue } => self.sessions.get(session).is_some_and(|session| match clue {
+                Clue::Written => session.process.is_none() && self.now.since(session.updated_at) >= LIFE_SIGN_INTERVAL,
+                _ => session.activity.heeds(clue),
             }),
             _ => true,
         }
     }
 
-    /// If `input` shows that a session file has not held still since it was read, the input that says so.
+    /// If `input` shows that a self-report has not held still since it was read, the input that says so.
     pub fn outdated_by(&self, input: &Input) -> Option<Input> {
         match input {
-            Input::File(process, file) if self.file(*process)?.has_status_of(file) => None,
-            Input::File(process, _) | Input::FileGone(process) | Input::Exit(process) => {
-                Some(Input::FileOutdated(*process))
+            Input::SelfReport(process, report) if self.report(*process)?.has_status_of(report) => None,
+            Input::SelfReport(process, _) | Input::SelfReportGone(process) | Input::Exit(process) => {
+                Some(Input::SelfReportOutdated(*process))
             }
             _ => None,
         }
@@ -89,9 +88,9 @@ impl Monitor {
     /// state holds, however late it is. One about a moment, be it an event or a change, is owed while it is fresh.
     pub fn owes(&self, alert: &Alert, trigger: &Trigger, now: Millis) -> bool {
         let key = &alert.session.key;
-        let began_again = |session: &Session| session.standing.since != alert.session.state_since;
+        let began_again = |session: &Session| session.tracker.since != alert.session.state_since;
         let holds = self.state_of(key) == alert.state && !self.sessions.get(key).is_some_and(began_again);
-        // A session that is first found in its file, long at work or at rest, has made no change that anyone missed.
+        // A session that is first found in its self-report, long at work or at rest, has made no change that anyone missed.
         let only_found = alert.previous.is_none() && alert.cause.event.is_empty() && !alert.session.needs_you;
         match trigger {
             Trigger::Event(_) | Trigger::Usage { .. } => is_fresh(alert.at, now),
@@ -103,29 +102,29 @@ impl Monitor {
 
     /// Whether a sleep of the machine would hold back an alert, or show as work, until it is noticed.
     pub fn minds_sleep(&self) -> bool {
-        let minds = |Session { standing, .. }: &Session| {
-            standing.state.is_some_and(State::is_working) || standing.deadline(&self.settings.triggers).is_some()
+        let minds = |Session { tracker, .. }: &Session| {
+            tracker.state.is_some_and(State::is_working) || tracker.deadline(&self.settings.triggers).is_some()
         };
-        self.feeds_deadline().is_some() || self.sessions.values().any(minds)
+        self.remotes_deadline().is_some() || self.sessions.values().any(minds)
     }
 
     /// What `input` means, if it is an event.
     pub fn signal_of(&self, input: &Input) -> Option<Signal> {
-        let Input::Hook(hook, origin) = input else { return None };
-        (self.settings.dialects.of(&origin.agent).signal)(hook)
+        let Input::Event(event, origin) = input else { return None };
+        (self.settings.dialects.of(&origin.agent).signal)(event)
     }
 
-    pub fn file(&self, process: Process) -> Option<&SessionFile> {
-        self.files.get(&process.pid).filter(|(owner, _)| *owner == process).map(|(_, file)| file)
+    pub fn report(&self, process: Process) -> Option<&SelfReport> {
+        self.reports.get(&process.pid).filter(|(owner, _)| *owner == process).map(|(_, report)| report)
     }
 
-    pub fn files(&self) -> impl Iterator<Item = &(Process, SessionFile)> {
-        self.files.values()
+    pub fn reports(&self) -> impl Iterator<Item = &(Process, SelfReport)> {
+        self.reports.values()
     }
 
     /// Every process whose exit matters, some more than once.
     pub fn processes(&self) -> impl Iterator<Item = Process> {
-        self.files().map(|(process, _)| *process).chain(self.sessions.values().filter_map(|session| session.process))
+        self.reports().map(|(process, _)| *process).chain(self.sessions.values().filter_map(|session| session.process))
     }
 
     /// Whether any session is known to be alive only by its pane.
@@ -133,7 +132,7 @@ impl Monitor {
         self.sessions.values().any(|session| session.process.is_none() && session.pane.is_some())
     }
 
-    /// The config directories that hooks have come from.
+    /// The config directories that events have come from.
     pub fn accounts(&self) -> &[String] {
         &self.accounts
     }
@@ -143,7 +142,7 @@ impl Monitor {
         self.sessions.keys().map(String::as_str)
     }
 
-    /// How many hook events the session has had.
+    /// How many events the session has had.
     pub fn event_count(&self, id: &str) -> Option<u64> {
         Some(self.sessions.get(id)?.history.events.first().map_or(0, |newest| newest.number))
     }
@@ -157,13 +156,13 @@ impl Monitor {
     }
 
     pub fn state_of(&self, id: &str) -> Option<State> {
-        self.sessions.get(id).map_or_else(|| self.feeds.state_of(id), |session| session.standing.state)
+        self.sessions.get(id).map_or_else(|| self.remotes.state_of(id), |session| session.tracker.state)
     }
 
     /// The fact that decides a session's state.
     pub fn reason_for(&self, id: &str) -> Option<String> {
         let session = self.sessions.get(id)?;
-        Some(session.activity.decide().1.replace("{source}", self.settings.dialects.of(&session.agent).presence_source))
+        Some(session.activity.decide().1.replace("{source}", self.settings.dialects.of(&session.agent).report_source))
     }
 
     pub fn project_name(&self, root: &str) -> Text {
@@ -175,15 +174,15 @@ impl Monitor {
         self.recent.iter()
     }
 
-    pub fn lookouts(&self) -> impl Iterator<Item = Lookout<'_>> {
-        self.sessions.keys().filter_map(|id| self.lookout(id))
+    pub fn fallback_targets(&self) -> impl Iterator<Item = FallbackTarget<'_>> {
+        self.sessions.keys().filter_map(|id| self.fallback_target(id))
     }
 
-    pub fn lookout(&self, id: &str) -> Option<Lookout<'_>> {
-        let (id, session) = self.sessions.get_key_value(id).filter(|(_, session)| session.activity.needs_signs())?;
+    pub fn fallback_target(&self, id: &str) -> Option<FallbackTarget<'_>> {
+        let (id, session) = self.sessions.get_key_value(id).filter(|(_, session)| session.activity.needs_clues())?;
         let dialog = session.process.zip(session.activity.shell_dialog_since());
         let (transcript, account) = (session.transcript.as_deref(), session.account.as_deref());
-        (dialog.is_some() || transcript.is_some()).then_some(Lookout {
+        (dialog.is_some() || transcript.is_some()).then_some(FallbackTarget {
             session: id,
             transcript,
             account,

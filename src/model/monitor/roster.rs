@@ -51,7 +51,7 @@ impl Monitor {
             let stale = || self.sessions.keys().cloned().collect();
             let kept = kept.get_or_insert_with(|| Kept { views: BTreeMap::new(), stale: stale(), misnumbered: false });
             kept.stale.retain(|id| {
-                let session = self.sessions.get(id).filter(|session| session.standing.state.is_some());
+                let session = self.sessions.get(id).filter(|session| session.tracker.state.is_some());
                 match (session.map(|session| self.session_view(id, session)), kept.views.get_mut(id)) {
                     (Some(new), Some(old)) if new.is_numbered_like(old) => {
                         *old = Arc::new(SessionView { label: old.label.clone(), ..new });
@@ -77,9 +77,9 @@ impl Monitor {
         let mut view = session.view(id, project, self.settings.dialects.of(&session.agent));
         if session.background {
             // It is on show in the pane of the client that sent it to the background, if any did.
-            let job = session.process.and_then(|process| self.file(process)?.job.as_ref());
-            let parked = self.files().find(|(_, file)| job.is_some() && file.parked_for.as_ref() == job);
-            view.pane = parked.and_then(|(_, file)| self.sessions.get(&file.session)?.pane.clone());
+            let job = session.process.and_then(|process| self.report(process)?.job.as_ref());
+            let parked = self.reports().find(|(_, report)| job.is_some() && report.parked_for.as_ref() == job);
+            view.pane = parked.and_then(|(_, report)| self.sessions.get(&report.session)?.pane.clone());
         }
         view
     }

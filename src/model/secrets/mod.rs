@@ -10,7 +10,7 @@ mod scan;
 mod urls;
 mod values;
 
-use crate::device::text::Text;
+use crate::base::text::Text;
 use alloc::string::String;
 use names::Name;
 

@@ -1,12 +1,17 @@
 //! The whole monitor, as the journal's checkpoint holds it.
 
 use super::{
-    inputs::{Pane, Process, SessionFile, State, Status, Worktree},
+    inputs::{Pane, Process, SelfReport, State, Status, Worktree},
     usage::Usage,
 };
 use crate::{
-    device::text::Text,
-    model::{self, activity, alert, history, hook::Fields, monitor, time::Millis},
+    base::{text::Text, time::Millis},
+    model::{
+        self, alert,
+        event::Fields,
+        monitor,
+        session::{activity, event_log},
+    },
 };
 use alloc::{boxed::Box, collections::BTreeMap, string::String, vec::Vec};
 use core::time::Duration;
@@ -16,13 +21,13 @@ record! {
     optional {
         "now" now: Millis,
         "sessions" sessions: BTreeMap<String, Session>,
-        "files" files: BTreeMap<u32, (Process, SessionFile)>,
+        "files" reports: BTreeMap<u32, (Process, SelfReport)>,
         "ended" ended: Vec<Ended>,
         "worktrees" worktrees: BTreeMap<String, Worktree>,
         "accounts" accounts: Vec<String>,
         "account_agents" account_agents: BTreeMap<String, Text>,
         "recent" recent: Vec<RecentEvent>,
-        "feeds" feeds: Feeds,
+        "feeds" remotes: Remotes,
         "usage" usage: Usage,
         "active_at" active_at: Millis,
         "usage_as_of" usage_as_of: Millis,
@@ -38,17 +43,17 @@ record! {
 
 record! {
     RecentEvent for monitor::RecentEvent;
-    required { "session" session: String, "event" event: Box<Event>, "fields" fields: Fields }
+    required { "session" session: String, "event" event: Box<ListedEvent>, "fields" fields: Fields }
 }
 
 record! {
-    Event for model::view::EventView;
+    ListedEvent for model::view::EventView;
     required { "number" number: u64, "at" at: Millis, "name" name: Text, "summary" summary: Text }
 }
 
 record! {
     #[derive(Default)]
-    Feeds for monitor::Feeds;
+    Remotes for monitor::Remotes;
     optional { "seen" seen: BTreeMap<String, Millis> }
     unstored { by_host }
 }
@@ -58,7 +63,7 @@ record! {
     optional {
         "agent" agent: Text,
         "activity" activity: Activity,
-        "standing" standing: Standing,
+        "standing" tracker: Tracker,
         "history" history: History,
         "process" process: Option<Process>,
         "former_process" former_process: Option<Process>,
@@ -87,7 +92,7 @@ record! {
 
 record! {
     #[derive(Default)]
-    Standing for alert::Standing;
+    Tracker for alert::Tracker;
     optional {
         "state" state: Option<State>,
         "previous" previous: Option<State>,
@@ -105,12 +110,12 @@ record! {
 
 record! {
     #[derive(Default)]
-    History for history::History;
-    optional { "events" events: Vec<Box<Event>>, "fields" fields: Fields, "arrivals" arrivals: Vec<Arrival> }
+    History for event_log::EventLog;
+    optional { "events" events: Vec<Box<ListedEvent>>, "fields" fields: Fields, "arrivals" arrivals: Vec<Arrival> }
 }
 
 record! {
-    Arrival for history::Arrival;
+    Arrival for event_log::Arrival;
     required { "digest" digest: u64, "at" at: Millis, "routes" routes: u8 }
 }
 
@@ -135,8 +140,8 @@ record! {
         "handover_since" handover_since: Option<Millis>,
         "shells" shells: Vec<String>,
         "ended" ended: Vec<String>,
-        "file" file: Option<Reading>,
-        "hooked" hooked: bool,
+        "file" report: Option<Reading>,
+        "hooked" has_events: bool,
     }
 }
 
@@ -162,13 +167,13 @@ record! {
 }
 
 choice! {
-    Proof for activity::Proof { "Requested" Requested, "Doubted" Doubted, "Shown" Shown, "FileOnly" FileOnly }
+    Proof for activity::Proof { "Requested" Requested, "Doubted" Doubted, "Shown" Shown, "FileOnly" ReportOnly }
 }
 
 record! {
     Call for activity::Call;
     required { "tool" tool: Text, "text" text: Text }
-    optional { "id" id: Option<String>, "agent" agent: Option<String> }
+    optional { "id" id: Option<String>, "agent" subagent: Option<String> }
     unstored { kind }
 }
 

@@ -2,12 +2,11 @@
 
 use super::usage::{News, Report};
 use crate::{
-    device::text::Text,
+    base::{text::Text, time::Millis},
     model::{
         self,
-        hook::{self, Fields},
-        input, session_file,
-        time::Millis,
+        event::{self, Fields},
+        input, self_report,
     },
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
@@ -15,15 +14,15 @@ use core::time::Duration;
 
 choice! {
     Input for input::Input {
-        "hook" Hook(hook: Box<Hook>, origin: Origin),
-        "file" File(process: Process, file: SessionFile),
-        "file_gone" FileGone(process: Process),
-        "file_outdated" FileOutdated(process: Process),
+        "hook" Event(event: Box<Event>, origin: Origin),
+        "file" SelfReport(process: Process, report: SelfReport),
+        "file_gone" SelfReportGone(process: Process),
+        "file_outdated" SelfReportOutdated(process: Process),
         "exit" Exit(process: Process),
         "renumbered" Renumbered(changes: Vec<(Process, Process)>),
-        "status_line" StatusLine(line: StatusLine),
+        "status_line" Vitals(line: Vitals),
         "usage" Usage { "account" account: String, "news" news: Box<News> },
-        "sign" Sign { "session" session: String, "sign" sign: Sign },
+        "sign" Clue { "session" session: String, "sign" clue: Clue },
         "located" Located { "root" root: String, "worktree" worktree: Option<Worktree> },
         "panes_closed" PanesClosed(panes: Vec<Pane>),
         "seen" Seen(key: String),
@@ -38,14 +37,14 @@ choice! {
 }
 
 record! {
-    Hook for hook::Hook;
+    Event for event::Event;
     required { "session" session: String, "name" name: Text }
     optional {
         "kind" kind: Text,
         "tool" tool: Text,
         "text" text: Text,
         "call" call: Option<String>,
-        "agent" agent: Option<Subagent>,
+        "agent" subagent: Option<Subagent>,
         "turn" turn: Option<String>,
         "tasks" tasks: Option<Vec<Task>>,
         "launched" launched: Option<Task>,
@@ -58,16 +57,16 @@ record! {
 }
 
 record! {
-    Subagent for hook::Agent;
+    Subagent for event::Subagent;
     required { "id" id: String, "kind" kind: Text }
 }
 
 choice! {
-    Task for hook::Task { "subagent" Subagent(id: String), "shell" Shell(id: String) }
+    Task for event::Task { "subagent" Subagent(id: String), "shell" Shell(id: String) }
 }
 
 record! {
-    Origin for hook::Origin;
+    Origin for event::Origin;
     required { "route" route: Route }
     optional {
         "agent" agent: Text,
@@ -80,7 +79,7 @@ record! {
 }
 
 choice! {
-    Route for hook::Route { "command" Command, "plugin" Plugin, "http" Http }
+    Route for event::Route { "command" Command, "plugin" Plugin, "http" Http }
 }
 
 record! {
@@ -95,7 +94,7 @@ record! {
 }
 
 record! {
-    SessionFile for session_file::SessionFile;
+    SelfReport for self_report::SelfReport;
     required { "pid" pid: u32, "session" session: String, "account" account: String }
     optional {
         "agent" agent: Text,
@@ -114,7 +113,7 @@ record! {
 }
 
 choice! {
-    Status for session_file::Status {
+    Status for self_report::Status {
         "busy" Busy,
         "permission" Permission,
         "question" Question,
@@ -125,7 +124,7 @@ choice! {
 }
 
 record! {
-    StatusLine for model::status_line::StatusLine;
+    Vitals for model::vitals::Vitals;
     required { "session" session: String }
     optional {
         "client" client: Option<u32>,
@@ -137,7 +136,7 @@ record! {
 }
 
 choice! {
-    Sign for input::Sign {
+    Clue for input::Clue {
         "tool_processes" ToolProcesses(count: usize),
         "call_started" CallStarted(id: String),
         "interrupted" Interrupted(at: Millis),

@@ -1,6 +1,6 @@
 //! Declares a stored type together with its conversions to and from the model's.
 
-use crate::{device::text::Text, model::time::Millis};
+use crate::base::{text::Text, time::Millis};
 use alloc::{
     boxed::Box,
     collections::{BTreeMap, VecDeque},

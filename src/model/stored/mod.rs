@@ -12,8 +12,7 @@ mod inputs;
 mod usage;
 
 use super::{
-    hook::Route, input::Input, monitor::Monitor, process::Process, session_file::Status, status_line::StatusLine,
-    usage::Usage,
+    event::Route, input::Input, monitor::Monitor, process::Process, self_report::Status, usage::Usage, vitals::Vitals,
 };
 use mapping::Stores;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
@@ -41,6 +40,6 @@ serialised_as! {
     Process => inputs::Process,
     Route => inputs::Route,
     Status => inputs::Status,
-    StatusLine => inputs::StatusLine,
+    Vitals => inputs::Vitals,
     Usage => usage::Usage,
 }

@@ -2,8 +2,9 @@
 
 use super::Stores;
 use crate::{
-    device::{protocol, text::Text},
-    model::{time::Millis, usage},
+    base::{text::Text, time::Millis},
+    device::protocol,
+    model::usage,
 };
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::time::Duration;
@@ -41,13 +42,13 @@ record! {
     optional { "r" resets_at: Option<Millis> }
 }
 
-impl Stores<usage::History> for Vec<Sample> {
-    fn store(history: &usage::History) -> Self {
+impl Stores<usage::WeeklyHistory> for Vec<Sample> {
+    fn store(history: &usage::WeeklyHistory) -> Self {
         Self::store(&history.0)
     }
 
-    fn load(self) -> usage::History {
-        usage::History(self.load())
+    fn load(self) -> usage::WeeklyHistory {
+        usage::WeeklyHistory(self.load())
     }
 }
 
@@ -90,7 +91,7 @@ choice! {
 
 record! {
     #[derive(Default)]
-    Report for usage::Report;
+    Report for usage::SessionUsage;
     optional { "limits" limits: Vec<Limit>, "spent" spent: Spent }
 }
 

@@ -2,12 +2,12 @@
 
 use super::{
     cache::{Cache, MOST_ROWS},
-    history::{History, Sample},
+    history::{Sample, WeeklyHistory},
     limit::{Limit, Reading, Scope, Source, WEEK, WEEK_TOLERANCE, near},
     refresh::Refresh,
     split::Split,
 };
-use crate::model::time::Millis;
+use crate::base::time::Millis;
 use alloc::vec::Vec;
 use core::cmp::Ordering;
 
@@ -18,7 +18,7 @@ pub struct Account {
     /// The highest reading of each limit in its window, so that a threshold is crossed only once.
     pub(crate) peaks: Vec<Reading>,
     pub cache: Cache,
-    pub history: History,
+    pub history: WeeklyHistory,
     pub split: Option<Split>,
     pub refresh: Option<Refresh>,
 }

@@ -1,7 +1,7 @@
 //! What an agent keeps on disk about the account and its usage.
 
 use super::limit::Limit;
-use crate::{device::text::Text, model::time::Millis};
+use crate::base::{text::Text, time::Millis};
 use alloc::{string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 

@@ -1,7 +1,7 @@
 //! The weekly limit's readings over the last five weeks.
 
 use super::limit::{WEEK_TOLERANCE, near};
-use crate::model::time::Millis;
+use crate::base::time::Millis;
 use alloc::vec::Vec;
 use core::time::Duration;
 
@@ -37,9 +37,9 @@ impl Sample {
 
 /// Oldest first.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct History(pub Vec<Sample>);
+pub struct WeeklyHistory(pub Vec<Sample>);
 
-impl History {
+impl WeeklyHistory {
     /// Adding a sample a second time changes nothing.
     pub fn add(&mut self, samples: &[Sample], now: Millis) {
         for sample in samples.iter().filter(|sample| sample.is_kept(now)) {

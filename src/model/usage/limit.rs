@@ -1,8 +1,8 @@
 //! One plan limit, as last read.
 
 use crate::{
-    device::{protocol::Severity, text::Text},
-    model::time::Millis,
+    base::{text::Text, time::Millis},
+    device::protocol::Severity,
 };
 use alloc::{format, string::String};
 use core::{cmp::Ordering, time::Duration};

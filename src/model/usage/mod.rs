@@ -9,7 +9,7 @@ mod history;
 mod limit;
 mod record;
 mod refresh;
-mod report;
+mod session;
 mod split;
 mod tokens;
 mod view;
@@ -17,16 +17,17 @@ mod words;
 
 pub use account::{Account, Rise};
 pub use cache::{App, Cache, Extra, MOST_ROWS, Plan, Spend};
-pub use history::{History, Sample};
+pub use history::{Sample, WeeklyHistory};
 pub use limit::{Limit, Reading, Scope, Source, WEEK};
 pub use refresh::{Refresh, RefreshOutcome};
-pub use report::{Report, Spent};
+pub use session::{SessionUsage, Spent};
 pub use split::{ProjectUse, ScanReport, Split};
 pub use tokens::Tokens;
 pub use view::{AccountView, Chart, LimitView, Outlook, Point, ProjectView, UsageView, whole_seconds};
 pub use words::{moment, timestamp};
 
-use super::{dialect::Dialect, names::Nicknames, time::Millis};
+use super::{dialect::Dialect, names::Nicknames};
+use crate::base::time::Millis;
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
 
@@ -53,7 +54,7 @@ pub enum News {
 pub struct Usage {
     pub(super) accounts: BTreeMap<String, Account>,
     /// Each reporter's last report, and when it first made it.
-    pub(super) reports: BTreeMap<String, (Report, Millis)>,
+    pub(super) reports: BTreeMap<String, (SessionUsage, Millis)>,
 }
 
 impl Usage {
@@ -91,7 +92,7 @@ impl Usage {
 
     /// Takes what a session's status line says. An idle session repeats the figures of its last response on every
     /// redraw, so they are believed outright only when its totals show a new one.
-    pub fn take_report(&mut self, account: &str, reporter: &str, report: &Report, now: Millis) -> Vec<Rise> {
+    pub fn take_report(&mut self, account: &str, reporter: &str, report: &SessionUsage, now: Millis) -> Vec<Rise> {
         if !self.is_new_report(reporter, report) {
             return Vec::new();
         }
@@ -109,7 +110,7 @@ impl Usage {
     }
 
     /// A report that a session only repeats changes nothing.
-    pub fn is_new_report(&self, reporter: &str, report: &Report) -> bool {
+    pub fn is_new_report(&self, reporter: &str, report: &SessionUsage) -> bool {
         self.reports.get(reporter).is_none_or(|(last, _)| last != report)
     }
 

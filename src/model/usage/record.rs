@@ -5,8 +5,8 @@ use super::{
     words::utc_offset,
 };
 use crate::{
+    base::time::Millis,
     device::protocol::{self, AppShare, HostClock, ProjectShare},
-    model::time::Millis,
 };
 use jiff::tz::TimeZone;
 

@@ -1,6 +1,6 @@
 //! When to ask the user's own agent to refresh its cache, given how the last attempts went.
 
-use crate::{device::text::Text, model::time::Millis};
+use crate::base::{text::Text, time::Millis};
 use alloc::{format, string::String};
 use core::time::Duration;
 use serde::{Deserialize, Serialize};

@@ -1,7 +1,7 @@
 //! An agent's use by project, as a scan of the transcripts found it.
 
 use super::tokens::Tokens;
-use crate::model::time::Millis;
+use crate::base::time::Millis;
 use alloc::{format, string::String, vec::Vec};
 use serde::{Deserialize, Serialize};
 

@@ -10,12 +10,12 @@ use super::{
     tokens::Tokens,
 };
 use crate::{
+    base::{text::Text, time::Millis},
     device::{
         pace::{self, Pace},
         protocol::{self, Severity},
-        text::Text,
     },
-    model::{dialect::Dialect, names::Nicknames, time::Millis},
+    model::{dialect::Dialect, names::Nicknames},
 };
 use alloc::{string::String, vec::Vec};
 use core::time::Duration;

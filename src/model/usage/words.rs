@@ -6,8 +6,8 @@ use super::{
     view::{AccountView, Chart, LimitView, Outlook, whole_seconds},
 };
 use crate::{
-    device::{format, protocol},
-    model::time::Millis,
+    base::{format, time::Millis},
+    device::protocol,
 };
 use alloc::{format, string::String, vec::Vec};
 use jiff::{Timestamp, tz::TimeZone};

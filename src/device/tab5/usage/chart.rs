@@ -1,12 +1,14 @@
 //! The week's chart: what has been used, an even pace, and where the average so far leads.
 
 use super::{Current, bar_colour, colour};
-use crate::device::{
-    draw::{Colour, Figure, Path, Point, Rect, colour::*, point},
-    format,
-    pace::severity,
-    protocol::{History, HostClock, Limit, Severity},
-    scene::{Align, Pen, Scene},
+use crate::{
+    base::format,
+    device::{
+        draw::{Colour, Figure, Path, Point, Rect, colour::*, point},
+        pace::severity,
+        protocol::{History, HostClock, Limit, Severity},
+        scene::{Align, Pen, Scene},
+    },
 };
 use alloc::vec::Vec;
 

@@ -6,13 +6,15 @@ mod rows;
 pub mod saver;
 
 use super::layout::Scale;
-use crate::device::{
-    clock::Clock,
-    draw::{Colour, Rect, colour::*},
-    format,
-    pace::{self, Pace},
-    protocol::{HostClock, Limit, Severity, Usage},
-    scene::{Align, Pen, Scene},
+use crate::{
+    base::format,
+    device::{
+        clock::Clock,
+        draw::{Colour, Rect, colour::*},
+        pace::{self, Pace},
+        protocol::{HostClock, Limit, Severity, Usage},
+        scene::{Align, Pen, Scene},
+    },
 };
 use alloc::string::String;
 use core::time::Duration;

@@ -1,12 +1,14 @@
 //! The usage page: limits and their pace, the plan, the week's chart and the split by project.
 
 use super::{Current, Reading, TITLE, chart::Week, colour, rows};
-use crate::device::{
-    clock::Clock,
-    draw::{Rect, colour::*, font},
-    format,
-    protocol::{Extra, ProjectShare, Severity},
-    scene::{Align, Pen, Scene},
+use crate::{
+    base::format,
+    device::{
+        clock::Clock,
+        draw::{Rect, colour::*, font},
+        protocol::{Extra, ProjectShare, Severity},
+        scene::{Align, Pen, Scene},
+    },
 };
 
 const GAP: i32 = 12;

@@ -1,12 +1,14 @@
 //! A row for each limit, with its bar and reset, and one for the week by app.
 
 use super::{Current, bar_colour, colour};
-use crate::device::{
-    draw::{Colour, Rect, colour::*, font},
-    format::{duration, moment, percent},
-    pace::Outlook,
-    protocol::{AppShare, Limit, Severity, Usage},
-    scene::{Align, Pen, Scene},
+use crate::{
+    base::format::{duration, moment, percent},
+    device::{
+        draw::{Colour, Rect, colour::*, font},
+        pace::Outlook,
+        protocol::{AppShare, Limit, Severity, Usage},
+        scene::{Align, Pen, Scene},
+    },
 };
 use alloc::{format, string::String};
 

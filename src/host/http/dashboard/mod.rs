@@ -1,11 +1,11 @@
 //! The dashboard: its embedded files, the feed that it draws, and its one action.
 
-mod feed;
 mod sessions;
+mod updates;
 mod usage;
 
-use super::{Json, Refusal};
-use crate::host::{daemon::Daemon, outputs::jump};
+use super::{HttpError, Json};
+use crate::{daemon::Daemon, host::outputs::jump};
 use axum::{
     extract::{Query, State, rejection::QueryRejection},
     http::{StatusCode, header::CONTENT_TYPE},
@@ -20,7 +20,7 @@ macro_rules! files {
 
 const FILES: &[(&str, &str)] = files! {
     "index.html" "page.css" "parts.css" "sessions.css" "inspector.css" "icon.css" "usage.css"
-    "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "relay.js" "tiles.js"
+    "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "worker.js" "tiles.js"
     "usage.js"
 };
 
@@ -33,7 +33,7 @@ pub fn routes() -> impl Iterator<Item = (&'static str, MethodRouter<Daemon>)> {
         };
         (path, get(async move || ([(CONTENT_TYPE, kind)], text)))
     });
-    files.chain([("/feed", get(feed::serve)), ("/go", post(go))])
+    files.chain([("/feed", get(updates::serve)), ("/go", post(go))])
 }
 
 #[derive(Deserialize)]
@@ -45,7 +45,7 @@ struct Destination {
 async fn go(
     State(daemon): State<Daemon>,
     destination: Result<Query<Destination>, QueryRejection>,
-) -> Result<Json<Value>, Refusal> {
+) -> Result<Json<Value>, HttpError> {
     let outcome = jump::from_daemon(&daemon, destination?.key.as_deref()).await;
-    outcome.map(|()| Json(json!({}))).map_err(|error| Refusal::new(StatusCode::CONFLICT, format!("{error:#}")))
+    outcome.map(|()| Json(json!({}))).map_err(|error| HttpError::new(StatusCode::CONFLICT, format!("{error:#}")))
 }

@@ -1,10 +1,10 @@
 //! Sessions as the page draws them, with every word, icon and grouping already chosen.
 
 use crate::{
-    device::{draw::colour::CARD, icon::Icon, text::Text},
+    base::{text::Text, time::Millis},
+    device::{draw::colour::CARD, icon::Icon},
     model::{
         state::State,
-        time::Millis,
         usage::moment,
         view::{Attention, EventView, SessionView, View},
     },

@@ -1,13 +1,10 @@
 //! Plan usage as the page draws it: the view's figures, in the words that the terminal and the boards use.
 
 use crate::{
-    device::{format, text::Text},
+    base::{format, text::Text, time::Millis},
     host::outputs::bar,
-    model::{
-        time::Millis,
-        usage::{
-            AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, Scope, UsageView, whole_seconds,
-        },
+    model::usage::{
+        AccountView, Chart, Extra, LimitView, Point, ProjectView, RefreshOutcome, Scope, UsageView, whole_seconds,
     },
 };
 use jiff::tz::TimeZone;

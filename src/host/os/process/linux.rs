@@ -1,11 +1,9 @@
 //! Processes on Linux, from `/proc` and pidfds. A start time is in clock ticks since boot.
 
 use crate::{
+    base::time::Millis,
     host::clock,
-    model::{
-        process::{Namespace, Process},
-        time::Millis,
-    },
+    model::process::{Namespace, Process},
 };
 use rustix::{
     io::Errno,

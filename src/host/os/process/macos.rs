@@ -1,6 +1,6 @@
 //! Processes on macOS, from libproc and kqueue. A start time is in microseconds since 1970.
 
-use crate::model::{process::Process, time::Millis};
+use crate::{base::time::Millis, model::process::Process};
 use rustix::{
     event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents},
     process::Pid,

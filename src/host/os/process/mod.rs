@@ -8,7 +8,7 @@ pub mod namespace;
 #[cfg_attr(windows, path = "windows.rs")]
 pub(super) mod system;
 
-use crate::model::{process::Process, time::Millis};
+use crate::{base::time::Millis, model::process::Process};
 #[cfg(unix)]
 use exit_watch::ExitWatch;
 use std::{iter, time::Duration};

@@ -1,8 +1,9 @@
 //! Processes on Windows. A start time is in units of 100 ns since 1601.
 
 use crate::{
+    base::time::Millis,
     host::os::windows::{LONGEST_STRING, check, is_code, open_process, own, program},
-    model::{process::Process, time::Millis},
+    model::process::Process,
 };
 use std::{
     ffi::c_void,

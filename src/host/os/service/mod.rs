@@ -15,7 +15,7 @@ use anyhow::{Context, Result};
 use std::{fs, path::PathBuf, process::Command, time::Duration};
 
 /// Stopping a service includes waiting for the daemon to exit.
-const PATIENCE: Duration = Duration::from_secs(30);
+const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Service {
     pub file: PathBuf,
@@ -55,5 +55,5 @@ impl Service {
 }
 
 fn run(program: &str, arguments: &[&str]) -> Result<()> {
-    spawn::output_within(Command::new(program).args(arguments), PATIENCE).map(drop)
+    spawn::output_within(Command::new(program).args(arguments), TIMEOUT).map(drop)
 }

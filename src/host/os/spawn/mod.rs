@@ -6,7 +6,7 @@ pub(super) mod system;
 
 pub use system::{exit_after, kill_group, shell, start_shell_in, status_line_shell, termination, unattended};
 
-use crate::{device::text::Text, host::paths};
+use crate::{base::text::Text, host::paths};
 use anyhow::{Context, bail, ensure};
 use std::{
     env,

@@ -49,6 +49,6 @@ impl Address {
 impl fmt::Display for Address {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (Self::Serial(name) | Self::Port(name)) = self;
-        crate::device::text::Text::new(name).fmt(formatter)
+        crate::base::text::Text::new(name).fmt(formatter)
     }
 }

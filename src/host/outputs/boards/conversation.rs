@@ -2,17 +2,15 @@
 
 use super::{
     Delivery,
-    mirror::{Glance, Mirror, Now},
     outbox::{Full, Outbox, Priority},
-    report::{Condition, Told},
+    sent::{Glance, Now, Sent},
+    status::{Condition, Told},
 };
 use crate::{
-    device::{
-        protocol::{Command, Deframer, Feature, Pairs, REPLY_LINE_LIMIT, Refusal, Reply, Version},
-        text::Text,
-    },
+    base::{text::Text, time::Millis},
+    device::protocol::{BadCommand, Command, Deframer, Feature, Pairs, REPLY_LINE_LIMIT, Reply, Version},
     host::config::Config,
-    model::{time::Millis, view::View},
+    model::view::View,
 };
 use std::{
     collections::VecDeque,
@@ -44,7 +42,7 @@ const MOST_QUESTIONS: usize = 32;
 
 pub struct Conversation {
     pub outbox: Outbox,
-    mirror: Mirror,
+    mirror: Sent,
     deframer: Deframer,
     view: Arc<View>,
     config: Arc<Config>,
@@ -93,7 +91,7 @@ impl Conversation {
     pub fn start(view: Arc<View>, config: Arc<Config>, now: Instant) -> Self {
         let mut conversation = Self {
             outbox: Outbox::new(now),
-            mirror: Mirror::default(),
+            mirror: Sent::default(),
             deframer: Deframer::new(REPLY_LINE_LIMIT),
             view,
             config,
@@ -220,7 +218,7 @@ impl Conversation {
     fn ask(&mut self, line: &str, asker: Asker) {
         let expects = match Command::decode(line) {
             Ok(Command::Version) => Expects::Version,
-            Ok(Command::Status | Command::Calibrate(_)) | Err(Refusal::BadCalibration) => Expects::Status,
+            Ok(Command::Status | Command::Calibrate(_)) | Err(BadCommand::BadCalibration) => Expects::Status,
             Ok(Command::Screenshot) => Expects::Screenshot,
             _ => Expects::Nothing,
         };

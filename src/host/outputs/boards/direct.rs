@@ -6,7 +6,12 @@ use super::{
 };
 use crate::{
     device::protocol::{Command, Deframer, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, Version},
-    host::{self, client, os, paths::Paths, wire},
+    host::{
+        self,
+        ipc::{client, wire},
+        os,
+        paths::Paths,
+    },
 };
 use anyhow::Context;
 use std::time::Duration;
@@ -22,7 +27,7 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(100);
 const ASK_INTERVAL: Duration = Duration::from_millis(750);
 
 /// Hooks that run together take turns at the port, for this long at most.
-const SEND_PATIENCE: Duration = Duration::from_millis(500);
+const SEND_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// The daemon tries the port again after this. A borrower that is still at work has it locked.
 const LOAN: Duration = Duration::from_mins(10);
@@ -83,7 +88,7 @@ pub fn identify(port: &str, patience: Duration) -> anyhow::Result<Option<Version
 pub fn send(port: &str, commands: &[Command]) -> anyhow::Result<()> {
     let lines: String = commands.iter().map(|command| command.encode(SHORTEST_LINE_LIMIT)).collect();
     with_port(port, async |port| {
-        Ok(timeout(SEND_PATIENCE, port.0.write_all(lines.as_bytes())).await.context("the board is not reading")??)
+        Ok(timeout(SEND_TIMEOUT, port.0.write_all(lines.as_bytes())).await.context("the board is not reading")??)
     })
 }
 
@@ -92,7 +97,7 @@ fn with_port<T>(name: &str, work: impl AsyncFnOnce(&mut Port) -> anyhow::Result<
         let began = Instant::now();
         loop {
             match Port::open(name) {
-                Err(Fault::Busy) if began.elapsed() < SEND_PATIENCE => sleep(RETRY_INTERVAL).await,
+                Err(Fault::Busy) if began.elapsed() < SEND_TIMEOUT => sleep(RETRY_INTERVAL).await,
                 opened => return work(&mut opened?).await,
             }
         }

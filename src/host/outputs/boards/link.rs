@@ -5,12 +5,15 @@ use super::{
     Action, Delivery, Order,
     address::Address,
     conversation::{Conversation, Go},
-    mirror::Now,
     picture,
     port::{Fault, Port},
-    report::{Condition, Report},
+    sent::Now,
+    status::{BoardStatus, Condition},
 };
-use crate::host::{clock, daemon::Daemon, log, os, outputs::jump};
+use crate::{
+    daemon::Daemon,
+    host::{clock, log, os, outputs::jump},
+};
 use futures_util::future::OptionFuture;
 use std::time::{Duration, SystemTime};
 use tokio::{
@@ -27,11 +30,11 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// A port that takes no byte for this long is closed and opened again.
 const STALL: Duration = Duration::from_secs(2);
 
-struct Link {
+struct BoardLink {
     daemon: Daemon,
     address: Address,
     orders: mpsc::Receiver<Order>,
-    report: watch::Sender<Report>,
+    report: watch::Sender<BoardStatus>,
     /// The order that woke the link, which is carried out once it is known whether the board is there.
     waiting: Option<Order>,
     /// The system's plug mark when the board was last found to be unplugged.
@@ -47,9 +50,9 @@ enum End {
     Unwanted,
 }
 
-pub(super) async fn run(daemon: Daemon, orders: mpsc::Receiver<Order>, report: watch::Sender<Report>) {
+pub(super) async fn run(daemon: Daemon, orders: mpsc::Receiver<Order>, report: watch::Sender<BoardStatus>) {
     let address = report.borrow().address.clone();
-    let mut link = Link { daemon, address, orders, report, waiting: None, searched_at: None, jump: None };
+    let mut link = BoardLink { daemon, address, orders, report, waiting: None, searched_at: None, jump: None };
     let mut pause = SHORTEST_PAUSE;
     loop {
         let mut first = None;
@@ -75,7 +78,7 @@ pub(super) async fn run(daemon: Daemon, orders: mpsc::Receiver<Order>, report: w
     }
 }
 
-impl Link {
+impl BoardLink {
     async fn open(&mut self) -> Option<Port> {
         let mark = os::serial::plug_mark().filter(|_| matches!(self.address, Address::Serial(_)));
         if mark.is_some() && mark == self.searched_at && self.waiting.is_none() {

@@ -5,30 +5,24 @@ pub mod address;
 pub mod conversation;
 pub mod direct;
 mod link;
-pub mod mirror;
 pub mod outbox;
 pub mod pairing;
 pub mod picture;
 pub mod port;
-pub mod report;
 pub mod screenshot;
+pub mod sent;
+pub mod status;
 
 use crate::{
-    device::{
-        protocol::{Calibrate, SHORTEST_LINE_LIMIT},
-        text::Text,
-    },
-    host::{
-        config::Config,
-        daemon::{Daemon, Gone},
-        log,
-        paths::Paths,
-    },
+    base::text::Text,
+    daemon::{Daemon, Gone},
+    device::protocol::{Calibrate, SHORTEST_LINE_LIMIT},
+    host::{config::Config, log, paths::Paths},
     model::process::Process,
 };
 use address::Address;
-use report::{Condition, Report};
 use serde::{Deserialize, Serialize};
+use status::{BoardStatus, Condition};
 use std::{
     sync::{Arc, Mutex, PoisonError},
     time::Duration,
@@ -79,7 +73,7 @@ impl Action {
 /// What came of an [`Action`] on one board, and how that board stands afterwards.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Outcome {
-    pub report: Report,
+    pub report: BoardStatus,
     pub delivery: Delivery,
 }
 
@@ -108,7 +102,7 @@ struct Order {
 #[derive(Clone)]
 struct Board {
     orders: mpsc::Sender<Order>,
-    report: watch::Receiver<Report>,
+    report: watch::Receiver<BoardStatus>,
 }
 
 /// The daemon's boards.
@@ -140,7 +134,7 @@ pub fn calibration(values: [Option<&str>; 3]) -> Result<String, &'static str> {
 pub async fn follow_config(daemon: Daemon) -> Result<(), Gone> {
     let mut config = daemon.config.clone();
     loop {
-        muster(&daemon);
+        open_wanted(&daemon);
         config.changed().await.map_err(|_| Gone)?;
     }
 }
@@ -148,7 +142,7 @@ pub async fn follow_config(daemon: Daemon) -> Result<(), Gone> {
 /// Does what is asked on every board that it names, all at once.
 pub async fn ask(daemon: &Daemon, request: Request) -> Vec<Outcome> {
     // Pairing changes no config, so a look is also how the daemon hears of it.
-    let mut boards = if matches!(request.action, Action::Look) { muster(daemon) } else { daemon.boards.all() };
+    let mut boards = if matches!(request.action, Action::Look) { open_wanted(daemon) } else { daemon.boards.all() };
     if let Some(name) = &request.board {
         let is_named = |board: &Board| board.report.borrow().answers_to(name);
         if !boards.iter().any(is_named) {
@@ -164,7 +158,7 @@ pub async fn ask(daemon: &Daemon, request: Request) -> Vec<Outcome> {
 
 impl Boards {
     /// How each board stands, without waiting for any.
-    pub fn reports(&self) -> Vec<Report> {
+    pub fn reports(&self) -> Vec<BoardStatus> {
         let reports = self.all().into_iter().map(|board| board.report.borrow().clone());
         reports.filter(|report| report.condition != Condition::Named).collect()
     }
@@ -174,13 +168,13 @@ impl Boards {
     }
 }
 
-fn muster(daemon: &Daemon) -> Vec<Board> {
+fn open_wanted(daemon: &Daemon) -> Vec<Board> {
     let (addresses, problem) = wanted(&daemon.paths, &daemon.config.borrow(), &daemon.options.ports);
     problem.inspect(|problem| log::line(format_args!("{problem:#}")));
     let mut boards = daemon.boards.0.lock().unwrap_or_else(PoisonError::into_inner);
     let running = |address: &Address| boards.iter().find(|board| board.report.borrow().address == *address).cloned();
     let start = |address: Address| {
-        let ((orders, queue), (teller, report)) = (mpsc::channel(QUEUE), watch::channel(Report::of(address)));
+        let ((orders, queue), (teller, report)) = (mpsc::channel(QUEUE), watch::channel(BoardStatus::of(address)));
         tokio::spawn(link::run(daemon.clone(), queue, teller));
         Board { orders, report }
     };

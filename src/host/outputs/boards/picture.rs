@@ -1,14 +1,9 @@
 //! What a board should show: the `View` in the protocol's words, cut down to what that board can hold.
 
 use crate::{
-    device::{
-        protocol::{self, Activity, Clocks, Event, Feature, Session, Version},
-        text::Text,
-    },
-    model::{
-        time::Millis,
-        view::{EventView, SessionView, View},
-    },
+    base::{text::Text, time::Millis},
+    device::protocol::{self, Activity, Clocks, Event, Feature, Session, Version},
+    model::view::{EventView, SessionView, View},
 };
 use std::{
     cmp::Reverse,

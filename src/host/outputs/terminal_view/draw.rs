@@ -8,7 +8,7 @@ use super::{
     text::{mark, wrapped},
     usage,
 };
-use crate::model::{time::Millis, view::Attention};
+use crate::{base::time::Millis, model::view::Attention};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},

@@ -2,9 +2,9 @@
 
 use super::text::{mark, padded, wrapped};
 use crate::{
-    device::{format, text::Text},
+    base::{format, text::Text, time::Millis},
     host::outputs::table::{self, fit},
-    model::{time::Millis, view::SessionView},
+    model::view::SessionView,
 };
 use ratatui::{
     Frame,

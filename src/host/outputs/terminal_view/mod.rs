@@ -12,7 +12,7 @@ pub use screen::Screen;
 
 use super::jump;
 use crate::{
-    host::{self, client, clock, os, paths::Paths},
+    host::{self, clock, ipc::client, os, paths::Paths},
     model::view::View,
 };
 use ratatui::{

@@ -1,7 +1,7 @@
 //! What the terminal view remembers between frames, and what each key does to that.
 
 use crate::{
-    device::text::Text,
+    base::text::Text,
     model::view::{SessionView, View},
 };
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};

@@ -5,9 +5,9 @@ use super::{
     text::{ansi, mark, padded},
 };
 use crate::{
-    device::format,
+    base::{format, time::Millis},
     host::outputs::table,
-    model::{time::Millis, view::SessionView},
+    model::view::SessionView,
 };
 use ratatui::{
     Frame,

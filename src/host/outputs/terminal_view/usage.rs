@@ -2,12 +2,9 @@
 
 use super::text::{ansi, padded};
 use crate::{
-    device::format,
+    base::{format, time::Millis},
     host::outputs::bar,
-    model::{
-        time::Millis,
-        usage::{AccountView, LimitView, Outlook},
-    },
+    model::usage::{AccountView, LimitView, Outlook},
 };
 use jiff::tz::TimeZone;
 use ratatui::{

@@ -1,6 +1,6 @@
 //! Tries links once from a command, as the daemon would.
 
-use super::{command::Sharing, failure::Failure, link::Link};
+use super::{command::Sharing, failure::Failure, link::RemoteLink};
 use crate::host::{self, config::Remote};
 use std::{fmt, time::Duration};
 
@@ -21,7 +21,7 @@ pub fn all(remotes: &[Remote], patience: Option<Duration>) -> anyhow::Result<Vec
 }
 
 pub async fn one(remote: &Remote) -> Result<Reached, Failure> {
-    let mut link = Link::open(&remote.route, Sharing::Allowed).await?;
+    let mut link = RemoteLink::open(&remote.route, Sharing::Allowed).await?;
     let sessions = link.next().await?.sessions.len();
     Ok(Reached { release: link.release().unwrap_or_default().into(), sessions })
 }

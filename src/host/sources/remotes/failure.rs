@@ -1,9 +1,9 @@
 //! Why a link is down, in words that say what to do about it.
 
 use crate::{
-    device::text::Text,
+    base::text::Text,
     model::{
-        feed::stream::{self, Fault},
+        remote::stream::{self, Fault},
         secrets::display,
     },
 };

@@ -6,7 +6,7 @@ use super::{
 };
 use crate::{
     host::{config::Route, os},
-    model::feed::{
+    model::remote::{
         Batch,
         stream::{Decoder, Fault},
     },
@@ -20,7 +20,7 @@ use tokio::{
 
 /// Sent on the command's input, after which the end of that input tells `andon stream` that we have gone.
 /// `docker exec` would otherwise leave it running.
-pub const HAIL: &str = "andon is reading\n";
+pub const READER_GREETING: &str = "andon is reading\n";
 
 /// Time to log in and start a daemon there. It is longer than ssh's own limit, whose message says more.
 const CONNECTING: Duration = Duration::from_secs(20);
@@ -45,7 +45,7 @@ const BURST: Duration = Duration::from_secs(4);
 
 const CHUNK: usize = 8 << 10;
 
-pub struct Link {
+pub struct RemoteLink {
     child: Child,
     _input: ChildStdin,
     output: ChildStdout,
@@ -59,7 +59,7 @@ pub struct Link {
     paid_until: Instant,
 }
 
-impl Link {
+impl RemoteLink {
     pub async fn open(route: &Route, sharing: Sharing) -> Result<Self, Failure> {
         let words = command::words(route, sharing);
         let mut command = tokio::process::Command::from(os::spawn::unattended(words[0]));
@@ -70,7 +70,7 @@ impl Link {
             command.spawn().map_err(|error| Failure::Unstarted(format!("can't run {}: {error}", words[0]).into()))?;
         let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both were piped");
         // If it has already ended, its output says why.
-        input.write_all(HAIL.as_bytes()).await.ok();
+        input.write_all(READER_GREETING.as_bytes()).await.ok();
         Ok(Self {
             errors: child.stderr.take(),
             child,
@@ -158,7 +158,7 @@ async fn complaints(errors: &mut Option<ChildStderr>, kept: &mut Vec<u8>) -> usi
     length
 }
 
-impl Drop for Link {
+impl Drop for RemoteLink {
     fn drop(&mut self) {
         // A child that has been waited for has no id, so this can't reach a process that took it over.
         self.child.id().into_iter().for_each(os::spawn::kill_group);

@@ -6,23 +6,19 @@ mod failure;
 mod link;
 
 pub use failure::Failure;
-pub use link::HAIL;
+pub use link::READER_GREETING;
 
 use crate::{
-    host::{
-        clock,
-        config::Remote,
-        daemon::{Daemon, Gone},
-        log,
-    },
+    daemon::{Daemon, Gone},
+    host::{clock, config::Remote, log},
     model::{
         alert::is_fresh,
-        feed::{News, OUT_OF_REACH, Skew},
         input::Input,
+        remote::{News, OUT_OF_REACH, Skew},
     },
 };
 use command::Sharing;
-use link::Link;
+use link::RemoteLink;
 use std::{collections::BTreeMap, time::Duration};
 use tokio::{task::JoinHandle, time::Instant};
 
@@ -60,7 +56,7 @@ async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
     tell(&daemon, &remote, News::Lost(UNTRIED.into())).await?;
     loop {
         let (mut up_since, mut skew, mut heard_at) = (None, Skew::default(), clock::now());
-        let failure = match Link::open(&remote.route, sharing).await {
+        let failure = match RemoteLink::open(&remote.route, sharing).await {
             Err(failure) => failure,
             Ok(mut link) => loop {
                 match link.next().await {

@@ -1,0 +1,141 @@
+//! Keeps plan usage up to date: reads Claude's cache when it changes, has it refreshed if the user asked for that, and
+//! has the transcripts scanned after there was work. None of it runs on the loop's time.
+
+use super::{usage_cache, usage_probe};
+use crate::{
+    agents::claude::DIALECT,
+    base::time::Millis,
+    host::{
+        clock,
+        ipc::{
+            client,
+            handle::{Daemon, Gone},
+        },
+        log, os,
+        sources::folders::{Changed, Folders},
+    },
+    model::{input::Input, monitor::Monitor, usage::News},
+};
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Duration,
+};
+use tokio::time::{Instant, sleep, sleep_until};
+
+/// The least time between two scans, and the longest before a new account or a due refresh is noticed.
+const INTERVAL: Duration = Duration::from_mins(1);
+
+/// The client rewrites its file several times a turn, mostly for other reasons. One reading serves a burst.
+const CACHE_REST: Duration = Duration::from_millis(250);
+
+/// A transcript can be written a moment after the last sign of its turn.
+const WRITING_TIME: Duration = Duration::from_secs(2);
+
+/// Enough for a first scan of many gigabytes on a slow disk.
+const SCAN_TIMEOUT: Duration = Duration::from_mins(10);
+
+pub async fn keep_up(daemon: Daemon) -> Result<(), Gone> {
+    tokio::try_join!(watch_caches(daemon.clone()), refresh_caches(daemon.clone()), scan_after_work(daemon)).map(drop)
+}
+
+async fn accounts(daemon: &Daemon) -> Result<Vec<PathBuf>, Gone> {
+    let heard_from = daemon.ask(Monitor::usage_accounts).await?;
+    Ok(daemon.config.borrow().accounts(&daemon.paths, &heard_from))
+}
+
+async fn tell(daemon: &Daemon, account: &Path, news: News) -> Result<(), Gone> {
+    daemon.send(Input::Usage { account: account.to_string_lossy().into(), news: Box::new(news) }).await
+}
+
+/// Ends after [`INTERVAL`], or sooner if the config is saved.
+async fn pause(daemon: &mut Daemon) {
+    if let Ok(Err(_)) = tokio::time::timeout(INTERVAL, daemon.config.changed()).await {
+        std::future::pending().await
+    }
+}
+
+async fn watch_caches(mut daemon: Daemon) -> Result<(), Gone> {
+    let (mut folders, mut changed) = (Folders::default(), Changed::Everything);
+    loop {
+        let accounts = accounts(&daemon).await?;
+        if folders.watch_files(accounts.iter().flat_map(|account| usage_cache::places(account)).collect()) {
+            changed = Changed::Everything;
+        }
+        for account in accounts {
+            let touched = match &changed {
+                Changed::Everything => true,
+                Changed::Files(files) => usage_cache::places(&account).iter().any(|file| files.contains(file)),
+            };
+            let read = account.clone();
+            if touched && let Ok(Some(cache)) = tokio::task::spawn_blocking(move || usage_cache::read(&read)).await {
+                tell(&daemon, &account, News::Cache(cache)).await?;
+                daemon.usage_read.notify_one();
+            }
+        }
+        sleep(CACHE_REST).await;
+        changed = tokio::select! {
+            changed = folders.changed() => changed,
+            () = pause(&mut daemon) => Changed::Files(Default::default()),
+        };
+    }
+}
+
+async fn refresh_caches(mut daemon: Daemon) -> Result<(), Gone> {
+    loop {
+        let wanted = daemon.config.borrow_and_update().refresh_usage;
+        for account in if wanted { accounts(&daemon).await? } else { Vec::new() } {
+            let name = account.to_string_lossy().into_owned();
+            let last = daemon.ask(move |monitor| monitor.usage().account(&name)?.refresh.clone()).await?;
+            if last.as_ref().is_none_or(|last| last.is_due(clock::now())) {
+                let outcome = usage_probe::refresh(&daemon.paths, &account).await;
+                if last.is_none_or(|last| last.outcome != outcome) {
+                    log::line(format_args!(
+                        "refreshing the usage of {}: {}",
+                        account.display(),
+                        outcome.words(DIALECT.title)
+                    ));
+                }
+                tell(&daemon, &account, News::Refresh(outcome)).await?;
+            }
+        }
+        pause(&mut daemon).await;
+    }
+}
+
+async fn scan_after_work(mut daemon: Daemon) -> Result<(), Gone> {
+    let mut last: Option<(Instant, Millis)> = None;
+    let usage_read = daemon.usage_read.clone();
+    loop {
+        if !daemon.config.borrow_and_update().project_usage {
+            for account in accounts(&daemon).await? {
+                tell(&daemon, &account, News::Split(None)).await?;
+            }
+            last = None;
+        } else if last.is_none_or(|(at, _)| at.elapsed() >= INTERVAL) {
+            let since = last.map_or(Millis(0), |(_, began)| began - WRITING_TIME);
+            if daemon.ask(move |monitor| monitor.needs_scan(since)).await? {
+                last = Some((Instant::now(), clock::now()));
+                if let Err(error) = scan().await {
+                    log::line(format_args!("can't scan the transcripts: {error:#}"));
+                }
+            }
+        }
+        let rested_at = last.map(|(at, _)| at + INTERVAL).filter(|at| *at > Instant::now());
+        tokio::select! {
+            () = sleep_until(rested_at.unwrap_or_else(Instant::now)), if rested_at.is_some() => {}
+            () = usage_read.notified() => {}
+            () = pause(&mut daemon) => {}
+        }
+    }
+}
+
+/// A scan runs in a process of its own, which takes its threads and its memory with it. It reports like any command.
+async fn scan() -> anyhow::Result<()> {
+    let mut command = Command::new(client::own_program()?);
+    os::spawn::without_window(&mut command).args(["usage", "--for-daemon"]).stdin(Stdio::null());
+    let finished = tokio::process::Command::from(command).kill_on_drop(true).output();
+    let output = tokio::time::timeout(SCAN_TIMEOUT, finished).await??;
+    anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
+    Ok(())
+}

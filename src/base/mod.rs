@@ -1,0 +1,5 @@
+//! Text, time and how both are written, which every other part uses.
+
+pub mod format;
+pub mod text;
+pub mod time;

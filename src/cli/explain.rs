@@ -1,0 +1,112 @@
+//! `andon explain`: replays the journal, and shows each piece of evidence with the state that followed.
+
+use super::print;
+use crate::{
+    agents::claude_desktop::rules as desktop,
+    base::{format, time::Millis},
+    host::{
+        clock,
+        config::Config,
+        ipc::client,
+        outputs::{evidence, table},
+        paths::Paths,
+        scenario,
+        store::journal::Journal,
+    },
+    model::{
+        hiding::{self, Hider},
+        input::Input,
+        monitor::{Effect, Monitor},
+        settings::Settings,
+    },
+};
+use anyhow::Context;
+use jiff::{Timestamp, tz::TimeZone};
+use std::fmt::Write;
+
+/// Without `--all`, a screenful.
+const SHOWN_STEPS: usize = 40;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A session's label, its project, or the start of its id; without one, the most urgent
+    session: Option<String>,
+    /// Show all the evidence that the journal still has
+    #[arg(long)]
+    all: bool,
+    /// Print it as a scenario file with no prompts, commands, paths or ids, to attach to a bug report
+    #[arg(long)]
+    export: bool,
+}
+
+pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
+    let view = client::view(paths, false);
+    let session = match &args.session {
+        Some(name) => print::one_named(&view, name)?,
+        None => view.sessions.first().context("no session is active")?,
+    };
+    if let Some(host) = &session.host {
+        anyhow::bail!("the evidence is on {host}; run `andon explain` there");
+    }
+    anyhow::ensure!(session.key != desktop::SESSION, "Claude Desktop's state comes from its notifications alone");
+    let (steps, monitor) = replay(paths, &session.id)?;
+    let (steps, unseen): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
+    if args.export {
+        return Ok(print::out(&scenario::export(&steps))?);
+    }
+    let since = format::stopwatch(clock::now().since(session.state_since).as_secs());
+    let mut report = format!("{}: {} for {since}", session.label, session.state_label());
+    let reason = monitor.reason_for(&session.id).filter(|_| monitor.state_of(&session.id) == Some(session.state));
+    writeln!(report, "{}.\n", reason.map(|reason| format!(", because {reason}")).unwrap_or_default())?;
+    let hidden = if args.all { 0 } else { steps.len().saturating_sub(SHOWN_STEPS) };
+    if hidden > 0 {
+        writeln!(report, "({hidden} earlier lines; --all shows them)")?;
+    }
+    let (zone, mut before) = (TimeZone::system(), None);
+    for (index, (scenario::Step { at, input, state }, unseen)) in steps.iter().zip(&unseen).enumerate() {
+        let word = state.map_or("not shown", |state| state.label(*unseen));
+        let change = if *state == before { String::new() } else { format!("→ {word}") };
+        before = *state;
+        if index >= hidden {
+            let (source, news) = evidence::describe(input);
+            let text =
+                if let Input::Event(hook, _) = input { table::fit(hiding::shown(&hook.text), 40) } else { "".into() };
+            let time =
+                Timestamp::from_millisecond(at.0)?.to_zoned_datetime(zone.clone()).strftime("%H:%M:%S%.3f").to_string();
+            writeln!(report, "{}", format!("{time}  {source:10}  {news:36}  {change:12}  {text}").trim_end())?;
+        }
+    }
+    Ok(print::out(&report)?)
+}
+
+/// The inputs that named the session or changed its state, each with whether it was then unseen.
+fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<(scenario::Step, bool)>, Monitor)> {
+    let (mut monitor, mut steps) = (Monitor::default(), Vec::new());
+    monitor.configure(Settings { triggers: Vec::new(), ..Config::load(paths).settings() });
+    let mut take = |monitor: &mut Monitor, at: Millis, input: Input| {
+        let own = input.session() == Some(id)
+            || matches!(input, Input::SelfReportGone(process) | Input::SelfReportOutdated(process)
+                if monitor.process_of(id) == Some(process));
+        let changed = monitor
+            .handle(at, &input)
+            .iter()
+            .any(|effect| matches!(effect, Effect::Changed { session, .. } if session == id));
+        if changed || (own && !matches!(input, Input::Vitals(_))) {
+            let input = Hider::input(monitor.hider(), &input).into_owned();
+            let unseen = monitor.view().session(id).is_some_and(|session| session.unseen);
+            steps.push((scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) }, unseen));
+        }
+    };
+    let mut advance = |monitor: &mut Monitor, at: Millis, input: Input| {
+        // A deadline that another session's event happened to meet is shown at its own time.
+        while let Some(due) = monitor.next_deadline().filter(|due| *due <= at) {
+            take(monitor, due, Input::Tick);
+        }
+        take(monitor, at, input);
+    };
+    Journal::read(paths)
+        .context("can't read the journal")?
+        .each_event(0, Some(id), |at, input| advance(&mut monitor, at, input))?;
+    advance(&mut monitor, clock::now(), Input::Tick);
+    Ok((steps, monitor))
+}

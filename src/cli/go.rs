@@ -1,0 +1,24 @@
+//! `andon next` and `andon focus`.
+
+use super::print;
+use crate::host::{ipc::client, outputs::jump, paths::Paths};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A session's label, its project, or the start of its id
+    name: String,
+}
+
+pub fn next(paths: &Paths) -> anyhow::Result<()> {
+    let view = client::view(paths, false);
+    let Some(session) = view.next() else {
+        // On standard error, since tmux would cover the pane with anything that a key binding prints.
+        print::aside("Nothing needs you");
+        return Ok(());
+    };
+    jump::from_command(paths, session)
+}
+
+pub fn focus(paths: &Paths, args: &Args) -> anyhow::Result<()> {
+    jump::from_command(paths, print::one_named(&client::view(paths, false), &args.name)?)
+}

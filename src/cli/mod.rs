@@ -1,0 +1,186 @@
+//! The command line. Each command's arguments and work are in a file of its own.
+
+mod board;
+mod completions;
+mod demo;
+mod doctor;
+mod edit;
+mod explain;
+mod go;
+mod list;
+pub mod open;
+pub mod print;
+mod remote;
+mod send;
+mod setup;
+mod status;
+mod stream;
+mod usage;
+mod wait;
+mod watch;
+
+use crate::{
+    base::text::Text,
+    daemon,
+    host::{paths::Paths, setup::uninstalled},
+};
+use anyhow::Context;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use std::{io, process::ExitCode};
+
+/// Shows what every Claude Code session is doing: working, waiting for you, done or failed.
+#[derive(Parser)]
+#[command(name = "andon", version)]
+pub struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+}
+
+/// The headings of `andon --help`, each with the first of the commands under it.
+const GROUPS: [(&str, &str); 4] = [
+    ("Every day", "watch"),
+    ("Setting up", "setup"),
+    ("Scripts and troubleshooting", "status"),
+    ("Plumbing", "completions"),
+];
+
+// `andon --help` lists these in order.
+#[derive(Subcommand)]
+enum Command {
+    /// Show the sessions live in the terminal (the default)
+    Watch(watch::Args),
+    /// List the sessions, most urgent first
+    List(list::Args),
+    /// Go to the session that has needed you longest, else the oldest unseen one
+    Next,
+    /// Go to a session
+    Focus(go::Args),
+    /// Show the dashboard in the browser
+    Open(open::Args),
+    /// Show the plan's limits, their pace, and the split by project
+    Usage(usage::Args),
+    /// Show made-up sessions and usage, leaving your own alone
+    Demo(demo::Args),
+    /// Add andon's hooks and status line to Claude Code, and start the daemon at login
+    Setup(crate::host::setup::Options),
+    /// Check the client, hooks, daemon and config, and say how to mend each fault
+    Doctor,
+    /// Pair the desk displays, and ask things of them
+    Board(board::Args),
+    /// Add, list or remove other machines whose sessions are shown here
+    #[command(subcommand)]
+    Remote(remote::Command),
+    /// Add claude-watchdog's user hooks and claude-monitor's project names to andon's config
+    Import(setup::ImportArgs),
+    /// Undo `setup`
+    Uninstall,
+    /// Print one line for a status bar or a prompt
+    Status(status::Args),
+    /// Wait until a session is in a state
+    Wait(wait::Args),
+    /// Show the evidence behind a session's state
+    Explain(explain::Args),
+    /// Send the boards one word, as a script or a hook might
+    Send(send::Args),
+    /// Set a session's state by hand
+    Update(edit::UpdateArgs),
+    /// Drop a session by hand
+    Delete(edit::DeleteArgs),
+    /// Drop sessions whose pane has closed
+    Reconcile(edit::ReconcileArgs),
+    /// Print a shell's completion script
+    Completions(completions::Args),
+    /// Print the man page
+    Man,
+    /// Run the daemon in the foreground
+    Daemon(daemon::Options),
+    /// Print this machine's sessions as they change (another machine's andon runs this)
+    Stream(stream::Args),
+    /// Take one hook payload on standard input (Claude Code runs this)
+    Hook,
+    /// Take one status-line payload on standard input and print the line (Claude Code runs this)
+    Statusline {
+        /// Give the payload to your own status line too, and print what that prints
+        #[arg(long, value_name = "COMMAND")]
+        wrap: Option<String>,
+    },
+}
+
+/// The command line with its help in [`GROUPS`], which clap can't do for subcommands.
+fn with_grouped_help() -> clap::Command {
+    let (andon, mut list) = (Cli::command(), String::new());
+    let (header, literal) = (*andon.get_styles().get_header(), *andon.get_styles().get_literal());
+    for command in andon.get_subcommands().filter(|command| !command.is_hide_set()) {
+        let (name, about) = (command.get_name(), command.get_about().unwrap_or_default());
+        list.extend(
+            GROUPS.iter().filter(|group| group.1 == name).map(|group| format!("\n{header}{}:{header:#}\n", group.0)),
+        );
+        list += &format!("  {literal}{name:13}{literal:#}{about}\n");
+    }
+    andon.help_template(format!(
+        "{{about}}\n\n{{usage-heading}} {{usage}}\n{list}\n{header}Options:{header:#}\n{{options}}"
+    ))
+}
+
+pub fn run() -> ExitCode {
+    let cli = match with_grouped_help().try_get_matches().and_then(|matches| Cli::from_arg_matches(&matches)) {
+        Ok(cli) => cli,
+        Err(error) => {
+            error.print().ok();
+            // Not clap's 2, which would block a tool call if a command were run as a hook.
+            return ExitCode::from(u8::from(error.use_stderr()));
+        }
+    };
+    match Paths::from_env().context("can't find andon's files").and_then(|paths| dispatch(cli.command, paths)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error)
+            if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            let message = format!("{error:#}");
+            print::aside(format_args!(
+                "Error: {}",
+                message.lines().map(|line| Text::new(line).to_string()).collect::<Vec<_>>().join("\n")
+            ));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
+    // A person asks for these, and they need the daemon. Bars, tmux and other machines run the rest unasked.
+    if let Some(Command::Open(_) | Command::Wait(_) | Command::Board(_) | Command::Update(_) | Command::Delete(_)) =
+        command
+    {
+        uninstalled::clear(&paths).ok();
+    }
+    match command.unwrap_or(Command::Watch(watch::Args::default())) {
+        Command::Watch(args) => watch::run(&paths, &args),
+        Command::Demo(args) => demo::run(&paths, &args),
+        Command::List(args) => list::run(&paths, &args),
+        Command::Open(args) => open::run(&paths, &args),
+        Command::Next => go::next(&paths),
+        Command::Focus(args) => go::focus(&paths, &args),
+        Command::Status(args) => status::run(&paths, &args),
+        Command::Usage(args) => usage::run(&paths, &args),
+        Command::Wait(args) => wait::run(&paths, &args),
+        Command::Explain(args) => explain::run(&paths, &args),
+        Command::Reconcile(args) => edit::reconcile(&paths, &args),
+        Command::Update(args) => edit::update(&paths, args),
+        Command::Delete(args) => edit::delete(&paths, args),
+        Command::Setup(options) => setup::install(&paths, options),
+        Command::Uninstall => setup::uninstall(&paths),
+        Command::Doctor => doctor::run(&paths),
+        Command::Import(args) => setup::import(&paths, args),
+        Command::Completions(args) => completions::script(&args),
+        Command::Man => completions::man_page(),
+        Command::Board(args) => board::run(&paths, args),
+        Command::Send(args) => send::run(&paths, &args),
+        Command::Remote(command) => remote::run(&paths, command),
+        Command::Stream(args) => stream::run(&paths, &args),
+        Command::Daemon(options) => daemon::run(paths, options),
+        Command::Hook | Command::Statusline { .. } => unreachable!("`main` runs these before the arguments are parsed"),
+    }
+}

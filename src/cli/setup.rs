@@ -1,0 +1,51 @@
+//! `andon setup`, `andon uninstall` and `andon import`.
+
+use super::print;
+use crate::{
+    base::text::Text,
+    host::{
+        config::Config,
+        paths::Paths,
+        setup::{self, Steps, import},
+    },
+};
+use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct ImportArgs {
+    /// A config.toml or projects.json [default: those of both programs, where they keep them]
+    files: Vec<PathBuf>,
+}
+
+pub fn install(paths: &Paths, options: setup::Options) -> Result<()> {
+    with_report(|report| setup::install(paths, options, report))
+}
+
+pub fn uninstall(paths: &Paths) -> Result<()> {
+    with_report(|report| setup::uninstall(paths, report))
+}
+
+pub fn import(paths: &Paths, args: ImportArgs) -> Result<()> {
+    let sources = if args.files.is_empty() { import::usual_sources() } else { args.files };
+    ensure!(
+        !sources.is_empty(),
+        "found neither claude-watchdog's config.toml nor claude-monitor's projects.json; name the file to import"
+    );
+    with_report(|report| {
+        for source in &sources {
+            report.push(import::Import::plan(paths, source)?.apply(source)?);
+        }
+        report.extend(Config::load(paths).problems.iter().map(ToString::to_string));
+        Ok(())
+    })
+}
+
+/// Prints only once the work is over, so that a reader who leaves early can't stop it halfway.
+fn with_report(work: impl FnOnce(&mut Steps) -> Result<()>) -> Result<()> {
+    let mut report = Steps::new();
+    let outcome = work(&mut report);
+    let lines = report.iter().flat_map(|entry| entry.split('\n'));
+    let printed = print::out(&lines.map(|line| format!("{}\n", Text::new(line))).collect::<String>());
+    outcome.and(printed.map_err(Into::into))
+}

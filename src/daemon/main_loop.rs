@@ -1,0 +1,251 @@
+//! The loop that owns the monitor. Each turn takes what has come in, shows the result, and then
+//! writes the journal before it confirms anything or fires an alert.
+
+use super::{Options, engine::Engine, lock::Lock, succession::Departure, watchers::Watchers};
+use crate::{
+    host::{
+        clock,
+        config::Config,
+        ipc::handle::{Daemon, Handled, Message},
+        log, os,
+        outputs::alerts::Alerts,
+        paths::Paths,
+    },
+    model::{input::Input, view::View},
+};
+use jiff::tz::TimeZone;
+use std::{sync::Arc, time::Duration};
+use tokio::{
+    sync::{mpsc, oneshot, watch},
+    time::Instant,
+};
+
+/// Senders wait when this many messages are queued, and one commit covers at most as many.
+const QUEUE: usize = 256;
+
+/// The wall clock can be set, so a deadline is checked against it at least this often.
+const LONGEST_WAIT: Duration = Duration::from_secs(30);
+
+/// Timers stand still while the machine sleeps. While that would delay an alert or add to a work clock, the loop looks
+/// this often whether it has just woken.
+const SLEEP_CHECK_INTERVAL: Duration = Duration::from_secs(1);
+
+/// After making a view the loop rests from that for so many times as long, since each subscriber has work to do on it
+/// too. With tens of sessions this never holds one back.
+const REST_PER_VIEW: u32 = 8;
+
+/// A view that covers more changes than this was made during a burst, and the next waits at least `BURST_REST`.
+const BURST: u64 = 3;
+const BURST_REST: Duration = Duration::from_millis(4);
+
+/// After this long without work, memory goes back to the system. A dialog's hook comes right behind its call's, so it
+/// never pays for that. A redraw does not count, since idle sessions ask for them on a timer.
+const TIDY_AFTER: Duration = Duration::from_secs(2);
+
+pub struct MainLoop<'a> {
+    lock: &'a Lock,
+    engine: Engine,
+    watchers: Watchers,
+    alerts: Alerts,
+    messages: mpsc::Receiver<Message>,
+    config: watch::Sender<Arc<Config>>,
+    views: watch::Sender<Arc<View>>,
+    /// The engine's generation in the published view.
+    published: u64,
+    publish_at: Instant,
+    /// Who waits for the next commit, and the sessions that their input ended.
+    senders: Vec<(oneshot::Sender<Handled>, Vec<String>)>,
+    tidy_at: Option<Instant>,
+}
+
+impl<'a> MainLoop<'a> {
+    /// Returns with the state up to date, so that the first answer is already true.
+    pub fn start(paths: Paths, options: Options, lock: &'a Lock) -> anyhow::Result<(Daemon, Self)> {
+        let config = Config::load(&paths);
+        config.problems.iter().for_each(log::line);
+        let (paths, options) = (Arc::new(paths), Arc::new(options));
+        let mut engine = Engine::open(paths.clone(), &config.settings())?;
+        let (sender, messages) = mpsc::channel(QUEUE);
+        let config = watch::Sender::new(Arc::new(config));
+        let daemon = Daemon {
+            paths,
+            options,
+            started_at: clock::now(),
+            config: config.subscribe(),
+            http_port: watch::Sender::default(),
+            boards: Default::default(),
+            messages: sender,
+            usage_read: Arc::default(),
+        };
+        let main_loop = Self {
+            watchers: Watchers::start(daemon.clone(), &mut engine),
+            lock,
+            engine,
+            alerts: Alerts::default(),
+            messages,
+            config,
+            views: watch::Sender::default(),
+            published: 0,
+            publish_at: Instant::now(),
+            senders: Vec::new(),
+            tidy_at: Some(Instant::now() + TIDY_AFTER),
+        };
+        Ok((daemon, main_loop))
+    }
+
+    pub async fn run(mut self) -> Departure {
+        let (mut batch, mut departure) = (Vec::new(), None);
+        loop {
+            if self.publish() {
+                // The boards and views get theirs before the disk does.
+                tokio::task::yield_now().await;
+            }
+            if let Some(departure) = self.commit().or(departure.take()) {
+                // Callers are turned away at once, and so start the next daemon.
+                drop(self.messages);
+                self.alerts.finish().await;
+                return departure;
+            }
+            let alarm = alarm(self.next_wake(), &self.engine);
+            let changed = tokio::select! {
+                _ = self.messages.recv_many(&mut batch, QUEUE) => None,
+                changed = self.watchers.files_changed() => Some(changed),
+                () = self.alerts.slot_freed() => None,
+                () = alarm => None,
+            };
+            // What a hook could not deliver is older than anything that comes after it.
+            self.watchers.catch_up(&mut self.engine);
+            let has_work = batch.iter().any(|message| !matches!(message, Message::Redraw(..)));
+            if has_work || changed.is_some() || self.engine.next_commit() <= Instant::now() {
+                self.tidy_at = Some(Instant::now() + TIDY_AFTER);
+            }
+            if let Some(changed) = changed {
+                self.watchers.read_files(changed, &mut self.engine);
+            }
+            for message in batch.drain(..) {
+                departure = self.take(message).or(departure);
+            }
+            self.meet_deadlines();
+            self.watchers.look_for_clues(&mut self.engine);
+            if self.tidy_at.take_if(|at| *at <= Instant::now()).is_some() {
+                os::process::release_memory();
+            }
+        }
+    }
+
+    fn next_wake(&self) -> Instant {
+        let deadline = self.engine.monitor().next_deadline();
+        let deadline = deadline.map(|due| Instant::now() + due.since(clock::now()).min(LONGEST_WAIT));
+        let publish = self.owes_view().then_some(self.publish_at);
+        let wakes = [deadline, publish, self.watchers.look_at, self.tidy_at];
+        wakes.into_iter().flatten().fold(self.engine.next_commit(), Instant::min)
+    }
+
+    fn meet_deadlines(&mut self) {
+        let now = self.engine.now();
+        if self.engine.monitor().next_deadline().is_some_and(|due| due <= now) {
+            self.engine.enter(None, &Input::Tick);
+        }
+    }
+
+    fn take(&mut self, message: Message) -> Option<Departure> {
+        match message {
+            Message::Input { stamp, input, done } => {
+                let ended = self.watchers.take(stamp, *input, &mut self.engine);
+                self.senders.extend(done.map(|done| (done, ended)));
+            }
+            Message::Ask(question) => question(self.engine.monitor()),
+            Message::Redraw(status, answer) => {
+                let monitor = self.engine.monitor();
+                let is_repeat = !monitor.is_news(&Input::Vitals(status.clone()));
+                answer.send(is_repeat.then(|| monitor.status_line(&status, &TimeZone::system()))).ok();
+            }
+            Message::View(answer) => {
+                self.meet_deadlines();
+                answer.send(self.view()).ok();
+            }
+            Message::Subscribe(answer) => {
+                self.meet_deadlines();
+                self.send_view();
+                answer.send(self.views.subscribe()).ok();
+            }
+            Message::Configure(config) => self.configure(*config),
+            Message::Leave(departure) => return Some(departure),
+        }
+        None
+    }
+
+    fn configure(&mut self, config: Config) {
+        if **self.config.borrow() == config {
+            return;
+        }
+        // What has happened so far is for the old triggers.
+        self.engine.enter(None, &Input::Tick);
+        // An alert names its trigger by its place in the config that it was made under.
+        self.commit();
+        log::line("read the config again");
+        config.problems.iter().for_each(log::line);
+        self.engine.configure(config.settings());
+        self.config.send_replace(Arc::new(config));
+        self.watchers.follow_accounts(&mut self.engine);
+    }
+
+    fn view(&self) -> View {
+        let mut view = self.engine.monitor().view();
+        view.problems.splice(..0, self.config.borrow().problems.iter().cloned().chain(self.engine.problems()));
+        view
+    }
+
+    fn owes_view(&self) -> bool {
+        self.published != self.engine.generation && self.views.receiver_count() > 0
+    }
+
+    fn publish(&mut self) -> bool {
+        let began = Instant::now();
+        let due = self.owes_view() && self.publish_at <= began;
+        if due {
+            let least = if self.engine.generation - self.published > BURST { BURST_REST } else { Duration::ZERO };
+            self.send_view();
+            self.publish_at = Instant::now() + (began.elapsed() * REST_PER_VIEW).max(least);
+        }
+        due
+    }
+
+    fn send_view(&mut self) {
+        self.published = self.engine.generation;
+        let view = self.view();
+        self.views.send_if_modified(|shown| {
+            **shown != view && {
+                *shown = Arc::new(view);
+                true
+            }
+        });
+    }
+
+    /// Without its lock the daemon must leave instead: the files are being deleted, or are another daemon's.
+    fn commit(&mut self) -> Option<Departure> {
+        if self.lock.is_gone() {
+            return Some(Departure::Exit);
+        }
+        let (journalled, alerts) = self.engine.commit();
+        for (sender, ended) in self.senders.drain(..) {
+            sender.send(Handled { journalled, ended }).ok();
+        }
+        self.alerts.fire(alerts, &self.config.borrow(), self.engine.monitor());
+        None
+    }
+}
+
+/// Returns at `time`, or soon after the machine has slept.
+async fn alarm(time: Instant, engine: &Engine) {
+    while Instant::now() + SLEEP_CHECK_INTERVAL < time {
+        tokio::time::sleep(SLEEP_CHECK_INTERVAL).await;
+        if engine.has_slept() {
+            return;
+        }
+        if !engine.monitor().minds_sleep() {
+            break;
+        }
+    }
+    tokio::time::sleep_until(time).await;
+}

@@ -1,0 +1,101 @@
+//! The one process per user that owns the state. This file only puts its parts together.
+
+mod doubles;
+mod engine;
+mod lock;
+mod main_loop;
+mod reload;
+pub mod restore;
+mod sleep;
+mod socket;
+pub mod succession;
+mod watchers;
+
+pub use crate::host::ipc::handle::{Daemon, Gone};
+
+use crate::{
+    agents::{claude::host::usage, claude_desktop::notifications},
+    host::{
+        ipc::wire::Build,
+        log, os,
+        outputs::boards,
+        panics,
+        paths::Paths,
+        sources::{panes, projects, remotes},
+    },
+};
+use anyhow::Context;
+use lock::Lock;
+use std::time::Duration;
+use succession::Departure;
+
+/// How often the panes of sessions with no known process are checked.
+const RECONCILE_INTERVAL: Duration = Duration::from_mins(1);
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Options {
+    /// Also drive the board on this serial port; may be repeated
+    #[arg(long = "port", value_name = "DEVICE")]
+    pub ports: Vec<String>,
+    /// Started by another command: leave quietly if a daemon is already running
+    #[arg(long, hide = true)]
+    pub on_demand: bool,
+    /// Started for a demo: leave when the process with this pid has ended, however it does
+    #[arg(long, hide = true)]
+    pub leave_with: Option<u32>,
+}
+
+/// Runs until told to stop, replaced by a newer daemon, or left without its state directory or its socket.
+pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
+    os::files::restrict_new_files();
+    os::process::raise_descriptor_limit();
+    projects::avoid_privacy_prompts();
+    // Whoever wanted a daemon has made the directory. If it has been deleted since, the daemon is wanted no more.
+    if !options.on_demand {
+        paths.create_state_dir().with_context(|| format!("can't create {}", paths.state_dir.display()))?;
+    }
+    let Some(lock) = succession::claim(&paths, &options)? else { return Ok(()) };
+    log::start(&paths);
+    panics::record(&paths);
+    let runtime = crate::host::runtime()?;
+    let departure = runtime
+        .block_on(serve(paths, options, &lock))
+        .inspect_err(|error| log::line(format_args!("stopped: {error:#}")));
+    // A user's command that is still running is left to finish.
+    runtime.shutdown_background();
+    drop(lock);
+    departure?.finish()
+}
+
+async fn serve(paths: Paths, options: Options, lock: &Lock) -> anyhow::Result<Departure> {
+    // Bound first, so that hooks queue here while the journal is read.
+    let listener = os::channel::Listener::bind(&paths.state_dir).context("can't listen for hooks")?;
+    log::line(format_args!("started andon {} as pid {}", Build::OWN, std::process::id()));
+    let (daemon, main_loop) = main_loop::MainLoop::start(paths, options, lock)?;
+
+    crate::host::http::start(daemon.clone()).await;
+    tokio::spawn(socket::serve(listener, daemon.clone()));
+    tokio::spawn(reload::on_save(daemon.clone()));
+    tokio::spawn(boards::follow_config(daemon.clone()));
+    tokio::spawn(remotes::follow_all(daemon.clone()));
+    tokio::spawn(notifications::follow(daemon.clone()));
+    tokio::spawn(usage::keep_up(daemon.clone()));
+    tokio::spawn(reconcile(daemon.clone()));
+    tokio::spawn(succession::leave_when_asked(daemon.clone()));
+    Ok(tokio::select! {
+        departure = main_loop.run() => departure,
+        () = lock.orphaned(&daemon.paths) => Departure::Exit,
+    })
+}
+
+async fn reconcile(daemon: Daemon) -> Result<(), Gone> {
+    loop {
+        tokio::time::sleep(RECONCILE_INTERVAL).await;
+        if daemon.ask(|monitor| monitor.depends_on_panes()).await? {
+            let view = daemon.view().await?;
+            if let Ok(Some(input)) = tokio::task::spawn_blocking(move || panes::closed(&view)).await {
+                daemon.send(input).await?;
+            }
+        }
+    }
+}

@@ -1,0 +1,130 @@
+//! `GET /feed`: a stream of server-sent events, each with what the page must change in order to show the view.
+//!
+//! It is private to the page, and `assets/web/feed.d.ts` has its shape.
+
+use super::{
+    FILES,
+    sessions::{Look, Summary, Tile},
+    usage,
+};
+use crate::{
+    base::text::Text,
+    daemon::Daemon,
+    host::{clock, http::HttpError, outputs::json},
+    model::view::View,
+};
+use axum::{body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
+use futures_util::{StreamExt, stream};
+use jiff::tz::TimeZone;
+use serde::Serialize;
+use serde_json::Value;
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    convert::Infallible,
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+    time::Duration,
+};
+use tokio::{sync::watch, time::Instant};
+
+/// Something is sent this often, so that the page can tell a quiet daemon from a hung one, and so that
+/// words such as "in 43 min" stay true.
+const HEARTBEAT: Duration = Duration::from_secs(20);
+
+/// A burst of changes is sent no faster than a screen could show it. The first goes at once.
+const SHORTEST_GAP: Duration = Duration::from_millis(10);
+
+#[derive(Default, Serialize)]
+struct Message<'a> {
+    /// Names the page's files. Only the first message has it, and that one replaces all that the page knew.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edition: Option<String>,
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    icons: BTreeMap<String, String>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    sessions: Vec<Tile<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    order: Option<Vec<String>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    summary: Option<&'a Summary>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    usage: Option<&'a Value>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    problems: Option<Vec<Text>>,
+}
+
+/// What one page has been told.
+struct Updates {
+    daemon: Daemon,
+    views: watch::Receiver<Arc<View>>,
+    view: Option<Arc<View>>,
+    icons: BTreeSet<Look>,
+    summary: Option<Summary>,
+    usage: Value,
+    sent_at: Instant,
+    heartbeat_at: Instant,
+}
+
+pub async fn serve(State(daemon): State<Daemon>) -> Result<impl IntoResponse, HttpError> {
+    let (views, now) = (daemon.subscribe().await?, Instant::now());
+    let (icons, usage) = Default::default();
+    let mut feed = Updates { daemon, views, view: None, icons, summary: None, usage, sent_at: now, heartbeat_at: now };
+    let first = feed.event();
+    let rest = stream::unfold(feed, async |mut feed| feed.wait().await.map(|()| (feed.event(), feed)));
+    let events = stream::iter([first]).chain(rest).map(Ok::<_, Infallible>);
+    Ok(([(CONTENT_TYPE, "text/event-stream")], Body::from_stream(events)))
+}
+
+impl Updates {
+    /// `None` once the daemon is shutting down.
+    async fn wait(&mut self) -> Option<()> {
+        if let Ok(changed) = tokio::time::timeout_at(self.heartbeat_at, self.views.changed()).await {
+            changed.ok()?;
+        }
+        if self.sent_at.elapsed() < SHORTEST_GAP {
+            tokio::time::sleep_until(self.sent_at + SHORTEST_GAP).await;
+        }
+        Some(())
+    }
+
+    fn event(&mut self) -> String {
+        let view = self.views.borrow_and_update().clone();
+        let told = self.view.replace(view.clone());
+        let change = view.change_since(told.as_deref().unwrap_or(&View::default())).unwrap_or_default();
+        let (now, zone) = (clock::now(), TimeZone::system());
+        let mut message = Message { order: change.order, problems: change.problems, ..Message::default() };
+        if told.is_none() {
+            let edition = BuildHasherDefault::<DefaultHasher>::default().hash_one(FILES);
+            message.edition = Some(format!("{edition:016x}"));
+            message.order.get_or_insert_default();
+            message.problems.get_or_insert_default();
+        }
+
+        self.sent_at = Instant::now();
+        let beats = self.heartbeat_at <= self.sent_at;
+        if beats {
+            self.heartbeat_at = self.sent_at + HEARTBEAT;
+        }
+        let usage = (beats || change.usage.is_some()).then(|| usage::page(&view.usage, now, &zone));
+        if let Some(usage) = usage.filter(|usage| *usage != self.usage) {
+            self.usage = usage;
+            message.usage = Some(&self.usage);
+        }
+
+        // A reset that read "Wed 04:00" reads "04:00" after midnight.
+        let reworded = view.sessions.iter().filter(|session| beats && told.is_some() && session.resets_at.is_some());
+        let long_turn = self.daemon.config.borrow().long_turn;
+        message.sessions =
+            change.sessions.iter().chain(reworded).map(|session| Tile::of(session, long_turn, now, &zone)).collect();
+
+        let summary = Summary::of(&view);
+        let looks = message.sessions.iter().map(|tile| tile.icon).chain(summary.icon);
+        let new = looks.filter(|look| self.icons.insert(*look));
+        message.icons = new.map(|look| (look.to_string(), look.svg())).collect();
+        if self.summary.as_ref() != Some(&summary) {
+            message.summary = Some(self.summary.insert(summary));
+        }
+
+        format!("data: {}\n", json::compact(&message))
+    }
+}

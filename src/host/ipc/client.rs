@@ -1,0 +1,228 @@
+//! How a command reaches the daemon, starting or replacing it on demand. Blocking, with no runtime.
+
+use super::wire::{self, About, Build, Envelope, Refusal, Request};
+use crate::{
+    daemon::restore,
+    host::{
+        os::{self, channel::Connection},
+        paths::Paths,
+        setup::uninstalled,
+    },
+    model::{
+        input::Input,
+        view::{Change, View},
+    },
+};
+use serde::de::DeserializeOwned;
+use std::{
+    fmt,
+    io::{self, BufRead, BufReader, Write},
+    process::Command,
+    thread,
+    time::{Duration, Instant},
+};
+
+/// A daemon that has not answered a command in this long is taken to be hung.
+const TIMEOUT: Duration = Duration::from_secs(2);
+
+/// A daemon starts in a few milliseconds.
+const RETRY_INTERVAL: Duration = Duration::from_millis(2);
+
+/// A daemon that was just starting or dying when we tried may need another try.
+const RESTART_INTERVAL: Duration = Duration::from_millis(700);
+
+/// How often a follower asks a silent daemon whether it is still there.
+const CHECK_INTERVAL: Duration = Duration::from_secs(5);
+
+#[derive(Debug)]
+pub enum Failure {
+    /// No daemon is running, or only one that this binary should replace.
+    Absent,
+    /// No daemon is running, and none is started on demand after `uninstall`.
+    Uninstalled,
+    Unresponsive(io::Error),
+    Refused(String),
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => {
+                formatter.write_str("the daemon is not running; `andon daemon` starts it, or says why it can't")
+            }
+            Self::Uninstalled => formatter
+                .write_str("andon was uninstalled, so its daemon is off; run `andon setup`, or `andon daemon` for now"),
+            Self::Unresponsive(error) => write!(formatter, "the daemon does not answer ({error}); try `andon doctor`"),
+            Self::Refused(reason) => formatter.write_str(reason),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}
+
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        use io::ErrorKind::*;
+        match error.kind() {
+            NotFound | NotADirectory | ConnectionRefused | ConnectionReset | BrokenPipe | UnexpectedEof => Self::Absent,
+            _ => Self::Unresponsive(error),
+        }
+    }
+}
+
+/// The daemon's replies to one request.
+pub struct Replies(BufReader<Connection>);
+
+impl Replies {
+    /// Sends `request` to a running daemon. `timeout` bounds each step.
+    pub fn to(paths: &Paths, request: &Request, timeout: Duration) -> Result<Self, Failure> {
+        let mut connection = os::channel::connect(&paths.state_dir, timeout)?;
+        let boxed = !connection.sees_daemon();
+        connection.write_all(&wire::line(&Envelope { build: Build::OWN, boxed, request }))?;
+        Ok(Self(BufReader::new(connection)))
+    }
+
+    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Failure> {
+        let mut line = String::new();
+        self.0.read_line(&mut line)?;
+        match serde_json::from_str(&line).map_err(io::Error::from)? {
+            Ok(reply) => Ok(reply),
+            Err(Refusal::Outdated) => Err(Failure::Absent),
+            Err(Refusal::Failed(reason)) => Err(Failure::Refused(reason)),
+        }
+    }
+
+    /// `None` waits for ever.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) -> Result<(), Failure> {
+        Ok(self.0.get_mut().set_timeout(timeout)?)
+    }
+}
+
+/// Asks a running daemon, and starts none.
+pub fn ask_running<T: DeserializeOwned>(paths: &Paths, request: &Request, timeout: Duration) -> Result<T, Failure> {
+    Replies::to(paths, request, timeout)?.read()
+}
+
+/// Asks the daemon, starting it if need be.
+pub fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T, Failure> {
+    with_daemon(paths, || ask_running(paths, request, TIMEOUT))
+}
+
+/// Tries `attempt` until a daemon is there for it, starting one if the first try finds none.
+pub fn with_daemon<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
+    let (began, mut next_start) = (Instant::now(), Duration::ZERO);
+    loop {
+        match attempt() {
+            Err(Failure::Absent) if began.elapsed() < TIMEOUT => {}
+            outcome => return outcome,
+        }
+        if began.elapsed() >= next_start {
+            if uninstalled::is_marked(paths) {
+                return Err(Failure::Uninstalled);
+            }
+            start_daemon(paths).map_err(|error| Failure::Refused(format!("can't start the daemon: {error}")))?;
+            next_start += RESTART_INTERVAL;
+        }
+        thread::sleep(RETRY_INTERVAL);
+    }
+}
+
+/// Does not wait for it.
+pub fn start_daemon(paths: &Paths) -> io::Result<()> {
+    // A daemon finds its files by our environment, so one started for the demo's would be the user's own.
+    if !Paths::from_env().is_ok_and(|own| own.state_dir == paths.state_dir) {
+        return Err(io::Error::other("its files are not the ones that this environment names"));
+    }
+    paths.create_state_dir()?;
+    os::spawn::detached(Command::new(own_program()?).args(["daemon", "--on-demand"]))
+}
+
+/// The path of this binary, or of the one that has replaced it on disk.
+pub fn own_program() -> io::Result<std::path::PathBuf> {
+    let program = std::env::current_exe()?;
+    Ok(program.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or_else(|| program.clone(), Into::into))
+}
+
+/// The daemon may have been started with another `CLAUDE_CONFIG_DIR` than this command.
+fn name_account(paths: &Paths) -> Result<(), Failure> {
+    let account = Input::Account(paths.claude_dir.display().to_string());
+    ask_running::<Vec<String>>(paths, &Request::Edit(account), TIMEOUT).map(drop)
+}
+
+/// The present view: the daemon's, or failing that, one folded from the journal here.
+pub fn view(paths: &Paths, events: bool) -> View {
+    with_daemon(paths, || name_account(paths).and_then(|()| ask_running(paths, &Request::View { events }, TIMEOUT)))
+        .unwrap_or_else(|failure| {
+            let mut view = restore::fold(paths).view();
+            if !matches!(failure, Failure::Uninstalled) {
+                view.problems.push(failure.to_string().into());
+            }
+            view
+        })
+}
+
+/// The view, kept up to date by the daemon.
+pub struct Watch {
+    replies: Replies,
+    pub view: View,
+}
+
+impl Watch {
+    /// Starts the daemon if need be, and returns with the present view.
+    pub fn start(paths: &Paths) -> Result<Self, Failure> {
+        with_daemon(paths, || {
+            name_account(paths)?;
+            let mut watch = Self { replies: Replies::to(paths, &Request::Watch, TIMEOUT)?, view: View::default() };
+            watch.wait()?;
+            watch.replies.set_timeout(None)?;
+            Ok(watch)
+        })
+    }
+
+    /// Blocks until the view changes. After an error, start a new watch.
+    pub fn wait(&mut self) -> Result<&View, Failure> {
+        self.view.apply(self.replies.read::<Change>()?);
+        Ok(&self.view)
+    }
+
+    /// Like [`Self::wait`], but also fails if the daemon hangs or is suspended, which closes nothing.
+    fn wait_while_it_answers(&mut self, paths: &Paths) -> Result<(), Failure> {
+        self.replies.set_timeout(Some(CHECK_INTERVAL))?;
+        while self.replies.0.fill_buf().is_err() {
+            ask_running::<About>(paths, &Request::About, TIMEOUT)?;
+        }
+        self.wait().map(drop)
+    }
+
+    /// Like [`Self::wait`], but carries on with a new daemon if this one goes.
+    pub fn wait_or_reconnect(&mut self, paths: &Paths) -> Result<(), Failure> {
+        if self.wait().is_err() {
+            *self = Self::start(paths)?;
+        }
+        Ok(())
+    }
+}
+
+/// Gives `listener` the view at each change, from one daemon after another, and the reason whenever there is no live
+/// view to give. After `uninstall` the view is folded here at intervals. Ends when `listener` returns something.
+pub fn follow<T>(paths: &Paths, mut listener: impl FnMut(Result<&View, Failure>) -> Option<T>) -> T {
+    loop {
+        match Watch::start(paths) {
+            Ok(mut watch) => loop {
+                if let Some(end) = listener(Ok(&watch.view)) {
+                    return end;
+                }
+                if watch.wait_while_it_answers(paths).is_err() {
+                    break;
+                }
+            },
+            Err(failure) => {
+                let folded = matches!(failure, Failure::Uninstalled).then(|| restore::fold(paths).view());
+                match listener(folded.as_ref().ok_or(failure)) {
+                    Some(end) => return end,
+                    None => thread::sleep(TIMEOUT),
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! One session as a remote describes it. This is the stream's public shape, kept apart from the view's.
+//!
+//! It has no pid, socket or config directory, so that nothing in it can be taken for a local one.
+
+use crate::{
+    base::{text::Text, time::Millis},
+    model::{
+        dialect::{AgentName, Dialect},
+        pane::Pane,
+        secrets::DISPLAY_CHARACTERS,
+        state::State,
+        view::{EventView, SessionView},
+    },
+};
+use alloc::{format, string::String, sync::Arc, vec::Vec};
+use core::time::Duration;
+use serde::{Deserialize, Serialize};
+
+/// A UUID has 36.
+const ID_CHARACTERS: usize = 128;
+
+/// Another machine's paths are only ever shown.
+const PATH_CHARACTERS: usize = 1024;
+
+/// These three are what a local session keeps.
+const NAME_CHARACTERS: usize = 80;
+const MOST_EVENTS: usize = 8;
+const MOST_FIELDS: usize = 32;
+
+/// Past these, a number would only break a layout.
+const MOST_SUBAGENTS: usize = 999;
+const MOST_WORK_MS: u64 = 365 * 24 * 3600 * 1000;
+const LONGEST_PAUSE: Duration = Duration::from_hours(365 * 24);
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StreamedSession {
+    pub id: Text,
+    pub state: State,
+    #[serde(flatten)]
+    pub about: About,
+}
+
+/// Any of this may be missing, and a later release may add to it. Times are by the sender's clock.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct About {
+    pub agent: AgentName,
+    pub name: Option<Text>,
+    pub project: Text,
+    pub root: Text,
+    pub cwd: Text,
+    pub needs_you: bool,
+    pub unseen: bool,
+    pub detail: Text,
+    pub subagents: usize,
+    pub shell_running: bool,
+    pub background_shell: bool,
+    pub state_since: Millis,
+    pub created_at: Millis,
+    pub updated_at: Millis,
+    pub worked_ms: u64,
+    pub working_since: Option<Millis>,
+    pub resets_at: Option<Millis>,
+    pub model: Option<Text>,
+    pub context_percent: Option<f64>,
+    /// The terminal, and the pane's id in it.
+    pub pane: Option<(Text, Text)>,
+    /// Newest first.
+    pub events: Vec<Arc<EventView>>,
+    pub fields: Arc<[(Text, Text)]>,
+}
+
+impl StreamedSession {
+    pub fn of(session: &SessionView) -> Self {
+        let about = About {
+            agent: session.agent.clone(),
+            name: session.name.clone(),
+            project: session.project.clone(),
+            root: Text::new(&session.root),
+            cwd: Text::new(&session.cwd),
+            needs_you: session.needs_you,
+            unseen: session.unseen,
+            detail: session.detail.clone(),
+            subagents: session.subagents,
+            shell_running: session.shell_running,
+            background_shell: session.background_shell,
+            state_since: session.state_since,
+            created_at: session.created_at,
+            updated_at: session.updated_at,
+            worked_ms: session.worked_ms,
+            working_since: session.working_since,
+            resets_at: session.resets_at,
+            model: session.model.clone(),
+            context_percent: session.context_percent,
+            pane: session.pane.as_ref().map(|pane| (pane.terminal.clone(), pane.id.clone())),
+            events: session.events.clone(),
+            fields: session.fields.clone(),
+        };
+        Self { id: Text::new(&session.id), state: session.state, about }.bounded()
+    }
+
+    /// With every text, list and number within its limit. Both ends of a stream apply this.
+    #[must_use]
+    pub fn bounded(self) -> Self {
+        let about = self.about;
+        let name = |text: &Text| cut(text, NAME_CHARACTERS);
+        let shown = |text: &Text| cut(text, DISPLAY_CHARACTERS);
+        let event = |event: &Arc<EventView>| {
+            Arc::new(EventView { name: name(&event.name), summary: shown(&event.summary), ..**event })
+        };
+        let about = About {
+            agent: name(&about.agent),
+            name: about.name.as_ref().map(shown),
+            project: shown(&about.project),
+            root: cut(&about.root, PATH_CHARACTERS),
+            cwd: cut(&about.cwd, PATH_CHARACTERS),
+            needs_you: about.needs_you && self.state.needs_you(),
+            unseen: about.unseen && self.state == State::WaitingInput,
+            detail: shown(&about.detail),
+            subagents: about.subagents.min(MOST_SUBAGENTS),
+            worked_ms: about.worked_ms.min(MOST_WORK_MS),
+            model: about.model.as_ref().map(shown),
+            context_percent: about.context_percent.map(|percent| percent.clamp(0.0, 100.0)),
+            pane: about.pane.filter(|(terminal, id)| is_plain_word(terminal) && is_plain_word(id)),
+            events: about.events.iter().take(MOST_EVENTS).map(event).collect(),
+            fields: about.fields.iter().take(MOST_FIELDS).map(|(key, value)| (name(key), shown(value))).collect(),
+            ..about
+        };
+        Self { id: bounded_id(&self.id), state: self.state, about }
+    }
+
+    /// How it is shown here. `local` turns the sender's instants into ours.
+    pub fn view(&self, host: Option<&Text>, dialect: &Dialect, local: impl Fn(Millis) -> Millis) -> SessionView {
+        let about = &self.about;
+        let project = if about.project.is_empty() { cut(&self.id, NAME_CHARACTERS) } else { about.project.clone() };
+        let event = |event: &Arc<EventView>| match local(event.at) {
+            at if at == event.at => event.clone(),
+            at => Arc::new(EventView { at, ..EventView::clone(event) }),
+        };
+        SessionView {
+            key: key(host, &self.id),
+            id: self.id.as_str().into(),
+            agent: if about.agent.is_empty() { dialect.name.into() } else { about.agent.clone() },
+            host: host.cloned(),
+            lost: false,
+            label: about.name.clone().unwrap_or_else(|| project.clone()),
+            name: about.name.clone(),
+            project,
+            root: about.root.as_str().into(),
+            cwd: about.cwd.as_str().into(),
+            account: None,
+            state: self.state,
+            needs_you: about.needs_you,
+            unseen: about.unseen,
+            detail: about.detail.clone(),
+            // The one instant that lies ahead. It keeps its distance from one that doesn't.
+            resets_at: about
+                .resets_at
+                .map(|at| local(about.updated_at) + at.since(about.updated_at).min(LONGEST_PAUSE)),
+            subagents: about.subagents,
+            shell_running: about.shell_running,
+            background_shell: about.background_shell,
+            state_since: local(about.state_since),
+            created_at: local(about.created_at),
+            updated_at: local(about.updated_at),
+            worked_ms: about.worked_ms,
+            working_since: about.working_since.map(&local),
+            model: about.model.clone(),
+            context_percent: about.context_percent,
+            pid: None,
+            pane: about.pane.clone().map(|(terminal, id)| Pane { terminal, id, server: None }),
+            events: about.events.iter().map(event).collect(),
+            fields: dialect.telling_first(&about.fields),
+        }
+    }
+}
+
+/// A host's name has no colon, so no two machines can make the same key.
+pub fn key(host: Option<&Text>, id: &str) -> String {
+    host.map_or_else(|| id.into(), |host| format!("{host}:{id}"))
+}
+
+pub fn bounded_id(id: &Text) -> Text {
+    cut(id, ID_CHARACTERS)
+}
+
+/// A copy, so that the room which a long text took is given back.
+fn cut(text: &Text, limit: usize) -> Text {
+    if text.len() <= limit { text.clone() } else { Text::new(&text.clone().cut(limit)) }
+}
+
+/// A `focus_command` hands the pane to other programs, to which it must not read as an option or as code.
+fn is_plain_word(text: &str) -> bool {
+    text.len() <= NAME_CHARACTERS
+        && !text.starts_with('-')
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"%_.:-".contains(&byte))
+}
