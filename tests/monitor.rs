@@ -160,7 +160,8 @@ proptest! {
                 _ => {}
             }
             monitor.handle(line.at, &line.input);
-            let afresh: Monitor = serde_json::from_str(&serde_json::to_string(&monitor).unwrap()).unwrap();
+            let mut afresh: Monitor = serde_json::from_str(&serde_json::to_string(&monitor).unwrap()).unwrap();
+            afresh.configure(agents::settings());
             prop_assert_eq!(monitor.view(), afresh.view(), "line {}", line.number);
         }
     }

@@ -134,12 +134,12 @@ fn version_one_is_these_bytes() {
     let (mut encoder, mut bytes) = Encoder::start(Duration::from_secs(3), &far.view(), NOW);
     bytes.extend(encoder.change(&View::default(), NOW).unwrap());
     let session = concat!(
-        r#"{"session":{"id":"api-id","state":"running","name":null,"project":"api","root":"/work/api","#,
+        r#"{"session":{"id":"api-id","state":"running","agent":"claude","name":null,"project":"api","root":"/work/api","#,
         r#""cwd":"/work/api","needs_you":false,"unseen":false,"detail":"hi","subagents":0,"shell_running":false,"#,
         r#""background_shell":false,"state_since":T,"created_at":T,"updated_at":T,"worked_ms":0,"working_since":T,"#,
         r#""resets_at":null,"model":null,"context_percent":null,"pane":null,"#,
         r#""events":[{"number":1,"at":T,"name":"UserPromptSubmit","summary":"UserPromptSubmit"}],"#,
-        r#""fields":[["cwd","/work/api"],["hook_event_name","UserPromptSubmit"],["prompt","hi"],["session_id","api-id"]]}}"#,
+        r#""fields":[["prompt","hi"],["cwd","/work/api"],["hook_event_name","UserPromptSubmit"],["session_id","api-id"]]}}"#,
     );
     let greeting = GREETING.replace("9.9.9", env!("CARGO_PKG_VERSION"));
     let expected = [
