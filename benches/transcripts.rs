@@ -127,7 +127,7 @@ fn make_tree(home: &Home, sessions: usize) -> PathBuf {
     let totals =
         json!({"input": input, "output": output, "cache_write_5m": written, "cache_write_1h": 0, "cache_read": read});
     home.write(".claude/expected.json", json!({ "totals": totals }).to_string());
-    home.paths.claude_dir.clone()
+    home.claude_dir.clone()
 }
 
 /// A response of two lines and its tool's result, with their keys in the client's order.

@@ -8,7 +8,7 @@ use std::time::Duration;
 fn load(config: impl AsRef<[u8]>) -> Config {
     let home = Home::new();
     home.write(home.paths.config_file(), config);
-    Config::load(&home.paths)
+    andon::agents::config(&home.paths)
 }
 
 #[test]
@@ -24,7 +24,10 @@ fn it_reads_the_same_however_it_was_saved() {
 
 #[test]
 fn a_mistake_names_the_file_line_and_key() {
-    let mistakes: [(&[u8], _); 8] = [
+    let mistakes: [(&[u8], _); 11] = [
+        (b"notify = true\nrefresh_usage = 1", ["line 2", "refresh_usage"]),
+        (b"[prices]\nopus = 4", ["line 2", "expected a table such as { input = 4 }"]),
+        (b"\ndesktop_wait = 'soon'", ["line 2: expected a length of time", "desktop_wait"]),
         (b"```toml\nnotify = true\n```", ["line 1", "code fence"]),
         (b"\nnotify =\xc2\xa0true", ["line 2", "no-break"]),
         ("long_turn = “5s”".as_bytes(), ["line 1", "curly quotes"]),
@@ -58,7 +61,7 @@ fn nicknames_lose_stray_spaces_and_a_slip_among_them_is_named() {
     let load = |text: &str| {
         let home = Home::new();
         home.write(home.paths.projects_file(), text);
-        Config::load(&home.paths)
+        andon::agents::config(&home.paths)
     };
     assert_eq!(load(r#"{" /src/api ": " Backend "}"#).nicknames.project("/src/api", None).as_str(), "Backend");
     for (text, words) in [

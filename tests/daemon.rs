@@ -56,13 +56,13 @@ fn sessions_show_before_any_set_up_and_stale_files_do_not() {
 fn the_sessions_folder_may_come_late_go_and_hold_half_a_file() {
     let home = Home::new();
     let api = home.client("api");
-    fs::remove_dir(&home.paths.claude_dir).unwrap();
+    fs::remove_dir(&home.claude_dir).unwrap();
     home.expect(&[]);
     api.file(json!({ "status": "busy" }));
     home.expect(&["api running"]);
     fs::write(api.file_path(), r#"{"pid":"#).unwrap();
     home.expect(&["api running"]);
-    fs::remove_dir_all(home.paths.claude_dir.join("sessions")).unwrap();
+    fs::remove_dir_all(home.claude_dir.join("sessions")).unwrap();
     home.expect(&[]);
     api.file(json!({ "status": "idle", "name": "Release", "nameSource": "user" }));
     home.expect(&["Release waiting_input"]);
@@ -118,7 +118,7 @@ fn every_account_that_the_inbox_names_is_watched() {
     let (api, other) = (home.client("api"), home.path().join("other"));
     let file = json!({ "sessionId": api.session, "cwd": api.root, "status": "waiting" });
     home.write(other.join(format!("sessions/{}.json", api.pid())), file.to_string());
-    for (account, place) in [&other, &home.paths.claude_dir].into_iter().zip(0..) {
+    for (account, place) in [&other, &home.claude_dir].into_iter().zip(0..) {
         let (stamp, input) = (Stamp(Stamp::now().0 + place), Input::Account(account.display().to_string()));
         Inbox::of(&home.paths).leave(stamp, &input).unwrap();
     }

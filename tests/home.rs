@@ -7,8 +7,8 @@ use andon::host::{
         client,
         wire::{About, Request},
     },
-    os,
-    paths::{self, Paths},
+    os::{self, dirs},
+    paths::Paths,
     store::journal,
 };
 use serde_json::{Value, json};
@@ -41,6 +41,7 @@ pub const TIMEOUT: Duration = Duration::from_secs(30);
 
 pub struct Home {
     pub paths: Paths,
+    pub claude_dir: PathBuf,
     root: PathBuf,
     _dir: TempDir,
 }
@@ -54,13 +55,16 @@ impl Home {
     pub fn named(name: &str) -> Self {
         let dir = TempDir::new().unwrap();
         let root = dir.path().join(name);
+        let homes = andon::agents::ALL.iter().filter_map(|agent| agent.home());
         let paths = Paths {
             config_dir: root.join(".config/andon"),
             state_dir: root.join(".local/state/andon"),
-            claude_dir: root.join(".claude"),
+            agent_dirs: homes.map(|home| (home, root.join(home.under_home))).collect(),
+            kept_variables: Vec::new(),
         };
-        fs::create_dir_all(&paths.claude_dir).unwrap();
-        Self { paths, root, _dir: dir }
+        let claude_dir = root.join(".claude");
+        fs::create_dir_all(&claude_dir).unwrap();
+        Self { paths, claude_dir, root, _dir: dir }
     }
 
     pub fn path(&self) -> &Path {
@@ -75,9 +79,9 @@ impl Home {
         // Programs put here are found first, even by a daemon that was started on demand.
         let stand_ins = self.root.join("stand-ins");
         if stand_ins.exists() {
-            command.env("PATH", env::join_paths([vec![stand_ins], paths::search_path()].concat()).unwrap());
+            command.env("PATH", env::join_paths([vec![stand_ins], dirs::search_path()].concat()).unwrap());
         }
-        command.env("HOME", &self.root).env("CLAUDE_CONFIG_DIR", &self.paths.claude_dir).env("LANG", "C.UTF-8");
+        command.env("HOME", &self.root).env("CLAUDE_CONFIG_DIR", &self.claude_dir).env("LANG", "C.UTF-8");
         // The usual port may be the developer's own daemon's.
         command.env("ANDON_HTTP_PORT", "0");
         command.env("ANDON_MANAGED_SETTINGS_DIR", self.root.join("managed"));
@@ -259,7 +263,7 @@ impl Client<'_> {
     }
 
     pub fn file_path(&self) -> PathBuf {
-        self.home.paths.claude_dir.join(format!("sessions/{}.json", self.pid()))
+        self.home.claude_dir.join(format!("sessions/{}.json", self.pid()))
     }
 
     /// Writes the session file with `fields`, such as `{"status": "busy"}`.

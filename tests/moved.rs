@@ -16,7 +16,7 @@ fn a_claude_directory_that_is_moved_aside_and_made_anew_is_followed() {
     let (old, new) = (home.client("old"), home.client("new"));
     old.file(json!({ "status": "busy" }));
     home.expect(&["old running"]);
-    fs::rename(&home.paths.claude_dir, home.path().join("aside")).unwrap();
+    fs::rename(&home.claude_dir, home.path().join("aside")).unwrap();
     home.expect(&[]);
     new.file(json!({ "status": "busy" }));
     home.expect(&["new running"]);
@@ -30,10 +30,10 @@ fn clients_from_before_an_account_switch_are_shown_only_by_what_they_write_after
     let [silent, writing, new] = ["silent", "writing", "new"].map(|name| home.client(name));
     silent.file(json!({ "status": "busy" }));
     writing.file(json!({ "status": "busy" }));
-    fs::rename(&home.paths.claude_dir, home.path().join("personal")).unwrap();
+    fs::rename(&home.claude_dir, home.path().join("personal")).unwrap();
     fs::create_dir(home.path().join("work")).unwrap();
     // The link that changes is not the first on the way.
-    point(&home.paths.claude_dir, "current");
+    point(&home.claude_dir, "current");
     point(&home.path().join("current"), "personal");
     wait_until(|| home.list().len() == 2);
 

@@ -8,7 +8,6 @@ use andon::{
         self,
         ipc::{client, wire::Request},
         panics,
-        paths::Paths,
     },
 };
 use std::{env, fs, process::Stdio, thread, time::Duration};
@@ -16,7 +15,7 @@ use std::{env, fs, process::Stdio, thread, time::Duration};
 const IN_CHILD: &str = "RUN_A_DAEMON_THAT_PANICS";
 
 fn run_a_daemon_that_panics() {
-    let paths = || Paths::from_env().unwrap();
+    let paths = || andon::agents::paths().unwrap();
     thread::spawn(move || daemon::run(paths(), daemon::Options::default()));
     wait_until(|| client::ask_running::<serde_json::Value>(&paths(), &Request::About, Duration::from_secs(1)).is_ok());
     host::runtime().unwrap().block_on(async { tokio::spawn(async { panic!("in a task") }).await.unwrap_err() });

@@ -3,6 +3,16 @@
 pub mod claude;
 pub mod claude_desktop;
 
+#[cfg(feature = "host")]
+use crate::host::config::Config;
+#[cfg(feature = "host")]
+use crate::host::config::Schema;
+#[cfg(feature = "host")]
+use crate::host::config::Section;
+#[cfg(feature = "host")]
+use crate::host::paths::Paths;
+#[cfg(feature = "host")]
+use crate::host::terminals;
 use crate::model::{dialect::Dialects, settings::Settings};
 
 /// The first is the default agent.
@@ -14,4 +24,25 @@ pub const DIALECTS: Dialects = Dialects(&[&claude::DIALECT]);
 /// The default settings, with every agent's dialect.
 pub fn settings() -> Settings {
     Settings { dialects: DIALECTS, ..Settings::default() }
+}
+
+/// The paths that this environment names, with every agent's directory. See [`Paths::from_env`].
+#[cfg(feature = "host")]
+pub fn paths() -> std::io::Result<Paths> {
+    let kept_variables = ALL.iter().flat_map(|agent| agent.kept_variables()).chain(terminals::KEPT_VARIABLES);
+    let paths = Paths::from_env(ALL.iter().filter_map(|agent| agent.home()))?;
+    Ok(Paths { kept_variables: kept_variables.copied().collect(), ..paths })
+}
+
+/// What all the agents add to `config.toml`.
+#[cfg(feature = "host")]
+pub fn schema() -> Schema {
+    let sections = ALL.iter().filter_map(|agent| agent.config_section());
+    Schema { dialects: DIALECTS, sections: sections.chain([Section::of::<claude_desktop::config::Keys>()]).collect() }
+}
+
+/// The config, with every agent's keys.
+#[cfg(feature = "host")]
+pub fn config(paths: &Paths) -> Config {
+    Config::load(paths, &schema())
 }

@@ -6,7 +6,6 @@ use crate::{
     base::{format, time::Millis},
     host::{
         clock,
-        config::Config,
         ipc::client,
         outputs::{evidence, table},
         paths::Paths,
@@ -82,7 +81,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 /// The inputs that named the session or changed its state, each with whether it was then unseen.
 fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<(scenario::Step, bool)>, Monitor)> {
     let (mut monitor, mut steps) = (Monitor::default(), Vec::new());
-    monitor.configure(Settings { triggers: Vec::new(), ..Config::load(paths).settings() });
+    monitor.configure(Settings { triggers: Vec::new(), ..crate::agents::config(paths).settings() });
     let mut take = |monitor: &mut Monitor, at: Millis, input: Input| {
         let own = input.session() == Some(id)
             || matches!(input, Input::SelfReportGone(process) | Input::SelfReportOutdated(process)

@@ -131,7 +131,7 @@ pub fn run() -> ExitCode {
             return ExitCode::from(u8::from(error.use_stderr()));
         }
     };
-    match Paths::from_env().context("can't find andon's files").and_then(|paths| dispatch(cli.command, paths)) {
+    match crate::agents::paths().context("can't find andon's files").and_then(|paths| dispatch(cli.command, paths)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>

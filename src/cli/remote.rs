@@ -5,7 +5,7 @@ use crate::{
     base::text::Text,
     host::{
         self,
-        config::{Config, Remote, Route, remote_edit},
+        config::{Remote, Route, remote_edit},
         ipc::{
             client,
             wire::{About, Request},
@@ -58,7 +58,10 @@ pub fn run(paths: &Paths, command: Command) -> anyhow::Result<()> {
         Command::List { format } => list(paths, format),
         Command::Remove { name } => {
             let file = Document::read(&paths.config_file())?;
-            file.replace(&remote_edit::without(file.text(), &file.path, &name).with_context(|| file.untouched())?)?;
+            file.replace(
+                &remote_edit::without(file.text(), &file.path, &crate::agents::schema(), &name)
+                    .with_context(|| file.untouched())?,
+            )?;
             Ok(print::out(&format!("Removed {} from {}\n", Text::new(&name), file.path.display()))?)
         }
     }
@@ -76,7 +79,8 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
     };
     let remote = Remote::new(&args.name, route).map_err(|reason| anyhow!(reason))?;
     let file = Document::read(&paths.config_file())?;
-    let text = remote_edit::with(file.text(), &file.path, &remote).with_context(|| file.untouched())?;
+    let text = remote_edit::with(file.text(), &file.path, &crate::agents::schema(), &remote)
+        .with_context(|| file.untouched())?;
     if !args.no_check {
         let reached = host::runtime()?.block_on(check::one(&remote)).map_err(|failure| {
             anyhow!("can't reach {}: {failure}\nNothing was added; --no-check adds it as it is.", remote.name)
@@ -90,7 +94,7 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
 }
 
 fn list(paths: &Paths, format: Format) -> anyhow::Result<()> {
-    let config = Config::load(paths);
+    let config = crate::agents::config(paths);
     config.problems.iter().for_each(|problem| print::aside(format_args!("andon: {problem}")));
     let rows: Vec<_> = config.remotes.iter().zip(check::all(&config.remotes, None)?).collect();
     Ok(print::out(&match format {

@@ -4,7 +4,6 @@ use super::print;
 use crate::{
     base::text::Text,
     host::{
-        config::Config,
         paths::Paths,
         setup::{self, Steps, import},
     },
@@ -36,7 +35,7 @@ pub fn import(paths: &Paths, args: ImportArgs) -> Result<()> {
         for source in &sources {
             report.push(import::Import::plan(paths, source)?.apply(source)?);
         }
-        report.extend(Config::load(paths).problems.iter().map(ToString::to_string));
+        report.extend(crate::agents::config(paths).problems.iter().map(ToString::to_string));
         Ok(())
     })
 }

@@ -1,8 +1,8 @@
 //! The file whose lock makes a process the daemon, and the ways of losing that place.
 
 use crate::host::{
-    os,
-    paths::{self, Paths},
+    os::{self, dirs},
+    paths::Paths,
     sources::folders::Folders,
 };
 use anyhow::Context;
@@ -21,7 +21,7 @@ pub struct Lock {
 
 impl Lock {
     pub fn open(paths: &Paths) -> anyhow::Result<Self> {
-        let path = paths::lock_file(&paths.state_dir);
+        let path = dirs::lock_file(&paths.state_dir);
         // Its parents are not made again. If this fails for any reason that matters, so does the opening.
         path.parent().map(fs::create_dir);
         let file = File::options().create(true).truncate(false).write(true).open(&path);

@@ -61,7 +61,7 @@ pub struct MainLoop<'a> {
 impl<'a> MainLoop<'a> {
     /// Returns with the state up to date, so that the first answer is already true.
     pub fn start(paths: Paths, options: Options, lock: &'a Lock) -> anyhow::Result<(Daemon, Self)> {
-        let config = Config::load(&paths);
+        let config = crate::agents::config(&paths);
         config.problems.iter().for_each(log::line);
         let (paths, options) = (Arc::new(paths), Arc::new(options));
         let mut engine = Engine::open(paths.clone(), &config.settings())?;

@@ -1,7 +1,6 @@
 //! Reads the config again when it is saved.
 
 use crate::host::{
-    config::Config,
     ipc::handle::{Daemon, Gone, Message},
     sources::folders::Folders,
 };
@@ -14,7 +13,7 @@ pub async fn on_save(daemon: Daemon) -> Result<(), Gone> {
     let mut folders = Folders::default();
     folders.watch_files(vec![daemon.paths.config_file(), daemon.paths.projects_file()]);
     loop {
-        daemon.post(Message::Configure(Box::new(Config::load(&daemon.paths)))).await?;
+        daemon.post(Message::Configure(Box::new(crate::agents::config(&daemon.paths)))).await?;
         folders.changed().await;
         tokio::time::sleep(SAVING_TIME).await;
     }

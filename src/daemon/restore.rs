@@ -3,9 +3,7 @@
 use crate::{
     agents::claude::host::session_files,
     host::{
-        clock,
-        config::Config,
-        os,
+        clock, os,
         paths::Paths,
         sources::{pids, projects},
         store::{inbox::Inbox, journal::Journal},
@@ -15,7 +13,7 @@ use crate::{
 
 /// Writes nothing and fires no effect. A source that can't be read is left out.
 pub fn fold(paths: &Paths) -> Monitor {
-    let config = Config::load(paths);
+    let config = crate::agents::config(paths);
     let inbox = Inbox::of(paths);
     let waiting: Vec<_> = inbox.waiting().into_iter().filter_map(|stamp| Some((stamp, inbox.read(stamp)?))).collect();
     let restore =
@@ -25,7 +23,9 @@ pub fn fold(paths: &Paths) -> Monitor {
     if let Some(renumbered) = pids::inherit(paths, &monitor) {
         monitor.handle(monitor.now(), &renumbered);
     }
-    let scan = |monitor: &Monitor| session_files::scan(&config.accounts(paths, monitor.accounts()), monitor);
+    let scan = |monitor: &Monitor| {
+        session_files::scan(&crate::agents::claude::host::config::accounts(&config, paths, monitor.accounts()), monitor)
+    };
     for input in scan(&monitor) {
         if let Some(outdated) = monitor.outdated_by(&input) {
             monitor.handle(monitor.now(), &outdated);

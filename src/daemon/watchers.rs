@@ -147,7 +147,11 @@ impl Watchers {
 
     /// Says whether they have changed.
     fn watch_accounts(&mut self, engine: &Engine) -> bool {
-        self.accounts = self.daemon.config.borrow().accounts(&self.daemon.paths, engine.monitor().accounts());
+        self.accounts = crate::agents::claude::host::config::accounts(
+            &self.daemon.config.borrow(),
+            &self.daemon.paths,
+            engine.monitor().accounts(),
+        );
         let former = self.relinked.former_places(&self.accounts, engine.monitor());
         self.folders.watch(self.accounts.iter().chain(&former).map(|account| session_files::folder(account)).collect())
     }

@@ -12,6 +12,9 @@ use std::{
     time::Duration,
 };
 
+/// The variables that the daemon must keep in order to reach the terminals.
+pub const KEPT_VARIABLES: &[&str] = &["TMUX_TMPDIR", "WEZTERM_UNIX_SOCKET"];
+
 /// Either answers in milliseconds, unless its server is stopped.
 const TIMEOUT: Duration = Duration::from_secs(3);
 

@@ -67,7 +67,7 @@ fn the_transcript_gives_the_account_and_root_only_in_a_real_config_directory() {
         let listed = home.list().into_iter().find(|listed| listed["session_id"] == directory).unwrap();
         json!([listed["account"], listed["root"]])
     };
-    assert_eq!(seen(".claude"), json!([home.paths.claude_dir, "/src/api"]));
+    assert_eq!(seen(".claude"), json!([home.claude_dir, "/src/api"]));
     assert_eq!(seen("work"), json!([home.path().join("work"), "/src/api"]));
     assert_eq!(seen("photos"), json!([null, "/src/api/lib"]));
     assert_eq!(seen("photos/../work"), json!([null, "/src/api/lib"]));

@@ -12,7 +12,7 @@ fn a_file_that_another_program_saved_meanwhile_is_not_overwritten() {
         machine.write(SETTINGS, r#"{"theirs": 1}"#);
         assert_says(&format!("{:#}", document.replace(r#"{"ours": 1}"#).unwrap_err()), "another program changed it");
         assert_eq!(machine.read(SETTINGS), r#"{"theirs": 1}"#);
-        assert_eq!(fs::read_dir(&machine.paths.claude_dir).unwrap().count(), 1);
+        assert_eq!(fs::read_dir(&machine.claude_dir).unwrap().count(), 1);
     }
 }
 

@@ -96,7 +96,7 @@ fn our_own_status_line_is_redrawn_on_a_timer_and_the_users_timer_stays() {
 #[test]
 fn a_missing_file_is_created_and_goes_again_unless_the_user_has_added_to_it() {
     let machine = Machine::new();
-    fs::remove_dir(&machine.paths.claude_dir).unwrap();
+    fs::remove_dir(&machine.claude_dir).unwrap();
     machine.setup();
     machine.uninstall();
     assert!(!machine.path().join(SETTINGS).exists());
@@ -275,10 +275,7 @@ mod unix {
         let machine = Machine::with_settings("{}");
         fs::set_permissions(machine.path().join(SETTINGS), PermissionsExt::from_mode(0o444)).unwrap();
         assert_says(&machine.run(&["setup", "--no-service"]).unwrap_err(), "read-only");
-        assert_eq!(
-            (machine.read(SETTINGS), fs::read_dir(&machine.paths.claude_dir).unwrap().count()),
-            ("{}".into(), 1)
-        );
+        assert_eq!((machine.read(SETTINGS), fs::read_dir(&machine.claude_dir).unwrap().count()), ("{}".into(), 1));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use super::{Machine, SETTINGS, assert_says};
 use crate::home::{Running, wait_until};
-use andon::host::{os, paths};
+use andon::host::os::{self, dirs};
 use serde_json::json;
 use std::{
     fs::{self, File},
@@ -23,9 +23,9 @@ fn what_the_first_release_set_up_is_undone_with_or_without_a_new_setup() {
         let machine = Machine::new();
         let home = os::files::with_forward_slashes(machine.path().parent().unwrap().to_str().unwrap());
         machine.write(SETTINGS, SET_UP.replace("@HOME@", &home));
-        let folder = |dir| machine.paths.state_dir.join("setup").join(paths::fingerprint(dir));
-        machine.write(folder(&machine.paths.claude_dir).join("settings.json"), COPY);
-        machine.write(folder(&machine.paths.claude_dir).join("claude-dir"), machine.paths.claude_dir.to_str().unwrap());
+        let folder = |dir| machine.paths.state_dir.join("setup").join(dirs::fingerprint(dir));
+        machine.write(folder(&machine.claude_dir).join("settings.json"), COPY);
+        machine.write(folder(&machine.claude_dir).join("claude-dir"), machine.claude_dir.to_str().unwrap());
         // Its `uninstall` of a second account left this.
         machine.write(machine.paths.state_dir.join("setup/7385ebe1bbd14c33/settings.json"), COPY);
         if sets_up_again {

@@ -88,7 +88,7 @@ impl<'a> Faults<'a> {
     }
 
     pub fn delete_sessions_folder(&self) {
-        let folder = self.home.paths.claude_dir.join("sessions");
+        let folder = self.home.claude_dir.join("sessions");
         // The clients write in it meanwhile, and make it again.
         wait_for(|| fs::remove_dir_all(&folder), |removed| removed.is_ok() || !folder.exists()).ok();
         thread::sleep(SPELL);

@@ -69,7 +69,7 @@ fn work(home: &Home, root: &str, ago: i64, output: u64) {
         [("/cwd", json!(root)), ("/timestamp", json!(rfc3339(now() - ago))), ("/message/usage/input_tokens", json!(0))];
     let folder = root.replace(|character: char| !character.is_ascii_alphanumeric(), "-");
     append(
-        &home.paths.claude_dir,
+        &home.claude_dir,
         &format!("{folder}/s.jsonl"),
         lines(&[with(response(&format!("{root}{ago}"), output), &changes)]),
     );
@@ -137,7 +137,7 @@ fn a_paused_session_shows_when_its_limit_resets() {
 fn the_daemon_follows_the_cache_and_loses_nothing_when_it_is_damaged() {
     let home = Home::new();
     let _daemon = home.start_daemon(&[]);
-    let file = home.paths.claude_dir.join(".claude.json");
+    let file = home.claude_dir.join(".claude.json");
     for session in [31, 47] {
         fs::rename(home.write("new.json", format!("\u{feff}{}", cache(session))), &file).unwrap();
         wait_for(|| percents(&shown(&home)), |percents| percents == &[session as f32, 40.0, 12.0]);
@@ -204,7 +204,7 @@ fn worktrees_count_under_their_project_and_prices_can_be_overridden() {
     let roots = [&repository, &worktree, &repository.join(".claude").join("worktrees").join("deleted")];
     roots.iter().for_each(|root| work(&home, root.to_str().unwrap(), 60, 100));
     let changes = [("/timestamp", json!(rfc3339(now()))), ("/message/model", json!("local")), ("/cwd", json!("/web"))];
-    append(&home.paths.claude_dir, "-web/s.jsonl", lines(&[with(response("m", 100), &changes)]));
+    append(&home.claude_dir, "-web/s.jsonl", lines(&[with(response("m", 100), &changes)]));
     assert_eq!(outputs(&usage(&home, &[])), [("api", 300), ("web", 100)]);
 
     home.configure("[prices.local]\ninput = 0\noutput = 90\n");
@@ -230,7 +230,7 @@ fn days_begin_at_local_midnight_across_daylight_saving() {
     }
     let since = usage(&home, &["--days", "3"])["since"].as_i64().unwrap();
     let at = |id, seconds| with(response(id, 1), &[("/timestamp", json!(rfc3339(seconds)))]);
-    append(&home.paths.claude_dir, "-src-api/s.jsonl", lines(&[at("before", since - 1), at("after", since)]));
+    append(&home.claude_dir, "-src-api/s.jsonl", lines(&[at("before", since - 1), at("after", since)]));
     assert_eq!(usage(&home, &["--days", "3"])["tokens"]["output"], 1);
     assert_eq!(usage(&home, &["--days", "4294967295"])["tokens"]["output"], 2);
     assert!(home.fails(&["usage", "--days", "0"]).contains("--days"));
@@ -242,7 +242,7 @@ fn an_unreadable_transcript_is_shown_and_keeps_its_counts() {
     use std::os::unix::{fs::PermissionsExt, process::CommandExt};
     const NOBODY: u32 = 65_534;
     let home = Home::new();
-    let path = append(&home.paths.claude_dir, "-src-api/s.jsonl", lines(&[response("m", 7)]));
+    let path = append(&home.claude_dir, "-src-api/s.jsonl", lines(&[response("m", 7)]));
     // Root can read anything, so it lends the home and a copy of the program to someone who can't.
     let root = rustix::process::geteuid().is_root();
     let program = if root { home.path().join("andon") } else { crate::home::ANDON.into() };
@@ -258,7 +258,7 @@ fn an_unreadable_transcript_is_shown_and_keeps_its_counts() {
         (report["tokens"]["output"].as_u64(), report["scan"]["skipped_files"].as_u64())
     };
     assert_eq!(report(), (Some(7), Some(0)));
-    append(&home.paths.claude_dir, "-src-api/s.jsonl", lines(&[response("n", 2)]));
+    append(&home.claude_dir, "-src-api/s.jsonl", lines(&[response("n", 2)]));
     fs::set_permissions(&path, fs::Permissions::from_mode(0o000)).unwrap();
     assert_eq!(report(), (Some(7), Some(1)));
     fs::set_permissions(&path, fs::Permissions::from_mode(0o600)).unwrap();
@@ -271,9 +271,9 @@ fn a_transcript_of_over_a_gigabyte_is_read_in_constant_memory() {
     let home = Home::new();
     let _daemon = home.start_daemon(&[]);
     // A hole takes no disk, and reads as one line of zeros.
-    let path = append(&home.paths.claude_dir, "-src-api/s.jsonl", lines(&[response("m", 1)]));
+    let path = append(&home.claude_dir, "-src-api/s.jsonl", lines(&[response("m", 1)]));
     fs::File::options().write(true).open(path).unwrap().set_len(1100 << 20).unwrap();
-    append(&home.paths.claude_dir, "-src-api/s.jsonl", format!("\n{}", lines(&[response("n", 2)])));
+    append(&home.claude_dir, "-src-api/s.jsonl", format!("\n{}", lines(&[response("n", 2)])));
     let script = r#"ulimit -d 65536 && exec "$0" usage -f json --days 99999"#;
     let output = home.command("sh").args(["-c", script, crate::home::ANDON]).output().unwrap();
     let report: Value = serde_json::from_slice(&output.stdout).unwrap();
@@ -346,7 +346,7 @@ fn the_text_report_says_how_to_get_data_and_then_shows_it_within_its_width() {
     (1..15).for_each(|number| {
         work(&home, &format!("/src/設定\u{1b}[31m{}", "x".repeat(number * 5)), 0, 1000 * number as u64)
     });
-    append(&home.paths.claude_dir, "-src-api/s.jsonl", "broken\n");
+    append(&home.claude_dir, "-src-api/s.jsonl", "broken\n");
     let text = home.ok(&["usage"]);
     for words in
         ["Pro", "75%", "runs out", "on pace for 70%", "Claude Code 50%", "100% ┤", "4 others", "skipped 1 broken line"]

@@ -42,7 +42,7 @@ pub struct Service {
 
 /// One model's prices. Those left out follow from `input` by the ratios that most models share.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
+#[serde(deny_unknown_fields, expecting = "a table such as { input = 4 }")]
 pub struct Price {
     input: Dollars,
     output: Option<Dollars>,

@@ -2,5 +2,7 @@
 //! here and reported whole, as another machine's would be.
 
 #[cfg(feature = "host")]
+pub mod config;
+#[cfg(feature = "host")]
 pub mod notifications;
 pub mod rules;

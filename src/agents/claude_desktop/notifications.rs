@@ -32,8 +32,8 @@ pub async fn follow(mut daemon: Daemon) -> Result<(), Gone> {
     let (mut followed, mut desktop, mut told) = (None, Desktop::default(), None);
     let trouble = |problem| Input::Trouble { source: SESSION.into(), problem };
     loop {
-        let config = daemon.config.borrow_and_update().clone();
-        let path = config.desktop_database();
+        let config = super::config::of(&daemon.config.borrow_and_update());
+        let path = config.database();
         if followed != path {
             (followed, desktop, told) = (path.clone(), Desktop::default(), None);
             daemon.send(Input::Remote { host: None, news: News::Removed }).await?;
@@ -44,7 +44,7 @@ pub async fn follow(mut daemon: Daemon) -> Result<(), Gone> {
             continue;
         };
         let look = tokio::task::spawn_blocking(move || look(&path)).await.map_err(|_| Gone)?;
-        if let Some(input) = desktop.take(&look, clock::now(), &config.desktop_rules()) {
+        if let Some(input) = desktop.take(&look, clock::now(), &config.rules()) {
             daemon.send(input).await?;
         }
         if told != look.problem {

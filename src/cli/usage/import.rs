@@ -33,7 +33,7 @@ pub fn run(paths: &Paths, file: &Path) -> anyhow::Result<()> {
     samples.retain(|sample| sample.is_kept(now));
     samples.sort_by_key(|sample| sample.at);
     for samples in samples.chunks(SAMPLES_PER_REQUEST) {
-        let (account, news) = (paths.claude_dir.to_string_lossy().into(), Box::new(News::History(samples.into())));
+        let (account, news) = (paths.account("").unwrap_or_default(), Box::new(News::History(samples.into())));
         client::ask::<Vec<String>>(paths, &Request::Edit(Input::Usage { account, news }))?;
     }
     let (old, broken) = (readable - samples.len(), lines().count() - readable);

@@ -7,7 +7,7 @@ mod survey;
 mod text;
 
 use super::print::{self, Format};
-use crate::host::{config::Config, outputs::json::pretty, paths::Paths, sources::projects};
+use crate::host::{outputs::json::pretty, paths::Paths, sources::projects};
 use clap::ColorChoice;
 use std::path::PathBuf;
 use survey::Survey;
@@ -39,7 +39,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if args.for_daemon {
         projects::avoid_privacy_prompts();
     }
-    let config = Config::load(paths);
+    let config = crate::agents::config(paths);
     let mut survey = if args.for_daemon { Survey::for_daemon(paths, &config)? } else { Survey::open(paths, &config) };
     if args.refresh {
         survey.refresh()?;

@@ -100,7 +100,7 @@ impl<'a> Survey<'a> {
     }
 
     fn new(paths: &'a Paths, config: &'a Config, (usage, heard_from): (Usage, Vec<String>)) -> Self {
-        let accounts = config.accounts(paths, &heard_from);
+        let accounts = crate::agents::claude::host::config::accounts(config, paths, &heard_from);
         Self { paths, config, accounts, usage, daemon_answers: true, problems: Vec::new() }
     }
 
@@ -151,7 +151,9 @@ impl<'a> Survey<'a> {
         let periods: Vec<_> = weeks.chain([Period { account: None, since }]).collect();
 
         let scan = self.scan();
-        let mut sums = scan.tally(&self.config.prices).by_project(&periods, midnight(now, zone, 0));
+        let mut sums = scan
+            .tally(&crate::agents::claude::host::config::of(self.config).prices)
+            .by_project(&periods, midnight(now, zone, 0));
         let all = sums.pop().unwrap_or_default();
         for (period, projects) in periods.iter().zip(sums) {
             let split = Split { since: period.since, today_ends: midnight(now, zone, 1), projects, scan: scan.report };

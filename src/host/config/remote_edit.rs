@@ -1,6 +1,6 @@
 //! Adds and removes `[[remotes]]` in the text of `config.toml`. No other byte changes.
 
-use super::{Config, Remote, Route};
+use super::{Config, Remote, Route, Schema};
 use anyhow::{Context, anyhow, ensure};
 use serde::Deserialize;
 use std::{collections::BTreeMap, path::Path};
@@ -15,9 +15,9 @@ struct Places {
 }
 
 /// `text` with `remote` at its end. `path` is only named in messages.
-pub fn with(text: &str, path: &Path, remote: &Remote) -> anyhow::Result<String> {
+pub fn with(text: &str, path: &Path, schema: &Schema, remote: &Remote) -> anyhow::Result<String> {
     let name = &remote.name;
-    ensure!(!names(text, path)?.contains(&name.to_string()), "there is already a remote called `{name}`");
+    ensure!(!names(text, path, schema)?.contains(&name.to_string()), "there is already a remote called `{name}`");
     let route = match &remote.route {
         Route::Ssh(host) => format!("ssh = {}", Value::from(host.as_str())),
         Route::Command(words) => format!("command = {}", Value::from(words.clone())),
@@ -26,13 +26,13 @@ pub fn with(text: &str, path: &Path, remote: &Remote) -> anyhow::Result<String> 
     let gap = newline.repeat(if text.is_empty() { 0 } else { 2 - usize::from(text.ends_with('\n')) });
     let edited =
         format!("{text}{gap}[[remotes]]{newline}name = {}{newline}{route}{newline}", Value::from(name.as_str()));
-    ensure!(Config::parse(&edited, path).is_ok_and(|config| config.remotes.contains(remote)), INLINE);
+    ensure!(Config::parse(&edited, path, schema).is_ok_and(|config| config.remotes.contains(remote)), INLINE);
     Ok(edited)
 }
 
 /// `text` without the lines of the entry called `name`. Comments above and below it stay.
-pub fn without(text: &str, path: &Path, name: &str) -> anyhow::Result<String> {
-    let names = names(text, path)?;
+pub fn without(text: &str, path: &Path, schema: &Schema, name: &str) -> anyhow::Result<String> {
+    let names = names(text, path, schema)?;
     let entries = toml::from_str::<Places>(text)?.remotes;
     let entry = entries.iter().find(|entry| name_of(entry) == Some(name)).with_context(|| match &names[..] {
         [] => format!("no remote is called `{name}`; there are none"),
@@ -53,8 +53,8 @@ pub fn without(text: &str, path: &Path, name: &str) -> anyhow::Result<String> {
 }
 
 /// Of every entry, even one that is disabled. Refuses a file with a mistake, since an edit would not take effect.
-fn names(text: &str, path: &Path) -> anyhow::Result<Vec<String>> {
-    Config::parse(text, path).map_err(|problem| anyhow!(problem))?;
+fn names(text: &str, path: &Path, schema: &Schema) -> anyhow::Result<Vec<String>> {
+    Config::parse(text, path, schema).map_err(|problem| anyhow!(problem))?;
     let entries = toml::from_str::<Places>(text).ok().context(INLINE)?.remotes;
     Ok(entries.iter().filter_map(name_of).map(String::from).collect())
 }

@@ -1,10 +1,7 @@
 //! One `[[hooks]]` entry: a command of the user's, and when to run it.
 
 use super::duration;
-use crate::{
-    agents::claude::EVENTS,
-    model::{alert::Trigger, state::State},
-};
+use crate::model::{alert::Trigger, dialect::Dialects, state::State};
 use serde::Deserialize;
 use std::{slice, time::Duration};
 
@@ -60,7 +57,7 @@ fn states(side: toml::Value) -> Result<Vec<State>, String> {
 }
 
 impl UserHook {
-    pub(super) fn read(entry: toml::Value) -> Result<Self, String> {
+    pub(super) fn read(entry: toml::Value, dialects: Dialects) -> Result<Self, String> {
         let entry: Entry = entry.try_into().map_err(|error| error.to_string())?;
         if entry.command.trim().is_empty() {
             return Err("`command` is empty".into());
@@ -69,12 +66,13 @@ impl UserHook {
             return Err("`after` goes with `on_state_change`".into());
         }
         let trigger = match (entry.on_event, entry.on_state_change, entry.on_usage) {
-            (Some(name), None, None) => Trigger::Event(
-                EVENTS
-                    .contains(&name.as_str())
-                    .then(|| name.as_str().into())
-                    .ok_or_else(|| format!("`on_event` is `{name}`, not one of {}", EVENTS.join(", ")))?,
-            ),
+            (Some(name), None, None) => {
+                let events: Vec<&str> = dialects.0.iter().flat_map(|dialect| dialect.events).copied().collect();
+                if !events.contains(&name.as_str()) {
+                    return Err(format!("`on_event` is `{name}`, not one of {}", events.join(", ")));
+                }
+                Trigger::Event(name.as_str().into())
+            }
             (None, Some(Sides { from, to }), None) => {
                 let (from, to) = (from.map(states).transpose()?, to.map(states).transpose()?);
                 Trigger::Change { from, to, after: entry.after.map_or(Duration::ZERO, |after| after.0) }

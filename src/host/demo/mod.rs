@@ -41,13 +41,17 @@ impl Demo {
         let home =
             tempfile::Builder::new().prefix("andon-demo-").tempdir().context("can't make a folder for the demo")?;
         let root = home.path();
-        let paths = Paths { config_dir: root.into(), state_dir: root.join("state"), claude_dir: root.join("claude") };
+        let homes = crate::agents::ALL.iter().filter_map(|agent| agent.home());
+        let agent_dirs = homes.map(|home| (home, root.join(home.agent))).collect();
+        let paths =
+            Paths { config_dir: root.into(), state_dir: root.join("state"), agent_dirs, kept_variables: Vec::new() };
         fs::write(paths.config_file(), CONFIG)?;
-        let history = account::write(&paths.claude_dir, clock::now())?;
+        let history = account::write(crate::agents::claude::host::dir(&paths), clock::now())?;
         let mut daemon = Command::new(client::own_program()?);
         daemon.args(["daemon", "--leave-with", &std::process::id().to_string()]);
         daemon.args(ports.iter().map(|port| format!("--port={port}")));
-        daemon.env("ANDON_HOME", root).env("CLAUDE_CONFIG_DIR", &paths.claude_dir).env("ANDON_HTTP_PORT", "0");
+        daemon.env("ANDON_HOME", root).env("ANDON_HTTP_PORT", "0");
+        daemon.envs(paths.agent_dirs.iter().map(|(home, dir)| (home.variable, dir)));
         let daemon = daemon.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         let demo = Self { paths, daemon, _home: home };
 
@@ -84,7 +88,7 @@ impl Drop for Demo {
 
 /// A scenario's processes and account are made up, and this daemon would look for them.
 fn adopt(input: &mut Input, paths: &Paths) {
-    let account = paths.claude_dir.to_str().map(String::from);
+    let account = paths.account("");
     match input {
         Input::Event(_, origin) => (origin.process, origin.account) = (None, account),
         Input::Vitals(line) => line.account = account,

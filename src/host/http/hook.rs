@@ -46,7 +46,7 @@ pub async fn event(
         first_cwd: None,
         // `TMUX_PANE` comes as `X-Tmux-Pane`, and so on.
         pane: Pane::from_variables(|variable| header(&headers, &format!("x-{}", variable.replace('_', "-")))),
-        account: hook.transcript.as_deref().and_then(|transcript| account_of(transcript, &daemon.paths.claude_dir)),
+        account: hook.transcript.as_deref().and_then(|transcript| account_of(transcript, daemon.paths.agent_dir("")?)),
     };
     daemon.handle(None, Input::Event(Box::new(hook), origin)).await?;
     Ok(())
@@ -54,7 +54,7 @@ pub async fn event(
 
 /// `POST /statusline`. The reply is printed as it is, so bad input gets an empty one.
 pub async fn status_line(State(daemon): State<Daemon>, body: Body) -> Result<String, HttpError> {
-    let own = daemon.paths.claude_dir.clone();
+    let own = crate::agents::claude::host::dir(&daemon.paths).to_owned();
     let decoded = body::decode(body, move |payload| {
         let account = Object::parse(payload)?.string("transcript_path").and_then(|path| account_of(&path, &own));
         claude::status_line::decode(payload, account.or_else(|| own.to_str().map(String::from)))

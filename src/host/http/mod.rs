@@ -12,7 +12,7 @@ mod port;
 mod status;
 mod trust;
 
-pub use port::DEFAULT_PORT;
+pub use crate::host::config::DEFAULT_PORT;
 
 use super::outputs::json;
 use crate::{
@@ -65,7 +65,7 @@ pub async fn start(daemon: Daemon) {
 }
 
 async fn usage(State(daemon): State<Daemon>) -> Result<Json<Value>, HttpError> {
-    let refreshing = daemon.config.borrow().refresh_usage;
+    let refreshing = crate::agents::claude::host::config::of(&daemon.config.borrow()).refresh_usage;
     Ok(Json(claude_monitor::usage::reply(&daemon.view().await?.usage, refreshing, &TimeZone::system())))
 }
 

@@ -9,9 +9,6 @@ use std::{
 };
 use tokio::net::{TcpListener, TcpStream};
 
-/// claude-monitor's, which its users' hooks and scripts name.
-pub const DEFAULT_PORT: u16 = 47831;
-
 /// Overrides `http_port` in the config.
 const VARIABLE: &str = "ANDON_HTTP_PORT";
 

@@ -83,7 +83,7 @@ pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, HttpError
             .collect(),
         device_tool: told.tool,
         usage,
-        desktop: desktop(&view, config.desktop_database().is_some()),
+        desktop: desktop(&view, crate::agents::claude_desktop::config::of(&config).database().is_some()),
         sessions: view.iter().map(session).collect(),
         projects: shown(daemon.paths.projects_file()),
         log: shown(log::path(&daemon.paths)),

@@ -130,11 +130,17 @@ pub fn with_daemon<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Failure>) -
 /// Does not wait for it.
 pub fn start_daemon(paths: &Paths) -> io::Result<()> {
     // A daemon finds its files by our environment, so one started for the demo's would be the user's own.
-    if !Paths::from_env().is_ok_and(|own| own.state_dir == paths.state_dir) {
+    if !Paths::from_env([]).is_ok_and(|own| own.state_dir == paths.state_dir) {
         return Err(io::Error::other("its files are not the ones that this environment names"));
     }
     paths.create_state_dir()?;
-    os::spawn::detached(Command::new(own_program()?).args(["daemon", "--on-demand"]))
+    let mut daemon = Command::new(own_program()?);
+    daemon.envs(paths.kept_variables.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
+    // These may be relative to a working directory that the daemon won't share.
+    for variable in paths.agent_dirs.iter().map(|(home, _)| home.variable).chain(["ANDON_HOME"]) {
+        daemon.envs(os::dirs::named_dir(variable)?.map(|dir| (variable, dir)));
+    }
+    os::spawn::detached(daemon.args(["daemon", "--on-demand"]))
 }
 
 /// The path of this binary, or of the one that has replaced it on disk.
@@ -143,9 +149,9 @@ pub fn own_program() -> io::Result<std::path::PathBuf> {
     Ok(program.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map_or_else(|| program.clone(), Into::into))
 }
 
-/// The daemon may have been started with another `CLAUDE_CONFIG_DIR` than this command.
+/// The daemon may have been started with another directory for the agent than this command.
 fn name_account(paths: &Paths) -> Result<(), Failure> {
-    let account = Input::Account(paths.claude_dir.display().to_string());
+    let Some(account) = paths.account("").map(Input::Account) else { return Ok(()) };
     ask_running::<Vec<String>>(paths, &Request::Edit(account), TIMEOUT).map(drop)
 }
 

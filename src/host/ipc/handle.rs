@@ -93,7 +93,7 @@ impl Daemon {
         if status.account.is_none() {
             let session = status.session.clone();
             let known = self.ask(move |monitor| monitor.account_of(&session).map(String::from)).await?;
-            status.account = known.or_else(|| self.paths.claude_dir.to_str().map(String::from));
+            status.account = known.or_else(|| self.paths.account(""));
         }
         if let Some(line) = self.call(|answer| Message::Redraw(status.clone(), answer)).await? {
             return Ok(line);

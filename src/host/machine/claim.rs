@@ -3,7 +3,7 @@
 //! These types are its format, so a field that is renamed must keep its key.
 
 use crate::{
-    host::{os, paths},
+    host::os::{self, dirs},
     model::process::Namespace,
 };
 use serde::{Deserialize, Serialize};
@@ -40,7 +40,7 @@ impl Machine {
             boot: os::machine::boot_id(),
             namespace: os::process::namespace::own(),
             init_start: os::process::identify(1).map_or(0, |init| init.start),
-            init_command: paths::fingerprint(os::process::arguments(1).join(" ").as_ref()),
+            init_command: dirs::fingerprint(os::process::arguments(1).join(" ").as_ref()),
         }
     }
 

@@ -5,7 +5,7 @@
 pub mod choice;
 pub mod claim;
 
-use super::{os, paths};
+use super::os::{self, dirs};
 use choice::{Candidate, DaemonThere};
 use claim::{Claim, Machine};
 use std::{
@@ -45,14 +45,14 @@ pub fn state_dir(usual: PathBuf) -> PathBuf {
     }
     match choice::choose(&us, &candidates, is_on_network) {
         Some(index) => directories.swap_remove(index),
-        None => others.join(paths::fingerprint(format!("{us:?}").as_ref())),
+        None => others.join(dirs::fingerprint(format!("{us:?}").as_ref())),
     }
 }
 
 /// The claim is read last, since a daemon writes it before it takes the lock.
 fn look_at(directory: &Path) -> Candidate {
     let is_locked = || {
-        let lock = File::open(paths::lock_file(directory));
+        let lock = File::open(dirs::lock_file(directory));
         lock.is_ok_and(|lock| matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     };
     if !is_locked() && Claim::read(directory).is_none() {

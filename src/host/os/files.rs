@@ -2,16 +2,19 @@
 //!
 //! On Windows they inherit that from the user's profile folders, so there is no mode to set.
 
-use crate::host::paths::BaseDir;
+use super::dirs::BaseDir;
+#[cfg(unix)]
+use std::os::unix::fs::DirBuilderExt;
+#[cfg(unix)]
+use std::os::unix::fs::OpenOptionsExt;
+#[cfg(unix)]
+use std::os::unix::fs::PermissionsExt;
+#[cfg(unix)]
+use std::sync::OnceLock;
 use std::{
     fs::{self, File},
     io,
     path::{Path, PathBuf},
-};
-#[cfg(unix)]
-use std::{
-    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
-    sync::OnceLock,
 };
 
 pub const XDG_CONFIG_HOME: BaseDir = BaseDir { variable: "XDG_CONFIG_HOME", under_home: ".config" };

@@ -8,11 +8,12 @@ pub mod bounded;
 pub mod channel;
 pub mod clock;
 pub mod desktop;
+pub mod dirs;
 pub mod files;
 #[cfg(windows)]
 mod foreground;
 pub mod machine;
-mod mounts;
+pub mod mounts;
 pub mod owner;
 pub mod peer;
 pub mod process;

@@ -1,12 +1,19 @@
 //! The file systems that another machine or program serves, and so can stop answering. Listing them touches none.
 
 use super::files;
-use crate::host::paths::Paths;
 use std::{
     fs::File,
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::OnceLock,
 };
+
+static LOCK_DIR: OnceLock<PathBuf> = OnceLock::new();
+
+/// Names the directory for the locks that all of andon's commands share.
+pub fn keep_locks_in(directory: &Path) {
+    LOCK_DIR.get_or_init(|| directory.into());
+}
 
 pub struct Mount {
     pub path: PathBuf,
@@ -30,7 +37,7 @@ impl Mount {
 
     /// The process that looks holds this lock, so that all of andon's commands together leave only one behind.
     fn lock(&self) -> Option<File> {
-        let path = Paths::from_env().ok()?.state_dir.join(format!("mount-{}.lock", self.id));
+        let path = LOCK_DIR.get()?.join(format!("mount-{}.lock", self.id));
         let file = files::create_private_file(&path).or_else(|_| File::open(&path)).ok()?;
         file.lock().is_ok().then_some(file)
     }
@@ -71,7 +78,7 @@ pub fn networked() -> Vec<Mount> {
     let mount = |entry: &libc::statfs| {
         let name = entry.f_mntonname.iter().map(|&byte| byte as u8).take_while(|&byte| byte != 0).collect();
         let path = PathBuf::from(OsString::from_vec(name));
-        Mount { id: crate::host::paths::fingerprint(&path), path, unkillable: true }
+        Mount { id: super::dirs::fingerprint(&path), path, unkillable: true }
     };
     table.iter().filter(|entry| entry.f_flags & libc::MNT_LOCAL as u32 == 0).map(mount).collect()
 }

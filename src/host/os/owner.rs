@@ -1,15 +1,16 @@
 //! Whose files andon makes when it runs in another user's home: under `sudo`, or as root in a container.
 
-use std::{io, path::Path, process::Command};
 #[cfg(unix)]
-use {
-    rustix::process::geteuid,
-    std::{
-        fs,
-        os::unix::{fs::MetadataExt, process::CommandExt},
-        sync::OnceLock,
-    },
-};
+use rustix::process::geteuid;
+#[cfg(unix)]
+use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::MetadataExt;
+#[cfg(unix)]
+use std::os::unix::process::CommandExt;
+#[cfg(unix)]
+use std::sync::OnceLock;
+use std::{io, path::Path, process::Command};
 
 /// The user and group that we make files for while we remain root.
 #[cfg(unix)]
@@ -60,7 +61,7 @@ pub fn explain(error: io::Error, socket: &Path, state_dir: &Path) -> io::Error {
     if error.kind() != io::ErrorKind::PermissionDenied || geteuid().is_root() || !is_roots() {
         return error;
     }
-    if fs::File::open(crate::host::paths::lock_file(state_dir)).is_ok_and(|lock| lock.try_lock_shared().is_ok()) {
+    if fs::File::open(super::dirs::lock_file(state_dir)).is_ok_and(|lock| lock.try_lock_shared().is_ok()) {
         return io::ErrorKind::ConnectionRefused.into();
     }
     let remedy = format!("root owns files in {}; `sudo chown -R $USER` on it gives them back", state_dir.display());
@@ -72,7 +73,7 @@ pub fn explain(error: io::Error, socket: &Path, state_dir: &Path) -> io::Error {
 pub fn check_may_create(directory: &Path) -> io::Result<()> {
     let user = geteuid().as_raw();
     let is_anothers = || nearest_existing(directory).is_some_and(|found| ![0, user].contains(&found.uid()));
-    if user != 0 && is_anothers() && crate::host::paths::home().is_ok_and(|home| directory.starts_with(home)) {
+    if user != 0 && is_anothers() && super::dirs::home().is_ok_and(|home| directory.starts_with(home)) {
         let advice = "it is in another user's home; set HOME or ANDON_HOME to a directory of your own";
         return Err(io::Error::new(io::ErrorKind::PermissionDenied, advice));
     }

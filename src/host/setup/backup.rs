@@ -4,9 +4,12 @@
 //! names the directory for as long as it is set up.
 
 use super::document::Document;
-use crate::host::{
-    os,
-    paths::{self, Paths},
+use crate::{
+    agents::claude::host::dir as claude_dir,
+    host::{
+        os::{self, dirs},
+        paths::Paths,
+    },
 };
 use anyhow::{Context, Result};
 use std::{
@@ -26,8 +29,8 @@ pub struct Backup {
 
 impl Backup {
     pub fn of(paths: &Paths) -> Self {
-        let folder = paths.shared_state_dir().join("setup").join(paths::fingerprint(&paths.claude_dir));
-        Self { folder, claude_dir: paths.claude_dir.clone() }
+        let folder = paths.shared_state_dir().join("setup").join(dirs::fingerprint(claude_dir(paths)));
+        Self { folder, claude_dir: claude_dir(paths).into() }
     }
 
     pub fn file(&self) -> PathBuf {

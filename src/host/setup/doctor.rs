@@ -8,10 +8,10 @@ use super::{
     versions::{Clients, OLDEST_SUPPORTED},
 };
 use crate::{
-    agents::claude::host::session_files,
+    agents::claude::host::{dir as claude_dir, session_files},
     base::{text::Text, time::Millis},
     host::{
-        config::{Config, Remote},
+        config::Remote,
         ipc::{
             client,
             wire::{About, Build, Request},
@@ -37,7 +37,6 @@ use std::{
     fs,
     path::{Path, PathBuf},
     process::Command,
-    slice,
     time::{Duration, UNIX_EPOCH},
 };
 
@@ -79,13 +78,13 @@ fn fault(fact: impl Into<Text>, remedy: impl Into<Text>) -> Finding {
 
 /// Each finding, with the name of the part that it is about.
 pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
-    let (clients, config) = (Clients::find(paths), Config::load(paths));
+    let (clients, config) = (Clients::find(paths), crate::agents::config(paths));
     let mut findings = vec![("client", check_client(&clients))];
     let about = client::ask::<About>(paths, &Request::About);
     // A daemon that has not answered once would only keep us waiting again.
     let (boards, view) = if about.is_ok() { ask_daemon(paths) } else { Default::default() };
     let only_watches = clients.oldest().is_none() && !config.remotes.is_empty();
-    match read_settings(&paths.claude_dir) {
+    match read_settings(claude_dir(paths)) {
         Ok((_, settings)) if only_watches && !settings.has_our_entries() && !settings.enables_plugin() => {
             findings
                 .push(("hooks", note("none here", "Run `andon setup` if you also use Claude Code on this machine.")));
@@ -133,11 +132,11 @@ fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, View) {
 
 /// The hooks and the status line: what `settings` say of them, what outranks that, and what the sessions show.
 fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &Paths) -> Vec<(&'static str, Finding)> {
-    let scanned = session_files::scan(slice::from_ref(&paths.claude_dir), &Monitor::default()).into_iter();
+    let scanned = session_files::scan(&[claude_dir(paths).into()], &Monitor::default()).into_iter();
     let files: Vec<_> =
         scanned.filter_map(|input| if let Input::SelfReport(_, file) = input { Some(file) } else { None }).collect();
     let own = view.sessions.iter().filter(|session| {
-        session.host.is_none() && session.account.as_ref().is_none_or(|account| paths.claude_dir == Path::new(account))
+        session.host.is_none() && session.account.as_ref().is_none_or(|account| claude_dir(paths) == Path::new(account))
     });
     let roots = files.iter().filter_map(|file| file.cwd.as_ref()).chain(own.map(|session| &session.root));
     let overrides = overrides::find(paths, settings, roots.map(PathBuf::from).filter(|root| root.is_absolute()));
@@ -179,7 +178,7 @@ fn remedy_for(found: &Override) -> &'static str {
 
 /// Since when the hooks have been in the settings. `None` if that is unknown.
 fn set_up_at(paths: &Paths) -> Option<Millis> {
-    let edited = || fs::metadata(paths.claude_dir.join("settings.json")).and_then(|file| file.modified()).ok();
+    let edited = || fs::metadata(claude_dir(paths).join("settings.json")).and_then(|file| file.modified()).ok();
     Some(Millis(0) + Backup::of(paths).saved_at().or_else(edited)?.duration_since(UNIX_EPOCH).ok()?)
 }
 
@@ -237,7 +236,7 @@ fn check_client(clients: &Clients) -> Finding {
 }
 
 fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding {
-    let file = paths.claude_dir.join("settings.json").display().to_string();
+    let file = claude_dir(paths).join("settings.json").display().to_string();
     let (hooks, wanted) = (settings.hooks(), clients.events());
     let has_events = |event: &str| hooks.iter().any(|hook| hook.event == event);
     let missing: Vec<&str> = wanted.iter().copied().filter(|event| !has_events(event)).collect();
@@ -314,7 +313,7 @@ fn check_panics(paths: &Paths) -> Option<Finding> {
 }
 
 fn check_service(paths: &Paths, daemon: Option<&About>) -> Finding {
-    let Some(service) = Service::locate(paths).ok().filter(Service::is_installed) else {
+    let Some(service) = Service::locate(&paths.state_dir).ok().filter(Service::is_installed) else {
         return ok("none; the daemon starts on demand");
     };
     let fact = format!("{} {}", os::service::KIND, service.file.display());

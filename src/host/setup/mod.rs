@@ -23,12 +23,12 @@ use super::{
     log,
     machine::claim::Claim,
     os::{
-        self,
+        self, dirs,
         service::{Definition, Service},
     },
-    paths::{self, Paths},
+    paths::Paths,
 };
-use crate::model::secrets;
+use crate::{agents::claude::host::dir as claude_dir, model::secrets};
 use anyhow::{Context, Result, bail};
 use backup::Backup;
 use document::Document;
@@ -59,7 +59,7 @@ pub struct Options {
 pub type Steps = Vec<String>;
 
 pub fn install(paths: &Paths, options: Options, report: &mut Steps) -> Result<()> {
-    let (file, before) = read_settings(&paths.claude_dir)?;
+    let (file, before) = read_settings(claude_dir(paths))?;
     let (program, clients) = (Program::find(paths)?, Clients::find(paths));
     if let Some(version) = clients.oldest().filter(|&version| version < OLDEST_SUPPORTED) {
         bail!("Claude Code {version} is too old for andon's hooks; run `claude update`, and end its older sessions");
@@ -95,9 +95,12 @@ pub fn install(paths: &Paths, options: Options, report: &mut Steps) -> Result<()
         }
     }
     // A second account does not take the service over from the usual one.
-    let usual = paths::usual_claude_dir()?;
-    let account = paths::named_dir("CLAUDE_CONFIG_DIR")?.filter(|_| !others_set_up(&backup).contains(&usual));
-    let (service, definition) = (Service::locate(paths)?, Definition::of(&program.path, account)?);
+    let usual = crate::agents::claude::host::HOME.usual()?;
+    let account = dirs::named_dir("CLAUDE_CONFIG_DIR")?.filter(|_| !others_set_up(&backup).contains(&usual));
+    let (service, definition) = (
+        Service::locate(&paths.state_dir)?,
+        Definition::of(&program.path, account.map(|dir| ("CLAUDE_CONFIG_DIR", dir)).into_iter().collect())?,
+    );
     let wants_service = !options.no_service && (program.source.is_some() || !service.is_current(&definition)?);
     let can_serve = wants_service && os::service::is_available();
     if can_serve {
@@ -121,7 +124,7 @@ pub fn install(paths: &Paths, options: Options, report: &mut Steps) -> Result<()
 }
 
 pub fn uninstall(paths: &Paths, report: &mut Steps) -> Result<()> {
-    let (file, settings) = read_settings(&paths.claude_dir)?;
+    let (file, settings) = read_settings(claude_dir(paths))?;
     let backup = Backup::of(paths);
     let (others, mut left) = (others_set_up(&backup), settings.clone());
     left.uninstall();
@@ -170,7 +173,7 @@ pub fn uninstall(paths: &Paths, report: &mut Steps) -> Result<()> {
 
 /// Whether Claude Code has our hooks, from `setup` or from the plugin.
 pub fn is_done(paths: &Paths) -> bool {
-    read_settings(&paths.claude_dir).is_ok_and(|(_, settings)| settings.has_our_entries() || settings.enables_plugin())
+    read_settings(claude_dir(paths)).is_ok_and(|(_, settings)| settings.has_our_entries() || settings.enables_plugin())
 }
 
 /// The user's own status line from before set-up.
@@ -261,7 +264,7 @@ fn remove_entries(
 
 /// These, like the copied program, serve every Claude directory.
 fn remove_service_and_daemon(paths: &Paths, report: &mut Steps) -> Result<()> {
-    let service = Service::locate(paths)?;
+    let service = Service::locate(&paths.state_dir)?;
     if service.is_installed() {
         service.remove()?;
         report.push(format!("Removed the {}: {}", os::service::KIND, service.file.display()));

@@ -7,9 +7,12 @@ use super::{
     scripts,
     settings::{Settings, StatusLine},
 };
-use crate::host::{
-    os::{self, bounded},
-    paths::{self, Paths},
+use crate::{
+    agents::claude::host::dir as claude_dir,
+    host::{
+        os::{self, bounded, dirs},
+        paths::Paths,
+    },
 };
 use serde_json::Value;
 use std::{
@@ -106,13 +109,13 @@ fn by_policy_alone(policy: &[Layer], users: &Settings) -> Option<Override> {
 
 /// The client's copy of what the organisation's server sent, then the files that its administrator installed.
 fn policy_layers(paths: &Paths) -> Vec<Layer> {
-    let named = paths::named_dir("ANDON_MANAGED_SETTINGS_DIR").ok().flatten();
+    let named = dirs::named_dir("ANDON_MANAGED_SETTINGS_DIR").ok().flatten();
     let managed = named.unwrap_or_else(|| os::files::MANAGED_SETTINGS_DIR.into());
     let entries = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
     let is_read = |name: &str| name.ends_with(".json") && !name.starts_with('.');
     let drop_ins: BTreeSet<_> =
         entries.filter(|entry| entry.file_name().to_str().is_some_and(is_read)).map(|entry| entry.path()).collect();
-    let files = [paths.claude_dir.join("remote-settings.json")].into_iter().chain(drop_ins.into_iter().rev());
+    let files = [claude_dir(paths).join("remote-settings.json")].into_iter().chain(drop_ins.into_iter().rev());
     files.chain([managed.join("managed-settings.json")]).filter_map(|file| Layer::read(&file, None)).collect()
 }
 
@@ -120,7 +123,7 @@ fn policy_layers(paths: &Paths) -> Vec<Layer> {
 fn project_layers(paths: &Paths, projects: impl IntoIterator<Item = PathBuf>) -> Vec<Vec<Layer>> {
     let projects: BTreeSet<_> = projects.into_iter().chain(working_project()).collect();
     let works = projects.into_iter().map(|project| {
-        let users_file = paths.claude_dir.join("settings.json");
+        let users_file = claude_dir(paths).join("settings.json");
         move |files: &bounded::Files| {
             let names = ["settings.local.json", "settings.json"].map(|name| project.join(".claude").join(name));
             let read = |file: &PathBuf| files.touch(file, |file| Layer::read(file, Some(&project))).ok()?;
@@ -132,7 +135,7 @@ fn project_layers(paths: &Paths, projects: impl IntoIterator<Item = PathBuf>) ->
 
 /// The working directory, or the nearest folder above it with settings. The home's count only for the home itself.
 fn working_project() -> Option<PathBuf> {
-    let (here, home) = (env::current_dir().ok()?, paths::home().ok());
+    let (here, home) = (env::current_dir().ok()?, dirs::home().ok());
     let nearest = move |here: &Path| {
         let mut folders = here.ancestors().take_while(|folder| Some(*folder) != home.as_deref());
         folders.find(|folder| folder.join(".claude").is_dir()).unwrap_or(here).to_owned()

@@ -1,8 +1,8 @@
 //! A path to this program that will still work after an upgrade, a `cargo clean` or a restart.
 
 use crate::host::{
-    os,
-    paths::{self, Paths},
+    os::{self, dirs},
+    paths::Paths,
 };
 use anyhow::{Context, Result};
 use std::{
@@ -63,7 +63,7 @@ pub fn is_on_path() -> bool {
 }
 
 fn on_path() -> impl Iterator<Item = PathBuf> {
-    paths::search_path().into_iter().map(|directory| directory.join(file_name()))
+    dirs::search_path().into_iter().map(|directory| directory.join(file_name()))
 }
 
 fn file_name() -> PathBuf {
@@ -78,7 +78,7 @@ fn is_same_file(one: &Path, other: &Path) -> bool {
 fn is_short_lived(binary: &Path) -> bool {
     let Ok(binary) = fs::canonicalize(binary) else { return true };
     let is_in = |directory: &Path| fs::canonicalize(directory).is_ok_and(|directory| binary.starts_with(directory));
-    let home = paths::home().unwrap_or_default();
+    let home = dirs::home().unwrap_or_default();
     // Cargo leaves a note in `target`, and a binary is at most in `target/<triple>/<profile>`.
     binary.with_file_name("deps").is_dir()
         || binary.ancestors().skip(2).take(2).any(|folder| folder.join(".rustc_info.json").exists())

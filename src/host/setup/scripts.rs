@@ -1,7 +1,10 @@
 //! Whether a status line reaches andon through the user's script, or through another program's wrapper.
 
 use super::shell;
-use crate::host::{os::bounded, paths, text_file};
+use crate::host::{
+    os::{bounded, dirs},
+    text_file,
+};
 use std::path::PathBuf;
 
 /// A larger file is a program or data.
@@ -35,7 +38,7 @@ fn named_files(script: &str) -> Vec<PathBuf> {
     // Only a shell's own reading keeps a path with spaces whole.
     let quoted = shell::code_lines(script).filter_map(shlex::split).flatten();
     let path = |word: String| match ["~/", "$HOME/", "${HOME}/"].iter().find_map(|home| word.strip_prefix(home)) {
-        Some(rest) => paths::home().ok().map(|home| home.join(rest)),
+        Some(rest) => dirs::home().ok().map(|home| home.join(rest)),
         None => Some(PathBuf::from(word)).filter(|path| path.is_absolute()),
     };
     quoted.chain(shell::rough_words(script).map(String::from)).filter_map(path).collect()

@@ -1,7 +1,7 @@
 //! Which versions of Claude Code are here, and so which hooks it is safe to ask for.
 
 use crate::{
-    agents::claude::EVENTS,
+    agents::claude::{EVENTS, host::dir as claude_dir},
     base::time::Millis,
     host::{os, paths::Paths},
 };
@@ -43,7 +43,7 @@ pub struct Clients {
 
 impl Clients {
     pub fn find(paths: &Paths) -> Self {
-        let files = fs::read_dir(paths.claude_dir.join("sessions")).into_iter().flatten().flatten();
+        let files = fs::read_dir(claude_dir(paths).join("sessions")).into_iter().flatten().flatten();
         Self {
             installed: installed_version(paths),
             running: files.filter_map(|file| running_version(&file.path())).collect(),
@@ -62,7 +62,7 @@ impl Clients {
 }
 
 fn installed_version(paths: &Paths) -> Option<Version> {
-    let program = paths.claude_program()?;
+    let program = crate::agents::claude::host::program(paths)?;
     os::spawn::output_within(Command::new(program).arg("--version"), TIMEOUT).ok()?.lines().find_map(Version::parse)
 }
 

@@ -3,10 +3,7 @@
 //! What is watched is the path. It may be missing, and any folder or link on the way may be moved, deleted or replaced.
 //! If the system has no watches to give, this polls.
 
-use crate::host::{
-    os::{self, ways::Ways},
-    paths,
-};
+use crate::host::os::{self, dirs, ways::Ways};
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 use std::{
     collections::BTreeSet,
@@ -91,7 +88,7 @@ impl Target {
         let folder = real.parent().filter(|_| kind == Kind::File).unwrap_or(&real);
         let watched = folder.ancestors().find(|dir| dir.is_dir()).filter(|nearest| {
             // A watch on macOS takes in the whole tree, and would wake us for all that the user does.
-            let holds_home = || paths::home().and_then(fs::canonicalize).is_ok_and(|home| home.starts_with(nearest));
+            let holds_home = || dirs::home().and_then(fs::canonicalize).is_ok_and(|home| home.starts_with(nearest));
             !cfg!(target_os = "macos") || (*nearest == folder && !holds_home())
         });
         let version = fs::metadata(watched.unwrap_or(&real)).ok().map(|found| {

@@ -11,7 +11,6 @@ use crate::{
         host::other_clients,
     },
     host::{
-        config::Config,
         ipc::{
             client::{self, Failure},
             wire::{Receipt, Request},
@@ -63,7 +62,7 @@ pub fn forward(arguments: &[String]) {
     }
     let mut words = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-'));
     let defaults = Defaults { event: words.next(), tool: words.next(), session: None };
-    let (Ok(hook), Ok(paths)) = (claude::hook::decode(&payload, &defaults), Paths::from_env()) else { return };
+    let (Ok(hook), Ok(paths)) = (claude::hook::decode(&payload, &defaults), crate::agents::paths()) else { return };
     let request = Request::Event(stamp, Input::Event(Box::new(hook), origin(&paths)));
     let Request::Event(_, input) = &request else { return };
 
@@ -72,7 +71,7 @@ pub fn forward(arguments: &[String]) {
     if !receipt.as_ref().is_ok_and(|receipt| receipt.journalled) {
         leave_for_daemon(&paths, stamp, input, receipt.as_ref().err());
     }
-    if receipt.map_or_else(|_| Config::load(&paths).log_events, |receipt| receipt.log_payload) {
+    if receipt.map_or_else(|_| crate::agents::config(&paths).log_events, |receipt| receipt.log_payload) {
         log::payload(&paths, &payload);
     }
 }
@@ -85,7 +84,7 @@ pub fn leave_for_daemon(paths: &Paths, stamp: Stamp, input: &Input, failure: Opt
     }
     let leave = if is_absent { Inbox::leave_for_next } else { Inbox::leave };
     // With a full disk or a read-only home there is nowhere left to put it, and nobody to tell.
-    leave(&Inbox::of(paths), stamp, &Hider::input(Config::load(paths).hider(), input)).ok();
+    leave(&Inbox::of(paths), stamp, &Hider::input(crate::agents::config(paths).hider(), input)).ok();
     if is_absent {
         client::start_daemon(paths).ok();
     }
@@ -129,7 +128,7 @@ fn origin(paths: &Paths) -> Origin {
         root: variable("CLAUDE_PROJECT_DIR"),
         first_cwd: None,
         pane: Pane::from_variables(variable),
-        account: paths.claude_dir.to_str().map(String::from),
+        account: paths.account(""),
     }
 }
 

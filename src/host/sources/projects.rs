@@ -4,8 +4,11 @@
 use crate::{
     base::text::Text,
     host::{
-        os::bounded::{self, Files},
-        paths, text_file,
+        os::{
+            bounded::{self, Files},
+            dirs,
+        },
+        text_file,
     },
     model::{input::Input, names::Worktree},
 };
@@ -28,7 +31,7 @@ pub fn guarded_by_macos(home: &Path) -> Vec<PathBuf> {
 /// For the daemon and its scan, which nobody has asked to look at a project.
 pub fn avoid_privacy_prompts() {
     if cfg!(target_os = "macos")
-        && let Ok(home) = paths::home()
+        && let Ok(home) = dirs::home()
     {
         bounded::keep_out_of(guarded_by_macos(&home));
     }

@@ -6,9 +6,7 @@ use crate::{
     host::{
         clock,
         ipc::{client, wire::Request},
-        os,
-        paths::Paths,
-        setup,
+        os, setup,
         sources::hook::{DAEMON_TIMEOUT, leave_for_daemon, named_client, read_payload},
         store::inbox::Stamp,
     },
@@ -56,7 +54,7 @@ fn shell_for(command: &String, mut above: Vec<String>) -> Option<Command> {
     let line = match above.iter().filter(|earlier| *earlier == command).count() {
         _ if above.len() >= MOST_WRAPPERS => return None,
         0 => command.clone(),
-        1 => setup::original_status_line(&Paths::from_env().ok()?).filter(|original| !above.contains(original))?,
+        1 => setup::original_status_line(&crate::agents::paths().ok()?).filter(|original| !above.contains(original))?,
         _ => return None,
     };
     above.push(command.clone());
@@ -77,8 +75,8 @@ fn wrapped_above() -> Vec<String> {
 }
 
 fn report(payload: &str) -> Option<Text> {
-    let paths = Paths::from_env().ok();
-    let account = paths.as_ref().and_then(|paths| paths.claude_dir.to_str()).map(String::from);
+    let paths = crate::agents::paths().ok();
+    let account = paths.as_ref().and_then(|paths| paths.account(super::HOME.agent));
     let client = named_client().map(os::process::namespace::qualified);
     let status = Vitals { client, ..claude::status_line::decode(payload, account)? };
     let Some(paths) = paths else { return Some(line_alone(&status)) };

@@ -41,7 +41,7 @@ pub async fn keep_up(daemon: Daemon) -> Result<(), Gone> {
 
 async fn accounts(daemon: &Daemon) -> Result<Vec<PathBuf>, Gone> {
     let heard_from = daemon.ask(Monitor::usage_accounts).await?;
-    Ok(daemon.config.borrow().accounts(&daemon.paths, &heard_from))
+    Ok(super::config::accounts(&daemon.config.borrow(), &daemon.paths, &heard_from))
 }
 
 async fn tell(daemon: &Daemon, account: &Path, news: News) -> Result<(), Gone> {
@@ -83,7 +83,7 @@ async fn watch_caches(mut daemon: Daemon) -> Result<(), Gone> {
 
 async fn refresh_caches(mut daemon: Daemon) -> Result<(), Gone> {
     loop {
-        let wanted = daemon.config.borrow_and_update().refresh_usage;
+        let wanted = super::config::of(&daemon.config.borrow_and_update()).refresh_usage;
         for account in if wanted { accounts(&daemon).await? } else { Vec::new() } {
             let name = account.to_string_lossy().into_owned();
             let last = daemon.ask(move |monitor| monitor.usage().account(&name)?.refresh.clone()).await?;

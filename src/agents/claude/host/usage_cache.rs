@@ -2,7 +2,7 @@
 
 use crate::{
     agents::claude::cache::CacheFile,
-    host::{paths, text_file},
+    host::{os::dirs, text_file},
     model::usage::Cache,
 };
 use std::{
@@ -17,7 +17,7 @@ const LARGEST_FILE: u64 = 256 << 20;
 
 /// Where an account's file may be: in its directory, or beside `~/.claude` when `CLAUDE_CONFIG_DIR` is not set.
 pub fn places(account: &Path) -> Vec<PathBuf> {
-    let home = paths::home().ok().filter(|home| home.join(".claude") == account);
+    let home = dirs::home().ok().filter(|home| home.join(".claude") == account);
     [account.join(NAME)].into_iter().chain(home.map(|home| home.join(NAME))).collect()
 }
 

@@ -55,7 +55,7 @@ async fn has_plan(paths: &Paths, account: &Path) -> anyhow::Result<bool> {
     let (mut input, mut output) = (tempfile::tempfile_in(&directory)?, tempfile::tempfile_in(&directory)?);
     writeln!(input, "{REQUEST}").and_then(|()| input.rewind())?;
 
-    let mut command = Command::new(paths.claude_program().context("can't find `claude` on the PATH")?);
+    let mut command = Command::new(super::program(paths).context("can't find `claude` on the PATH")?);
     os::owner::run_as_owner(&mut command);
     command.args(OPTIONS.split(' ')).args(["--session-id", PROBE_SESSION]).current_dir(&directory);
     command.stdin(input).stdout(output.try_clone()?).stderr(output.try_clone()?).env_remove("CLAUDECODE");

@@ -3,9 +3,9 @@
 //! Its access list admits only our user. Anyone may create a pipe of any name, so both ends also check that this one
 //! is owned by us, which another user can't fake.
 
-use crate::host::{
-    os::windows::{Allocation, User, check, is_code, own, wide},
-    paths,
+use crate::host::os::{
+    dirs,
+    windows::{Allocation, User, check, is_code, own, wide},
 };
 use std::{
     fs::File,
@@ -171,7 +171,7 @@ pub fn is_deleted(_state_dir: &Path) -> bool {
 }
 
 fn pipe_name(user: &User, state_dir: &Path) -> String {
-    format!(r"\\.\pipe\andon-{}-{}", user.as_str(), paths::fingerprint(state_dir))
+    format!(r"\\.\pipe\andon-{}-{}", user.as_str(), dirs::fingerprint(state_dir))
 }
 
 fn new_instance(user: &User, name: &str) -> io::Result<NamedPipeServer> {

@@ -1,6 +1,6 @@
 //! The text of a service for each system. All three are built everywhere, so that any system can check them.
 
-use crate::host::{markup, paths};
+use crate::host::{markup, os::dirs};
 use std::{
     env,
     path::{Path, PathBuf},
@@ -14,17 +14,16 @@ pub struct Definition {
 
 impl Definition {
     /// With the variables that give the service the same programs and files as this shell.
-    pub fn of(program: &Path, claude_dir: Option<PathBuf>) -> anyhow::Result<Self> {
+    pub fn of(program: &Path, agent_dirs: Vec<(&'static str, PathBuf)>) -> anyhow::Result<Self> {
         let xdg = |name| (name, env::var_os(name).map(PathBuf::from).filter(|dir| dir.is_absolute()));
         let paths = [
             // A service's own PATH is too bare to find tmux, ssh or what the user's commands call.
-            ("PATH", Some(env::join_paths(paths::search_path())?.into())),
-            ("ANDON_HOME", paths::named_dir("ANDON_HOME")?),
-            ("CLAUDE_CONFIG_DIR", claude_dir),
-            xdg("XDG_CONFIG_HOME"),
-            xdg("XDG_STATE_HOME"),
+            ("PATH", Some(env::join_paths(dirs::search_path())?.into())),
+            ("ANDON_HOME", dirs::named_dir("ANDON_HOME")?),
         ];
-        let variables = paths.into_iter().filter_map(|(name, path)| Some((name, path?.display().to_string())));
+        let agent_dirs = agent_dirs.into_iter().map(|(name, dir)| (name, Some(dir)));
+        let paths = paths.into_iter().chain(agent_dirs).chain(["XDG_CONFIG_HOME", "XDG_STATE_HOME"].map(xdg));
+        let variables = paths.filter_map(|(name, path)| Some((name, path?.display().to_string())));
         Ok(Self { program: program.display().to_string(), variables: variables.collect() })
     }
 

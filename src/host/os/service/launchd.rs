@@ -1,7 +1,7 @@
 //! The service as a LaunchAgent.
 
 use super::{Definition, run};
-use crate::host::paths::{self, Paths};
+use crate::host::os::dirs;
 use anyhow::Result;
 use std::{
     path::{Path, PathBuf},
@@ -21,8 +21,8 @@ pub fn is_available() -> bool {
     run("launchctl", &["print", &domain()]).is_ok()
 }
 
-pub fn file(_paths: &Paths) -> Result<PathBuf> {
-    Ok(paths::home()?.join(format!("Library/LaunchAgents/{LABEL}.plist")))
+pub fn file(_state_dir: &Path) -> Result<PathBuf> {
+    Ok(dirs::home()?.join(format!("Library/LaunchAgents/{LABEL}.plist")))
 }
 
 pub fn content(definition: &Definition) -> Result<Vec<u8>> {

@@ -10,9 +10,13 @@ pub use definition::Definition;
 pub use system::{KIND, is_available};
 
 use super::{files, spawn};
-use crate::host::paths::Paths;
 use anyhow::{Context, Result};
-use std::{fs, path::PathBuf, process::Command, time::Duration};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
 
 /// Stopping a service includes waiting for the daemon to exit.
 const TIMEOUT: Duration = Duration::from_secs(30);
@@ -22,8 +26,8 @@ pub struct Service {
 }
 
 impl Service {
-    pub fn locate(paths: &Paths) -> Result<Self> {
-        Ok(Self { file: system::file(paths)? })
+    pub fn locate(state_dir: &Path) -> Result<Self> {
+        Ok(Self { file: system::file(state_dir)? })
     }
 
     pub fn is_installed(&self) -> bool {

@@ -1,7 +1,7 @@
 //! The service as a systemd user unit.
 
 use super::Definition;
-use crate::host::{os::files, paths::Paths};
+use crate::host::os::files;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
@@ -13,7 +13,7 @@ pub fn is_available() -> bool {
     systemctl(&["show-environment"]).is_ok()
 }
 
-pub fn file(_paths: &Paths) -> Result<PathBuf> {
+pub fn file(_state_dir: &Path) -> Result<PathBuf> {
     Ok(files::XDG_CONFIG_HOME.find()?.join("systemd/user").join(UNIT))
 }
 

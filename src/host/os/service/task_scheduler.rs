@@ -1,7 +1,7 @@
 //! The service as a logon task.
 
 use super::{Definition, run};
-use crate::host::{os::windows::User, paths::Paths};
+use crate::host::os::windows::User;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
@@ -12,8 +12,8 @@ pub fn is_available() -> bool {
 }
 
 /// The scheduler keeps its own copy. Ours tells us what was installed.
-pub fn file(paths: &Paths) -> Result<PathBuf> {
-    Ok(paths.state_dir.join("andon-task.xml"))
+pub fn file(state_dir: &Path) -> Result<PathBuf> {
+    Ok(state_dir.join("andon-task.xml"))
 }
 
 pub fn content(definition: &Definition) -> Result<Vec<u8>> {

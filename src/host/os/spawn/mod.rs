@@ -6,7 +6,7 @@ pub(super) mod system;
 
 pub use system::{exit_after, kill_group, shell, start_shell_in, status_line_shell, termination, unattended};
 
-use crate::{base::text::Text, host::paths};
+use crate::base::text::Text;
 use anyhow::{Context, bail, ensure};
 use std::{
     env,
@@ -22,16 +22,13 @@ use std::{
 const KEPT_VARIABLES: &str = "\
     PATH HOME USER LOGNAME SHELL TMPDIR LANG LANGUAGE TZ TZDIR BROWSER \
     DISPLAY XAUTHORITY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS DESKTOP_SESSION KDE_SESSION_VERSION PULSE_SERVER \
-    SWAYSOCK I3SOCK NIRI_SOCKET HYPRLAND_INSTANCE_SIGNATURE TMUX_TMPDIR WEZTERM_UNIX_SOCKET \
-    HTTPS_PROXY HTTP_PROXY NO_PROXY NODE_EXTRA_CA_CERTS \
+    SWAYSOCK I3SOCK NIRI_SOCKET HYPRLAND_INSTANCE_SIGNATURE \
+    HTTPS_PROXY HTTP_PROXY NO_PROXY \
     SSH_AUTH_SOCK DOCKER_HOST DOCKER_CONTEXT KUBECONFIG WSL_DISTRO_NAME WSL_INTEROP \
     SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC PATHEXT TEMP TMP USERNAME USERDOMAIN USERPROFILE HOMEDRIVE HOMEPATH \
     APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PSMODULEPATH COMPUTERNAME";
 
 const KEPT_PREFIXES: [&str; 3] = ["XDG_", "LC_", "ANDON_"];
-
-/// These may be relative to a working directory that the new process won't share.
-const DIRECTORY_VARIABLES: [&str; 2] = ["ANDON_HOME", "CLAUDE_CONFIG_DIR"];
 
 /// Starts a process that outlives this one and holds on to nothing of it: no terminal, stream, directory or secret.
 /// Variables set on `command` itself are passed on.
@@ -39,9 +36,6 @@ pub fn detached(command: &mut Command) -> io::Result<()> {
     let chosen: Vec<(OsString, OsString)> =
         command.get_envs().filter_map(|(name, value)| Some((name.to_owned(), value?.to_owned()))).collect();
     command.env_clear().envs(env::vars_os().filter(|(name, _)| is_kept(name)));
-    for variable in DIRECTORY_VARIABLES {
-        command.envs(paths::named_dir(variable)?.map(|dir| (variable, dir)));
-    }
     command.envs(chosen).stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
     system::detach(command)
 }

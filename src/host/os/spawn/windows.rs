@@ -1,8 +1,8 @@
 //! Consoles, jobs and process trees.
 
-use crate::host::{
-    os::windows::{check, own, wide},
-    paths,
+use crate::host::os::{
+    dirs,
+    windows::{check, own, wide},
 };
 use std::{
     env,
@@ -104,7 +104,7 @@ pub fn unattended(program: &str) -> Command {
 /// A status line of the user's, run as the client would: by Git Bash if that is what started us.
 pub fn status_line_shell(command: &str) -> Command {
     // Git's bash has an `sh` beside it, unlike the `bash.exe` that starts WSL.
-    let git = paths::search_path().into_iter().find(|dir| dir.join("sh.exe").exists() && dir.join("bash.exe").exists());
+    let git = dirs::search_path().into_iter().find(|dir| dir.join("sh.exe").exists() && dir.join("bash.exe").exists());
     let Some(git) = git.filter(|_| env::var_os("MSYSTEM").is_some()) else { return shell(command) };
     let mut bash = Command::new(git.join("bash.exe"));
     bash.args(["-c", command]);

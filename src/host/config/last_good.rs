@@ -1,0 +1,43 @@
+//! Keeps a copy of each good config file, so that a mistake stays harmless even over a restart of the daemon.
+
+use crate::{
+    base::text::Text,
+    host::{paths::Paths, text_file},
+};
+use std::{fs, io, path::Path};
+
+/// Far more than anyone writes by hand.
+pub const LARGEST_FILE: u64 = 1 << 20;
+
+/// The file at `path`, or else its last good version and what is wrong with this one.
+pub fn read<T: Default>(
+    paths: &Paths,
+    path: &Path,
+    parse: impl Fn(&str, &Path) -> Result<T, Text>,
+) -> (T, Option<Text>) {
+    let copy = paths.state_dir.join(path.file_name().unwrap_or_default()).with_added_extension("last-good");
+    let last_good = text_file::read(&copy, LARGEST_FILE).unwrap_or_default();
+    let text = match text_file::read(path, LARGEST_FILE) {
+        Err(error) if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::NotADirectory) => {
+            Ok(String::new())
+        }
+        read => read.map_err(|error| Text::from(format!("{}: {error}", path.display()))),
+    };
+    match text.and_then(|text| Ok((parse(&text, path)?, text))) {
+        Ok((value, text)) => {
+            if text != last_good {
+                // Without the copy, the defaults are what a mistake falls back on.
+                keep_copy(paths, &copy, &text).ok();
+            }
+            (value, None)
+        }
+        Err(problem) => (parse(&last_good, &copy).unwrap_or_default(), Some(problem)),
+    }
+}
+
+fn keep_copy(paths: &Paths, copy: &Path, text: &str) -> io::Result<()> {
+    paths.create_state_dir()?;
+    let file = tempfile::NamedTempFile::new_in(&paths.state_dir)?;
+    fs::write(&file, text)?;
+    file.persist(copy).map(drop).map_err(|failure| failure.error)
+}
