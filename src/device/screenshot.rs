@@ -7,7 +7,7 @@ use super::{
     protocol::Reply,
     scene::Scene,
 };
-use alloc::vec::Vec;
+use alloc::{vec, vec::Vec};
 
 /// Divides every screen's height, and makes 40 KB on the Tab5.
 const STRIP_ROWS: i32 = 16;

@@ -5,7 +5,7 @@ use super::{
     board::{Board, Calibration, Frame, Identity, Kind, Part, StorageFault, Tone},
     draw::Rect,
 };
-use alloc::{collections::VecDeque, vec::Vec};
+use alloc::{collections::VecDeque, vec, vec::Vec};
 use core::time::Duration;
 
 pub struct VirtualBoard {

@@ -8,7 +8,7 @@ use super::{
     point,
     raster::{Raster, Target},
 };
-use alloc::{collections::BTreeMap, vec::Vec};
+use alloc::{collections::BTreeMap, vec, vec::Vec};
 
 /// The busiest page needs about half of this. When it is full, everything is forgotten.
 const MAX_BYTES: usize = 160 * 1024;
