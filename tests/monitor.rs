@@ -13,7 +13,6 @@ use andon::{
         input::Input,
         monitor::{Effect, Monitor},
         names::Worktree,
-        pane::Pane,
         settings::Settings,
         state::State,
         view::View,
@@ -154,7 +153,7 @@ proptest! {
                 (Input::Event(_, origin), 0..4) => origin.root = Some(root),
                 (Input::SelfReport(_, file), 0..2) => file.name = Some("twin".into()),
                 (Input::SelfReport(_, file), 2..4) => (file.background, file.job) = (true, Some("job".into())),
-                (Input::SelfReport(_, file), 4..6) => (file.parked_for, file.pane) = (Some("job".into()), Pane::from_variables(|_| Some(line.number.to_string()))),
+                (Input::SelfReport(_, file), 4..6) => (file.parked_for, file.pane) = (Some("job".into()), andon::host::terminals::locate(|_| Some(line.number.to_string()))),
                 (input, 9) => (*input, line.at) = (Input::ClockSetBack, line.at - Duration::from_secs(5)),
                 (input, 10) => *input = Input::Located { root, worktree: Some(Worktree { repository: "/src/api".into(), branch }) },
                 _ => {}

@@ -29,7 +29,8 @@ pub fn settings() -> Settings {
 /// The paths that this environment names, with every agent's directory. See [`Paths::from_env`].
 #[cfg(feature = "host")]
 pub fn paths() -> std::io::Result<Paths> {
-    let kept_variables = ALL.iter().flat_map(|agent| agent.kept_variables()).chain(terminals::KEPT_VARIABLES);
+    let of_terminals = terminals::ALL.iter().flat_map(|terminal| terminal.variables().kept);
+    let kept_variables = ALL.iter().flat_map(|agent| agent.kept_variables()).chain(of_terminals);
     let paths = Paths::from_env(ALL.iter().filter_map(|agent| agent.home()))?;
     Ok(Paths { kept_variables: kept_variables.copied().collect(), ..paths })
 }

@@ -7,6 +7,7 @@ use crate::{
         outputs::json,
         paths::Paths,
         sources::panes,
+        terminals,
     },
     model::{
         input::{Input, Update},
@@ -81,7 +82,7 @@ pub fn update(paths: &Paths, args: UpdateArgs) -> anyhow::Result<()> {
     };
     let pane = args.pane_id.zip(args.pane_terminal).map(|(id, terminal)| {
         // A pane is only meaningful on one server, and the caller's own is the one meant.
-        let own = Pane::from_variables(|name| std::env::var(name).ok()).filter(|own| own.terminal.as_str() == terminal);
+        let own = terminals::named(&terminal).ok().and_then(|known| known.locate(&|name| std::env::var(name).ok()));
         Pane { id: display(&id), terminal: display(&terminal), server: own.and_then(|own| own.server) }
     });
     let name = args.session_name.as_deref().filter(|name| !name.is_empty()).map(display);

@@ -47,3 +47,11 @@ fn a_system_program_that_fails_or_hangs_is_reported() {
     let hang = output_within(Command::new("sleep").arg("60"), Duration::from_millis(10)).unwrap_err();
     assert!(hang.to_string().starts_with("sleep didn't finish"), "{hang}");
 }
+
+#[test]
+fn output_is_whole_however_long_and_whatever_is_left_holding_the_pipe() {
+    let long = output_within(&mut shell("yes | head -c 300000; yes | head -c 300000 >&2"), TIMEOUT).unwrap();
+    assert_eq!(long, "y\n".repeat(150_000));
+    let group = output_within(&mut shell("sleep 60 & echo $$"), TIMEOUT).unwrap();
+    kill_group(group.trim().parse().unwrap());
+}

@@ -6,7 +6,7 @@ use crate::{
     base::time::Millis,
     model::{
         json::{self, Object},
-        pane::{Pane, TMUX},
+        pane::Pane,
         process::Namespace,
         secrets::display,
         self_report::{SelfReport, Status},
@@ -43,7 +43,7 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
             .raw("procStart")
             .map(|start| json::excerpt(start).into_owned())
             .filter(|start| (1..=64).contains(&start.len())),
-        pane: tmux.rfind('%').map(|at| Pane { terminal: TMUX.into(), id: tmux[at..].into(), server: None }),
+        pane: tmux.rfind('%').map(|at| Pane { terminal: "tmux".into(), id: tmux[at..].into(), server: None }),
         spare: file.value("spare").unwrap_or(false),
         background: word("kind") == "bg",
         job: file.string("jobId"),

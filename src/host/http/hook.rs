@@ -13,7 +13,6 @@ use crate::{
         event::{Origin, Route},
         input::Input,
         json::Object,
-        pane::Pane,
     },
 };
 use axum::{Extension, body::Body, extract::State, http::HeaderMap};
@@ -45,7 +44,7 @@ pub async fn event(
         root: header(&headers, "x-claude-project"),
         first_cwd: None,
         // `TMUX_PANE` comes as `X-Tmux-Pane`, and so on.
-        pane: Pane::from_variables(|variable| header(&headers, &format!("x-{}", variable.replace('_', "-")))),
+        pane: crate::host::terminals::locate(|variable| header(&headers, &format!("x-{}", variable.replace('_', "-")))),
         account: hook.transcript.as_deref().and_then(|transcript| account_of(transcript, daemon.paths.agent_dir("")?)),
     };
     daemon.handle(None, Input::Event(Box::new(hook), origin)).await?;

@@ -2,12 +2,13 @@
 
 use crate::{
     base::{text::is_unprintable, time::Millis},
+    host::terminals,
     model::{state::State, view::SessionView},
 };
 use serde::Serialize;
 use std::fmt::Write;
 
-/// claude-watchdog's keys first, in its order. Times are Unix seconds.
+/// Scripts may depend on the order of the first nine keys. Times are Unix seconds.
 #[derive(Serialize)]
 pub struct Session<'a> {
     session_id: &'a str,
@@ -53,7 +54,7 @@ impl<'a> Session<'a> {
             state_changed_at: session.state_since.seconds(),
             pane_id: pane.map(|pane| pane.id.as_str()),
             pane_terminal: pane.map(|pane| pane.terminal.as_str()),
-            pane_socket: pane.and_then(|pane| pane.socket()),
+            pane_socket: pane.and_then(terminals::socket),
             label: &session.label,
             host: session.host.as_deref(),
             lost: session.lost,

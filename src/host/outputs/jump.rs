@@ -15,7 +15,7 @@ use anyhow::{Context, bail};
 use std::time::Duration;
 
 /// Raising a window is quick; this leaves room for an `ssh`.
-const FOCUS_COMMAND_LIMIT: Duration = Duration::from_secs(10);
+const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// From a command or the terminal view, whose own environment says best which client to move.
 pub fn from_command(paths: &Paths, session: &SessionView) -> anyhow::Result<()> {
@@ -40,15 +40,18 @@ pub async fn from_daemon(daemon: &Daemon, key: Option<&str>) -> anyhow::Result<(
 
 /// Selects the pane, and then lets `focus_command` raise its window, or do it all.
 fn show(session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<()> {
-    let selected = session.pane.as_ref().filter(|_| session.host.is_none()).map(terminals::show);
+    let pane = session.pane.as_ref().filter(|_| session.host.is_none());
+    let selected = pane.map(|pane| terminals::named(&pane.terminal)?.focus(pane));
     match (focus_command, selected) {
         (Some(command), _) => {
             let command = user_command::about(command, session, [None, Some(session.state)], &Cause::default());
-            host::runtime()?.block_on(user_command::run(command, FOCUS_COMMAND_LIMIT)).context("focus_command failed")
+            host::runtime()?.block_on(user_command::run(command, FOCUS_COMMAND_TIMEOUT)).context("focus_command failed")
         }
         (None, Some(selected)) => selected.with_context(|| format!("can't go to {}", session.title())),
         (None, None) => {
-            let place = if session.host.is_some() { "is on another machine" } else { "is not in tmux or WezTerm" };
+            let known = terminals::ALL.iter().map(|terminal| terminal.title()).collect::<Vec<_>>().join(" or ");
+            let place =
+                if session.host.is_some() { "is on another machine".into() } else { format!("is not in {known}") };
             bail!("{} {place}, so it is only marked as seen; set focus_command to go to it", session.title())
         }
     }

@@ -1,12 +1,12 @@
-//! Aligned tables, and that of the sessions, whose first columns are claude-watchdog's.
+//! Aligned tables, and that of the sessions.
 
 use crate::{
     base::{
         format::{stopwatch, subagents},
         time::Millis,
     },
+    host::terminals,
     model::{
-        pane::{TMUX, WEZTERM},
         state::State,
         usage::moment,
         view::{Attention, SessionView, View},
@@ -61,7 +61,7 @@ pub fn render(view: &View, now: Millis, colour: bool, width: Option<usize>) -> S
     if view.sessions.is_empty() {
         return "No active sessions\n".into();
     }
-    let header = ["PROJECT", "STATE", "ELAPSED", "SESSION", pane_header(view), "DETAIL"].map(String::from);
+    let header = ["PROJECT", "STATE", "ELAPSED", "SESSION", &pane_header(view), "DETAIL"].map(String::from);
     let rows: Vec<_> = [header].into_iter().chain(view.iter().map(|session| cells(session, now))).collect();
     let mut widths = widths(&rows);
     if let Some(width) = width {
@@ -131,13 +131,12 @@ fn cells(session: &SessionView, now: Millis) -> [String; 6] {
 }
 
 /// Empty if no session has a pane.
-fn pane_header(view: &View) -> &'static str {
-    let terminals = || view.sessions.iter().filter_map(|session| Some(session.pane.as_ref()?.terminal.as_str()));
-    match terminals().next() {
-        None => "",
-        Some(_) if terminals().all(|terminal| terminal == TMUX) => "TMUX",
-        Some(_) if terminals().all(|terminal| terminal == WEZTERM) => "WEZ",
-        Some(_) => "PANE",
+fn pane_header(view: &View) -> String {
+    let mut names = view.sessions.iter().filter_map(|session| Some(session.pane.as_ref()?.terminal.as_str()));
+    match names.next() {
+        None => String::new(),
+        Some(first) if terminals::named(first).is_ok() && names.all(|name| name == first) => first.to_uppercase(),
+        Some(_) => "PANE".into(),
     }
 }
 

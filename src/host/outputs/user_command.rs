@@ -2,11 +2,15 @@
 //! variables, never as part of the command line.
 
 use crate::{
-    host::os::{self, bounded},
-    model::{alert::Cause, pane, state::State, usage::Limit, view::SessionView},
+    host::{
+        os::{self, bounded},
+        terminals::{self, Variables},
+    },
+    model::{alert::Cause, state::State, usage::Limit, view::SessionView},
 };
-use anyhow::{Context, bail, ensure};
+use anyhow::ensure;
 use std::{
+    env,
     path::{Path, PathBuf},
     process::{Command, Stdio},
     time::Duration,
@@ -22,7 +26,7 @@ static TURN: Mutex<()> = Mutex::const_new(());
 /// A command whose directory has not answered in this long lets later ones start before it.
 const TURN_TIMEOUT: Duration = Duration::from_millis(250);
 
-/// The command, with claude-watchdog's variables and ours. Each is always set, if only to nothing.
+/// The command, with the session's variables. Each is always set, if only to nothing.
 pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], cause: &Cause) -> Command {
     let [previous, state] = states.map(|state| state.map_or("", State::name));
     let pane = session.pane.as_ref();
@@ -49,9 +53,10 @@ pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], c
         shell.current_dir(&session.cwd);
     }
     // So that `tmux display-message` reaches the session's own server. Another machine's is out of reach.
-    for (terminal, id, server) in pane::VARIABLES {
+    for terminal in terminals::ALL {
+        let Variables { pane: id, server, .. } = terminal.variables();
         shell.env_remove(id).env_remove(server);
-        if let Some(pane) = pane.filter(|pane| session.host.is_none() && pane.terminal.as_str() == terminal) {
+        if let Some(pane) = pane.filter(|pane| session.host.is_none() && pane.terminal.as_str() == terminal.name()) {
             shell.env(id, pane.id.as_str()).envs(pane.server.iter().map(|value| (server, value)));
         }
     }
@@ -72,11 +77,11 @@ pub fn about_limit(command: &str, account: &str, limit: &Limit) -> Command {
     shell
 }
 
-/// Waits for `command`, killing it and its children after `limit`. If its directory is gone or does not answer, it
-/// runs without.
-pub async fn run(mut command: Command, limit: Duration) -> anyhow::Result<()> {
+/// Waits for `command`, killing it and its children after `timeout`. With no directory of its own it runs in
+/// ours. If the directory is gone or does not answer, it runs at the root.
+pub async fn run(mut command: Command, timeout: Duration) -> anyhow::Result<()> {
     let answers = |directory: &PathBuf| bounded::within(bounded::TIMEOUT, directory, Path::is_dir).unwrap_or(false);
-    let directory = command.get_current_dir().map(PathBuf::from);
+    let directory = command.get_current_dir().map(PathBuf::from).or_else(|| env::current_dir().ok());
     let mut look = tokio::task::spawn_blocking(move || directory.filter(answers));
     let (deadline, turn) = (Instant::now() + TURN_TIMEOUT, TURN.lock().await);
     let in_time = tokio::time::timeout_at(deadline, &mut look).await;
@@ -87,20 +92,8 @@ pub async fn run(mut command: Command, limit: Duration) -> anyhow::Result<()> {
         Err(_) => look.await?,
     };
     os::spawn::start_shell_in(&mut command, directory.as_deref());
-    let mut command = tokio::process::Command::from(command);
-    let mut child = command
-        .stdin(Stdio::null())
-        .stdout(Stdio::null())
-        .stderr(Stdio::null())
-        .spawn()
-        .context("can't start the shell")?;
-    let Ok(status) = tokio::time::timeout(limit, child.wait()).await else {
-        child.id().into_iter().for_each(os::spawn::kill_group);
-        // One that is stuck on a dead mount may not end even now, so it is not waited for.
-        child.start_kill().ok();
-        bail!("it was killed after {limit:?}");
-    };
-    let status = status?;
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null());
+    let status = os::spawn::finish_within(command, timeout).await?.status;
     ensure!(status.code() != Some(NOT_FOUND), "the shell can't find a program that it names");
     ensure!(status.success(), "it ended with {status}");
     Ok(())

@@ -144,8 +144,7 @@ fn hook(mut action: Action, process: Option<Process>) -> anyhow::Result<Input> {
         set("is_interrupt", json!(true));
     }
     let route = action.take("route").map_or(Ok(Route::Command), |route| serde_json::from_value(json!(route)))?;
-    let pane = action.take("pane");
-    let pane = Pane::from_variables(|name| pane.clone().filter(|_| name == "TMUX_PANE"));
+    let pane = action.take("pane").map(|id| Pane { terminal: "tmux".into(), id: id.into(), server: None });
     let origin = Origin { route, process, pane, account: Some(ACCOUNT.into()), ..Origin::default() };
     // Any other option is a field of the payload.
     payload.extend(action.options.into_iter().map(|(key, value)| (key, json!(value))));

@@ -24,7 +24,6 @@ use crate::{
         event::{Origin, Route},
         hiding::Hider,
         input::Input,
-        pane::Pane,
         process::Process,
     },
 };
@@ -127,7 +126,7 @@ fn origin(paths: &Paths) -> Origin {
             .map(|client| Process { pid: os::process::namespace::qualified(client.pid), ..client }),
         root: variable("CLAUDE_PROJECT_DIR"),
         first_cwd: None,
-        pane: Pane::from_variables(variable),
+        pane: crate::host::terminals::locate(variable),
         account: paths.account(""),
     }
 }

@@ -1,4 +1,4 @@
-//! Asks tmux and WezTerm which panes are still open, for sessions whose process is not known.
+//! Asks the terminals which panes are still open, for sessions whose process is not known.
 
 use crate::{
     host::terminals,
@@ -14,7 +14,7 @@ pub fn closed(view: &View) -> Option<Input> {
     let is_closed = |pane: &&&Pane| {
         let open = listings
             .entry((pane.terminal.clone(), pane.server.clone()))
-            .or_insert_with(|| terminals::open_panes(pane).ok());
+            .or_insert_with(|| terminals::named(&pane.terminal).and_then(|terminal| terminal.open_panes(pane)).ok());
         open.as_ref().is_some_and(|open| !open.iter().any(|id| id == pane.id.as_str()))
     };
     let closed = panes.iter().filter(is_closed).map(|pane| (*pane).clone()).collect();

@@ -134,8 +134,9 @@ async fn scan_after_work(mut daemon: Daemon) -> Result<(), Gone> {
 async fn scan() -> anyhow::Result<()> {
     let mut command = Command::new(client::own_program()?);
     os::spawn::without_window(&mut command).args(["usage", "--for-daemon"]).stdin(Stdio::null());
-    let finished = tokio::process::Command::from(command).kill_on_drop(true).output();
-    let output = tokio::time::timeout(SCAN_TIMEOUT, finished).await??;
+    let mut command = tokio::process::Command::from(command);
+    command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+    let output = os::spawn::finish_within(command, SCAN_TIMEOUT).await?;
     anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
     Ok(())
 }

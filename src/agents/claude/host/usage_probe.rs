@@ -7,7 +7,7 @@ use crate::{
     host::{clock, os, paths::Paths},
     model::{json::Object, secrets::display, usage::RefreshOutcome},
 };
-use anyhow::{Context, bail};
+use anyhow::Context;
 use std::{
     io::{Read, Seek, Write},
     path::Path,
@@ -66,11 +66,7 @@ async fn has_plan(paths: &Paths, account: &Path) -> anyhow::Result<bool> {
         None => return Ok(false),
     };
     os::spawn::without_window(&mut command);
-    let mut client = tokio::process::Command::from(command).spawn().context("can't run `claude`")?;
-    if tokio::time::timeout(TIMEOUT, client.wait()).await.is_err() {
-        client.kill().await?;
-        bail!("`claude` didn't finish in {} seconds", TIMEOUT.as_secs());
-    }
+    os::spawn::finish_within(command, TIMEOUT).await?;
 
     let mut bytes = Vec::new();
     output.rewind().and_then(|()| output.take(MOST_OUTPUT).read_to_end(&mut bytes))?;

@@ -3,18 +3,16 @@
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(windows, path = "windows.rs")]
 pub(super) mod system;
+mod timeout;
 
 pub use system::{exit_after, kill_group, shell, start_shell_in, status_line_shell, termination, unattended};
+pub use timeout::{finish_within, output_within};
 
-use crate::base::text::Text;
-use anyhow::{Context, bail, ensure};
 use std::{
     env,
     ffi::{OsStr, OsString},
-    io::{self, Read, Seek},
+    io,
     process::{Command, Stdio},
-    thread,
-    time::{Duration, Instant},
 };
 
 /// What a command needs to find the user's files, desktop, sound, keys and other machines. A hook's environment
@@ -81,33 +79,4 @@ pub fn away_from_here(command: &mut Command) -> &mut Command {
     let directory = system::system_dir();
     // Shells and tmux look at the directories that these name.
     command.current_dir(directory).env_remove("PWD").env_remove("OLDPWD")
-}
-
-/// Runs one of the system's own programs and returns what it printed. A failure carries its complaint.
-pub fn output_within(command: &mut Command, limit: Duration) -> anyhow::Result<String> {
-    const POLL_INTERVAL: Duration = Duration::from_millis(5);
-    /// Callers want a version or a complaint.
-    const MOST_OUTPUT: u64 = 4096;
-
-    let program = command.get_program().display().to_string();
-    // Unlike a pipe, a file can't fill up, or be held open by something that the program left running.
-    let mut output = tempfile::tempfile().context("can't create a temporary file")?;
-    without_window(away_from_here(command))
-        .stdin(Stdio::null())
-        .stdout(output.try_clone()?)
-        .stderr(output.try_clone()?);
-    let mut child = command.spawn().with_context(|| format!("can't run {program}"))?;
-    let deadline = Instant::now() + limit;
-    while child.try_wait()?.is_none() {
-        if Instant::now() > deadline {
-            child.kill().and_then(|()| child.wait())?;
-            bail!("{program} didn't finish in {} seconds", limit.as_secs());
-        }
-        thread::sleep(POLL_INTERVAL);
-    }
-    let mut bytes = Vec::new();
-    output.rewind().and_then(|()| output.take(MOST_OUTPUT).read_to_end(&mut bytes))?;
-    let text = String::from_utf8_lossy(&bytes);
-    ensure!(child.wait()?.success(), "{program} failed: {}", Text::new(text.trim()));
-    Ok(text.into_owned())
 }

@@ -1,0 +1,51 @@
+//! tmux. Every command goes to the server that the pane belongs to.
+
+use super::{TIMEOUT, Terminal, Variables, socket};
+use crate::{host::os, model::pane::Pane};
+use anyhow::{bail, ensure};
+use std::{env, process::Command};
+
+pub struct Tmux;
+
+impl Terminal for Tmux {
+    fn name(&self) -> &'static str {
+        "tmux"
+    }
+
+    fn variables(&self) -> Variables {
+        Variables { pane: "TMUX_PANE", server: "TMUX", kept: &["TMUX_TMPDIR"] }
+    }
+
+    /// `TMUX` also holds the server's pid and a session number.
+    fn socket<'a>(&self, server: &'a str) -> &'a str {
+        server.rsplitn(3, ',').last().unwrap_or(server)
+    }
+
+    fn focus(&self, pane: &Pane) -> anyhow::Result<()> {
+        let id = pane.id.as_str();
+        // Any other text would be a target expression or an option.
+        ensure!(id.strip_prefix('%').unwrap_or(id).parse::<u64>().is_ok(), "`{id}` is not the id of a pane");
+        run(pane, &["select-window", "-t", id, ";", "select-pane", "-t", id])?;
+        if run(pane, &["list-clients"])?.is_empty() {
+            let server = socket(pane).map(shlex::try_quote).transpose()?.map(|socket| format!(" -S {socket}"));
+            bail!("nobody is attached to its tmux; run `tmux{} attach -t {id}`", server.unwrap_or_default());
+        }
+        run(pane, &["switch-client", "-t", id]).map(drop)
+    }
+
+    fn open_panes(&self, pane: &Pane) -> anyhow::Result<Vec<String>> {
+        Ok(run(pane, &["list-panes", "-a", "-F", "#{pane_id}"])?.lines().map(String::from).collect())
+    }
+}
+
+fn run(pane: &Pane, arguments: &[&str]) -> anyhow::Result<String> {
+    let mut tmux = Command::new("tmux");
+    if let Some(socket) = socket(pane) {
+        tmux.args(["-S", socket]);
+        // tmux finds "the current client" from our own pane, which is only meaningful on its own server.
+        if !env::var("TMUX").is_ok_and(|own| Tmux.socket(&own) == socket) {
+            tmux.env_remove("TMUX").env_remove("TMUX_PANE");
+        }
+    }
+    os::spawn::output_within(tmux.args(arguments), TIMEOUT)
+}
