@@ -1,8 +1,7 @@
-//! andon shows what every Claude Code session is doing.
+//! andon shows what every coding agent's session is doing.
 //!
-//! Three tiers, each using only those before it: [`device`] is what a board runs, `model` decides
-//! every state, and `host` connects both to the operating system. The first two see no clock, file
-//! or thread.
+//! Each layer uses only those before it: `base`, `device` (what a board runs), `model` (which decides every state),
+//! `host` (the operating system), `agents`, `compat`, `daemon` and `cli`. The first three see no clock, file or thread.
 
 #![cfg_attr(not(feature = "host"), no_std)]
 

@@ -143,7 +143,7 @@ mod in_tmux {
     fn it_follows_sessions_takes_keys_jumps_and_restores_the_terminal() {
         let home = Home::new();
         let (desk, work) = (open(&home, "", ""), Tmux::start(&home, "work", (80, 24), &["cat"]));
-        desk.expect(&["No Claude Code session is running", "andon setup"]);
+        desk.expect(&["No session is running", "andon setup"]);
         let (api, web) = (home.client("api"), home.client("web"));
         work.run(&["new-window", "-d", "cat"]);
         work.hook(&web, "%1", "Stop", json!({ "last_assistant_message": "All \u{1b}[31mdone" }));

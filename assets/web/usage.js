@@ -76,7 +76,7 @@ function projectTable({ projects, scan }) {
     element("tbody", "", ...rows),
   );
   const note = element("p", "note", "share of the weekly limit, estimated");
-  return card("Claude Code by project", note, table, scan && element("p", "note", scan));
+  return card("By project", note, table, scan && element("p", "note", scan));
 }
 
 /** @param {Account} account */

@@ -20,7 +20,7 @@ pub struct Args {
     /// Whether to colour the states
     #[arg(long, value_name = "WHEN", default_value_t)]
     color: ColorChoice,
-    /// Don't ask tmux and WezTerm which panes have closed
+    /// Don't ask the terminals which panes have closed
     #[arg(long)]
     no_reconcile: bool,
 }

@@ -28,7 +28,7 @@ use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use std::{io, process::ExitCode};
 
-/// Shows what every Claude Code session is doing: working, waiting for you, done or failed.
+/// Shows what every coding agent's session is doing: working, waiting for you, done or failed.
 #[derive(Parser)]
 #[command(name = "andon", version)]
 pub struct Cli {
@@ -61,9 +61,9 @@ enum Command {
     Usage(usage::Args),
     /// Show made-up sessions and usage, leaving your own alone
     Demo(demo::Args),
-    /// Add andon's hooks and status line to Claude Code, and start the daemon at login
+    /// Add andon's hooks and status line to your agents, and start the daemon at login
     Setup(crate::host::setup::Options),
-    /// Check the client, hooks, daemon and config, and say how to mend each fault
+    /// Check the agents, hooks, daemon and config, and say how to mend each fault
     Doctor,
     /// Pair the desk displays, and ask things of them
     Board(board::Args),
@@ -96,9 +96,9 @@ enum Command {
     Daemon(daemon::Options),
     /// Print this machine's sessions as they change (another machine's andon runs this)
     Stream(stream::Args),
-    /// Take one hook payload on standard input (Claude Code runs this)
+    /// Take one hook payload on standard input (an agent runs this)
     Hook,
-    /// Take one status-line payload on standard input and print the line (Claude Code runs this)
+    /// Take one status-line payload on standard input and print the line (an agent runs this)
     Statusline {
         /// Give the payload to your own status line too, and print what that prints
         #[arg(long, value_name = "COMMAND")]

@@ -1,6 +1,6 @@
 //! `andon board flash`.
 
-use super::{Which, list, trouble};
+use super::{Which, trouble};
 use crate::{
     cli::print,
     device::{board::Kind, protocol::Version},
@@ -30,9 +30,9 @@ use std::{
 };
 
 /// A board that is running answers well within this.
-const ANSWER: Duration = Duration::from_secs(1);
+const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
 /// A Tab5 takes 2.5 s to start, and the system may take as long again to bring its port back.
-const RESTART: Duration = Duration::from_secs(12);
+const RESTART_TIMEOUT: Duration = Duration::from_secs(12);
 const BAR_WIDTH: usize = 32;
 
 #[derive(clap::Args)]
@@ -48,7 +48,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let port = find_port(paths, &args.which)?;
     let address = Address::of(&port);
     let _loan = Loan::of(paths, &port);
-    let running = match direct::identify(&port, ANSWER) {
+    let running = match direct::identify(&port, ANSWER_TIMEOUT) {
         Err(error) if error.is::<Fault>() => return Err(error),
         // Whatever else is wrong with its firmware, a board can still be flashed.
         answer => answer.ok().flatten(),
@@ -64,8 +64,8 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         "the firmware is written, but the board doesn't answer; press its reset button, or plug it in again",
     )?;
     let kind = version.get("board").unwrap_or("board");
-    let before = running.map(|version| format!(", in place of {}", list::firmware(&version))).unwrap_or_default();
-    print::out(&format!("The {kind} on {port} now runs {}{before}.\n", list::firmware(&version)))?;
+    let before = running.map(|version| format!(", in place of {}", version.firmware())).unwrap_or_default();
+    print::out(&format!("The {kind} on {port} now runs {}{before}.\n", version.firmware()))?;
     if pairing::read(paths).is_ok_and(|paired| !paired.iter().any(|known| known.is_same(&address))) {
         print::out("`andon board add` pairs it.\n")?;
     }
@@ -108,11 +108,11 @@ fn write(port: &str, image: &Image) -> anyhow::Result<()> {
 
 fn await_restart(address: &Address) -> Option<Version> {
     let began = Instant::now();
-    while began.elapsed() < RESTART {
-        if let Some(Ok(Some(version))) = address.locate().map(|port| direct::identify(&port, ANSWER)) {
+    while began.elapsed() < RESTART_TIMEOUT {
+        if let Some(Ok(Some(version))) = address.locate().map(|port| direct::identify(&port, ANSWER_TIMEOUT)) {
             return Some(version);
         }
-        thread::sleep(ANSWER / 10);
+        thread::sleep(ANSWER_TIMEOUT / 10);
     }
     None
 }

@@ -39,13 +39,6 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     Ok(print::out(if text.is_empty() { "No boards; plug one in and run `andon board add`\n" } else { &text })?)
 }
 
-/// Such as `andon v0.1.0`.
-pub fn firmware(version: &Version) -> String {
-    let maker =
-        if version.get("project").is_some_and(|name| name.starts_with("andon")) { "andon" } else { "claude-monitor" };
-    format!("{maker} {}", version.get("fw").unwrap_or("?"))
-}
-
 fn table(reports: &[BoardStatus]) -> String {
     let row = |report: &BoardStatus| {
         let version = report.version();
@@ -53,7 +46,7 @@ fn table(reports: &[BoardStatus]) -> String {
             version.as_ref().and_then(|version| version.get("board")).map(Into::into),
             report.port.as_deref().map(|port| Text::new(port).to_string()),
             matches!(report.address, Address::Serial(_)).then(|| report.address.to_string()),
-            version.as_ref().map(firmware),
+            version.as_ref().map(Version::firmware),
             Some(report.condition.to_string()),
         ]
         .map(|cell| cell.unwrap_or_else(|| "-".into()))

@@ -1,6 +1,6 @@
 //! `andon board add` and `remove`.
 
-use super::{list, look, trouble};
+use super::{look, trouble};
 use crate::{
     cli::print,
     device::protocol::Version,
@@ -60,7 +60,7 @@ pub fn add(paths: &Paths, args: &AddArgs) -> anyhow::Result<()> {
         Address::Port(_) => "by that name, since it has no USB serial number".into(),
     };
     let kind = version.get("board").unwrap_or("board");
-    Ok(print::out(&format!("Paired the {kind} ({}) on {} {how}.\n", list::firmware(&version), Address::Port(port)))?)
+    Ok(print::out(&format!("Paired the {kind} ({}) on {} {how}.\n", version.firmware(), Address::Port(port)))?)
 }
 
 /// Never opens a port to find out: one of several may be another project's board.

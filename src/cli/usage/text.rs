@@ -111,8 +111,10 @@ fn age(report: &Summary, at: Millis) -> String {
 fn account(page: &mut Page, report: &Summary, account: &AccountView, named: bool) {
     let title = if named { format!("Claude usage ({})", account.label) } else { "Claude usage".into() };
     let plan = account.plan.as_ref().map(|plan| format!("  {}", plan.words(&report.zone))).unwrap_or_default();
-    let origin =
-        account.source.zip(account.read_at).map(|(from, at)| format!("{}, {}", bar::origin(from), age(report, at)));
+    let origin = account
+        .source
+        .zip(account.read_at)
+        .map(|(from, at)| format!("{}, {}", bar::origin(from, &account.agent), age(report, at)));
     page.spread(&[(BOLD, &title), (PLAIN, &plan)], &[(DIM, &origin.unwrap_or_default())]);
     if let Some(refresh) = account.refresh.as_ref().filter(|refresh| refresh.outcome != RefreshOutcome::Fresh)
         && account.fetched_at < Some(refresh.at)

@@ -150,6 +150,12 @@ impl Version {
     /// The number of tiles in claude-monitor's firmware, which doesn't report it.
     const ORIGINAL_CAPACITY: usize = 6;
 
+    /// Whose firmware it is and which release, such as `andon v0.1.0`.
+    pub fn firmware(&self) -> String {
+        let is_ours = self.get("project").is_some_and(|name| name.starts_with("andon"));
+        format!("{} {}", if is_ours { "andon" } else { "claude-monitor" }, self.get("fw").unwrap_or("?"))
+    }
+
     pub fn has(&self, feature: Feature) -> bool {
         self.get("features").is_some_and(|features| features.split(',').any(|word| word == feature.word()))
     }

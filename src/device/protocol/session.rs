@@ -106,7 +106,7 @@ impl Session {
 /// One hook event, for the inspector. Send it only for a session that the board has been told of.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Event {
-    /// The hook's name, such as `PreToolUse`.
+    /// The event's name, in its agent's words.
     pub name: Text,
     /// Written first, so that cutting a long line can't lose it.
     pub session_id: Text,

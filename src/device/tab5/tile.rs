@@ -39,7 +39,7 @@ pub fn draw(scene: &mut Scene, area: Rect, scale: Scale, backdrop: Colour, tile:
     if light.state == State::Off && tile.is_placeholder() {
         let mut stack = area.centred(area.width, scale.title_height() + scale.status_height());
         scene.text(stack.take_top(scale.title_height()), Align::Centre, Pen(scale.title, DIM), "No sessions");
-        let hint = if link.is_lost() { "host lost" } else { "Claude Code is not running" };
+        let hint = if link.is_lost() { "host lost" } else { "no agent is running" };
         scene.text(stack, Align::Centre, Pen(scale.detail, FAINT), hint);
         return;
     }

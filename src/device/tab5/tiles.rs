@@ -104,7 +104,7 @@ pub struct Tiles {
 
 impl Tiles {
     pub fn new(now: Duration) -> Self {
-        let placeholder = Tile { slot: Some(0), ..Tile::new(Text::default(), "claude".into(), now) };
+        let placeholder = Tile { slot: Some(0), ..Tile::new(Text::default(), "agent".into(), now) };
         Self { sessions: Vec::new(), placeholder, more: 0 }
     }
 

@@ -11,10 +11,10 @@ use std::time::Duration;
 use tokio::sync::Semaphore;
 
 /// A body that pauses for this long is given up on.
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+const PAUSE_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// So is one that trickles for this long. The largest crosses loopback in a fraction of a second.
-const LONGEST_READ: Duration = Duration::from_secs(30);
+const READ_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// A body up to this size is decoded in less time than it takes to wake another thread.
 const SMALL: usize = 32 << 10;
@@ -36,8 +36,8 @@ pub async fn decode<T: Send + 'static>(
 
     let announced = usize::try_from(body.size_hint().lower()).ok().filter(|&size| size <= LARGEST_PAYLOAD);
     let (mut bytes, mut room) = (Vec::with_capacity(announced.ok_or_else(too_large)?), Vec::new());
-    let (mut chunks, deadline) = (body.into_data_stream(), tokio::time::Instant::now() + LONGEST_READ);
-    let next_due = || deadline.min(tokio::time::Instant::now() + LONGEST_PAUSE);
+    let (mut chunks, deadline) = (body.into_data_stream(), tokio::time::Instant::now() + READ_TIMEOUT);
+    let next_due = || deadline.min(tokio::time::Instant::now() + PAUSE_TIMEOUT);
     while let Some(chunk) = tokio::time::timeout_at(next_due(), chunks.next()).await.map_err(too_slow)? {
         bytes.extend_from_slice(&chunk.map_err(|_| HttpError::bad_request("the body was cut short"))?);
         if bytes.len() > LARGEST_PAYLOAD {

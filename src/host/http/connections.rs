@@ -41,8 +41,8 @@ const MOST_STRANGERS: usize = 8;
 const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// The same for later requests. It is longer than clients keep an idle connection, since a hook
-/// that is sent just as we close would show an error in Claude.
-const IDLE_LIMIT: Duration = Duration::from_mins(10);
+/// that is sent just as we close would show an error in its agent.
+const IDLE_TIMEOUT: Duration = Duration::from_mins(10);
 
 /// Browsers send every cookie that any server on `localhost` has set. This is also the most that is read at once.
 const LARGEST_HEAD: usize = 128 << 10;
@@ -107,7 +107,7 @@ async fn converse(stream: TcpStream, caller: Option<Caller>, router: Router) {
     });
     let connection = http1::Builder::new()
         .timer(TokioTimer::new())
-        .header_read_timeout(IDLE_LIMIT)
+        .header_read_timeout(IDLE_TIMEOUT)
         .max_buf_size(LARGEST_HEAD)
         .keep_alive(caller.is_some())
         .serve_connection(TokioIo::new(stream), service);

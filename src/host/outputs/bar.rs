@@ -22,8 +22,8 @@ pub fn filled(part: f32, width: usize) -> usize {
 }
 
 /// Where a reading came from.
-pub fn origin(source: Source) -> &'static str {
-    if source == Source::Account { "Claude Code's cache" } else { "the status line" }
+pub fn origin(source: Source, agent: &str) -> String {
+    if source == Source::Account { format!("{agent}'s cache") } else { "the status line".into() }
 }
 
 /// The ANSI code for green, amber or red.

@@ -19,7 +19,7 @@ use crate::{
 use alloc::string::String;
 use core::time::Duration;
 
-const TITLE: &str = "Claude usage";
+const TITLE: &str = "Plan usage";
 /// Nothing here is shown to the second, so time moves in steps and the screen rests between them.
 const STEP_SECONDS: u32 = 10;
 

@@ -76,9 +76,9 @@ fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
 
 fn projects(scene: &mut Scene, mut area: Rect, projects: &[ProjectShare]) {
     const COLUMN: i32 = 72;
-    scene.text(area.take_top(38), Align::Left, Pen(24, TEXT), "Claude Code by project");
+    scene.text(area.take_top(38), Align::Left, Pen(24, TEXT), "By project");
     if projects.is_empty() {
-        scene.text(area, Align::Centre, Pen(19, FAINT), "no Claude Code transcripts read this week");
+        scene.text(area, Align::Centre, Pen(19, FAINT), "no transcripts read this week");
         return;
     }
     let mut heading = area.take_top(28);

@@ -23,7 +23,7 @@ fn trouble(account: &AccountView) -> Option<String> {
 
 fn account(account: &AccountView, now: Millis, zone: &TimeZone) -> Value {
     let updated = account.read_at.zip(account.source).map(|(at, source)| {
-        format!("Updated {} from {}", format::age(whole_seconds(now.since(at))), bar::origin(source))
+        format!("Updated {} from {}", format::age(whole_seconds(now.since(at))), bar::origin(source, &account.agent))
     });
     let app = |label, percent| json!({ "label": label, "percent": percent, "share": format::share(percent) });
     json!({

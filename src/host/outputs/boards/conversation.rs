@@ -42,7 +42,7 @@ const MOST_QUESTIONS: usize = 32;
 
 pub struct Conversation {
     pub outbox: Outbox,
-    mirror: Sent,
+    sent: Sent,
     deframer: Deframer,
     view: Arc<View>,
     config: Arc<Config>,
@@ -51,7 +51,7 @@ pub struct Conversation {
     unasked: VecDeque<Question>,
     /// A board answers in the order that it was asked.
     unanswered: VecDeque<Question>,
-    /// When the mirror is next compared with the view. `None` while they are known to agree.
+    /// When what was sent is next compared with the view. `None` while they are known to agree.
     update_at: Option<Instant>,
     held_until: Option<Instant>,
     /// `None` until the greeting that follows a restart has been queued.
@@ -91,7 +91,7 @@ impl Conversation {
     pub fn start(view: Arc<View>, config: Arc<Config>, now: Instant) -> Self {
         let mut conversation = Self {
             outbox: Outbox::new(now),
-            mirror: Sent::default(),
+            sent: Sent::default(),
             deframer: Deframer::new(REPLY_LINE_LIMIT),
             view,
             config,
@@ -119,7 +119,7 @@ impl Conversation {
     }
 
     pub fn told(&self) -> Told {
-        self.mirror.told(self.pinged_at)
+        self.sent.told(self.pinged_at)
     }
 
     pub fn show(&mut self, view: Arc<View>, now: Instant) {
@@ -135,7 +135,7 @@ impl Conversation {
     /// Sends a line of the user's. Dropping `done` reports a failure.
     pub fn say(&mut self, line: &Text, done: oneshot::Sender<Delivery>) {
         let has_room = self.unasked.len() + self.unanswered.len() < MOST_QUESTIONS;
-        if has_room && line.len() <= self.mirror.version().line_limit() {
+        if has_room && line.len() <= self.sent.version().line_limit() {
             self.ask(line, Asker::User(done));
         }
     }
@@ -147,7 +147,7 @@ impl Conversation {
             let Some(reply) = Reply::decode(&line) else { continue };
             if std::mem::replace(&mut self.condition, Condition::Connected) == Condition::Unresponsive {
                 // Whatever it was sent while it was silent may be lost.
-                self.restart(self.mirror.version().clone(), now);
+                self.restart(self.sent.version().clone(), now);
                 if self.banner.is_none() && !matches!(reply, Reply::Version(_)) {
                     self.ask("version", Asker::Greeting);
                 }
@@ -178,8 +178,8 @@ impl Conversation {
     }
 
     fn speak(&mut self, now: Now) -> Result<Instant, Full> {
-        if self.is_taking_screenshot() && !self.mirror.version().has(Feature::Overall) {
-            // claude-monitor's firmware reads nothing until it has finished.
+        if self.is_taking_screenshot() && !self.sent.version().has(Feature::Overall) {
+            // The original firmware reads nothing until it has finished.
             return Err(Full(now.steady + ROW_TIME));
         }
         let has_slept = self.pinged_at.is_some_and(|at| now.wall.since(at) > self.config.heartbeat + DOZE);
@@ -191,7 +191,7 @@ impl Conversation {
         }
         self.held_until.take_if(|until| *until <= now.steady);
         if self.held_until.is_none() && self.update_at.is_some_and(|at| at <= now.steady) {
-            let updated = self.mirror.update(&self.view, self.config.mute, &mut self.outbox, now);
+            let updated = self.sent.update(&self.view, self.config.mute, &mut self.outbox, now);
             self.update_at = updated.err().map(|Full(until)| until);
         }
         if self.beat_at.is_none() {
@@ -238,7 +238,7 @@ impl Conversation {
             self.outbox.offer_line(&self.unasked[next].line, Priority::First, now.steady)?;
             let Some(mut question) = self.unasked.remove(next) else { break };
             if let Asker::Heartbeat(glance) = &mut question.asker {
-                *glance = self.mirror.glance();
+                *glance = self.sent.glance();
             }
             match Command::decode(question.line.trim_end()) {
                 Ok(Command::Ping) => self.pinged_at = Some(now.wall),
@@ -246,7 +246,7 @@ impl Conversation {
                     Command::Version | Command::Status | Command::Screenshot | Command::Calibrate(_) | Command::View(_),
                 ) => {}
                 Ok(command) => {
-                    self.mirror.note(&command);
+                    self.sent.note(&command);
                     (self.held_until, self.update_at) = (Some(now.steady + HOLD), Some(now.steady));
                 }
                 Err(_) => {}
@@ -273,7 +273,7 @@ impl Conversation {
                 }
                 Asker::User(done) if written => drop(done.send(Delivery::Done)),
                 Asker::Greeting | Asker::Heartbeat(_) if question.expects == Expects::Status => {
-                    self.mirror.learn_subagents(0);
+                    self.sent.learn_subagents(0);
                     self.update_at = Some(now);
                     if self.condition == Condition::Connected {
                         self.ask(if self.banner.is_some() { "version" } else { "status" }, Asker::SecondTry);
@@ -292,7 +292,7 @@ impl Conversation {
     }
 
     fn hear_version(&mut self, version: Version, line: String, now: Instant) {
-        let known = self.mirror.version();
+        let known = self.sent.version();
         let is_unchanged = self.banner.replace(Text::new(&line)).is_some()
             && version.get("features") == known.get("features")
             && version.number::<u64>("uptime") >= known.number("uptime");
@@ -306,13 +306,13 @@ impl Conversation {
         match self.answer(Expects::Status, line) {
             // It has restarted and its banner was lost, or it has missed a line.
             Some(Some(Asker::Heartbeat(told))) if status.get("link") == Some("unarmed") || !told.fits(status) => {
-                self.restart(self.mirror.version().clone(), now);
+                self.restart(self.sent.version().clone(), now);
             }
             // An earlier answer may be from before the state that was sent last.
             Some(Some(_))
                 if self.beat_at.is_some() && self.unanswered.iter().all(|asked| asked.expects != Expects::Status) =>
             {
-                self.mirror.learn_subagents(status.number("subagents").unwrap_or(0));
+                self.sent.learn_subagents(status.number("subagents").unwrap_or(0));
                 self.update_at = Some(now);
             }
             _ => {}
@@ -339,7 +339,7 @@ impl Conversation {
     /// Sends everything again.
     fn restart(&mut self, version: Version, now: Instant) {
         self.outbox.suit(&version);
-        self.mirror.restart(version);
+        self.sent.restart(version);
         (self.update_at, self.held_until, self.beat_at) = (Some(now), None, None);
     }
 }

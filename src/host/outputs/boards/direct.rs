@@ -17,7 +17,7 @@ use anyhow::Context;
 use std::time::Duration;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    time::{Instant, sleep, timeout},
+    time::{self, Instant, sleep},
 };
 
 /// The pause between tries at a port that is busy, or not back yet.
@@ -35,8 +35,8 @@ const LOAN: Duration = Duration::from_mins(10);
 /// Asks the daemon that is running, and starts none.
 pub fn ask_running(paths: &Paths, board: Option<&str>, action: Action) -> Result<Vec<Outcome>, client::Failure> {
     // Finding a board by name can take one wait, and the action another.
-    let patience = action.patience() + Action::Look.patience() + Duration::from_secs(1);
-    client::ask_running(paths, &wire::Request::Boards(Request { board: board.map(Into::into), action }), patience)
+    let timeout = action.timeout() + Action::Look.timeout() + Duration::from_secs(1);
+    client::ask_running(paths, &wire::Request::Boards(Request { board: board.map(Into::into), action }), timeout)
 }
 
 /// A port that the daemon leaves alone until this is dropped, or the process is killed.
@@ -63,8 +63,8 @@ impl Drop for Loan<'_> {
     }
 }
 
-/// Asks the board on `port` what it is. `None` if nothing there answers within `patience`.
-pub fn identify(port: &str, patience: Duration) -> anyhow::Result<Option<Version>> {
+/// Asks the board on `port` what it is. `None` if nothing there answers within `timeout`.
+pub fn identify(port: &str, timeout: Duration) -> anyhow::Result<Option<Version>> {
     let ask = async |port: &mut Port| {
         let (mut deframer, mut buffer, mut ask_at) = (Deframer::new(REPLY_LINE_LIMIT), [0; 1024], Instant::now());
         loop {
@@ -72,7 +72,7 @@ pub fn identify(port: &str, patience: Duration) -> anyhow::Result<Option<Version
                 port.0.write_all(b"\nversion\n").await?;
                 ask_at = Instant::now() + ASK_INTERVAL;
             }
-            let Ok(count) = tokio::time::timeout_at(ask_at, port.0.read(&mut buffer)).await else { continue };
+            let Ok(count) = time::timeout_at(ask_at, port.0.read(&mut buffer)).await else { continue };
             let mut bytes = &buffer[..count?];
             anyhow::ensure!(!bytes.is_empty(), "it was unplugged");
             while let Some(line) = deframer.next_line(&mut bytes) {
@@ -82,13 +82,15 @@ pub fn identify(port: &str, patience: Duration) -> anyhow::Result<Option<Version
             }
         }
     };
-    with_port(port, async |port| timeout(patience, ask(port)).await.ok().transpose())
+    with_port(port, async |port| time::timeout(timeout, ask(port)).await.ok().transpose())
 }
 
 pub fn send(port: &str, commands: &[Command]) -> anyhow::Result<()> {
     let lines: String = commands.iter().map(|command| command.encode(SHORTEST_LINE_LIMIT)).collect();
     with_port(port, async |port| {
-        Ok(timeout(SEND_TIMEOUT, port.0.write_all(lines.as_bytes())).await.context("the board is not reading")??)
+        Ok(time::timeout(SEND_TIMEOUT, port.0.write_all(lines.as_bytes()))
+            .await
+            .context("the board is not reading")??)
     })
 }
 

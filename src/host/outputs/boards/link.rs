@@ -28,7 +28,7 @@ const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
 /// A port that takes no byte for this long is closed and opened again.
-const STALL: Duration = Duration::from_secs(2);
+const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 struct BoardLink {
     daemon: Daemon,
@@ -161,8 +161,8 @@ impl BoardLink {
             }
             let unwritten = conversation.outbox.unwritten();
             if !unwritten.is_empty() {
-                wake_at = Instant::min(wake_at, progress_at + STALL);
-                if progress_at.elapsed() >= STALL {
+                wake_at = Instant::min(wake_at, progress_at + STALL_TIMEOUT);
+                if progress_at.elapsed() >= STALL_TIMEOUT {
                     return End::Closed(Condition::Unresponsive);
                 }
             }

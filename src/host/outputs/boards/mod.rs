@@ -1,5 +1,6 @@
 //! The desk displays. Each board has a [`link`] of its own, so that a stuck one delays nothing, and what it is sent is
-//! the difference between the `View` and its [`mirror`]. With no board paired or named, no link runs.
+//! the difference between the `View` and what it was last [`sent`]. With no board paired or named, no link runs.
+//! "The original firmware" is the one that the serial protocol comes from, which a board may run in place of andon's.
 
 pub mod address;
 pub mod conversation;
@@ -61,9 +62,9 @@ pub enum Action {
 
 impl Action {
     /// A link keeps closer time itself; this is for one that is held up in the system's driver.
-    pub fn patience(&self) -> Duration {
+    pub fn timeout(&self) -> Duration {
         match self {
-            // claude-monitor's firmware takes 17 s.
+            // The original firmware takes 17 s.
             Self::Say(line) if line.as_str() == "screenshot" => Duration::from_secs(90),
             _ => Duration::from_secs(4),
         }
@@ -183,7 +184,7 @@ fn open_wanted(daemon: &Daemon) -> Vec<Board> {
 }
 
 async fn order(boards: &[Board], action: &Action) -> Vec<Outcome> {
-    let deadline = Instant::now() + action.patience();
+    let deadline = Instant::now() + action.timeout();
     let post = |board: &Board| {
         let (done, delivery) = oneshot::channel();
         board.orders.try_send(Order { action: action.clone(), done }).ok();

@@ -23,7 +23,7 @@ struct Intake {
 impl Intake {
     fn of(version: &Version) -> Self {
         let buffer = if version.has(Feature::Sessions) || version.has(Feature::Events) { 8192 } else { 1024 };
-        // claude-monitor's firmware takes a sixteenth of its buffer in a pass of up to 50 ms. andon's takes all of it
+        // The original firmware takes a sixteenth of its buffer in a pass of up to 50 ms. andon's takes all of it
         // at each frame, and is allowed 200 ms for one.
         let bytes_a_second = if version.has(Feature::Overall) { buffer * 5 } else { buffer / 16 * 20 };
         Self { buffer, bytes_a_second }

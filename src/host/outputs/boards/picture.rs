@@ -20,7 +20,7 @@ const MOST_TILES: usize = 64;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Light {
     pub activity: Activity,
-    /// `None` for claude-monitor's firmware, which keeps its own.
+    /// `None` for the original firmware, which keeps its own.
     timing: Option<Timing>,
 }
 

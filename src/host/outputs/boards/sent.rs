@@ -1,4 +1,4 @@
-//! What a board was last told, and the lines that bring it up to date. A new mirror knows nothing, so it sends it all.
+//! What a board was last told, and the lines that bring it up to date. At first nothing is known, so all is sent.
 //!
 //! Nothing is queued for a board that is short of room: what it missed is worked out again from the latest view.
 
@@ -22,7 +22,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-/// claude-monitor's firmware counts subagents a line at a time, and shows only whether there are any.
+/// The original firmware counts subagents a line at a time, and shows only whether there are any.
 const MOST_SUBAGENTS: u32 = 99;
 
 /// A board dates an event by its arrival, so of the older ones it is sent only each session's last.
@@ -71,7 +71,7 @@ struct SentUsage {
     at: Millis,
 }
 
-/// As much of a mirror as a board's `STATUS` can confirm. The protocol has no other acknowledgement.
+/// As much of what was sent as a board's `STATUS` can confirm. The protocol has no other acknowledgement.
 #[derive(Default)]
 pub struct Glance {
     state: Option<State>,
@@ -162,7 +162,7 @@ impl Sent {
         self.overall = None;
     }
 
-    /// The counter of claude-monitor's firmware outlasts a connection, so it is left alone until it has been read.
+    /// The counter of the original firmware outlasts a connection, so it is left alone until it has been read.
     pub fn learn_subagents(&mut self, count: u32) {
         self.subagents.get_or_insert(count.min(10 * MOST_SUBAGENTS));
     }

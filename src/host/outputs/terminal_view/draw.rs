@@ -100,8 +100,10 @@ fn help() -> Paragraph<'static> {
 
 fn welcome(screen: &Screen) -> Paragraph<'static> {
     let step = |command: &str, effect: &'static str| Line::from(vec![format!("  {command:13}").bold(), effect.into()]);
-    let mut lines = vec![Line::from("No Claude Code session is running."), Line::default()];
-    lines.push(step("claude", "in any terminal, and it shows up here"));
+    let mut lines = vec![
+        Line::from("No session is running. Start an agent in any terminal, and it shows up here."),
+        Line::default(),
+    ];
     lines.extend(screen.needs_setup.then(|| step("andon setup", "adds what each one waits for, and usage")));
     lines.push(step("andon demo", "shows made-up sessions in the meantime"));
     Paragraph::new(lines).wrap(Wrap { trim: false })
