@@ -10,7 +10,7 @@ use andon::{
     host::{
         ipc::{
             client::{self, Watch},
-            wire::{Receipt, Request},
+            request,
         },
         store::inbox::Stamp,
     },
@@ -33,8 +33,8 @@ fn send(home: &Home, session: usize, event: &str, command: &str) {
         "tool_input": { "command": command, "description": "Run the tests of one part" },
     });
     let hook = claude::hook::decode(&payload.to_string(), &Defaults::default()).unwrap();
-    let request = Request::Event(Stamp::now(), Input::Event(Box::new(hook), Origin::default()));
-    client::ask_running::<Receipt>(&home.paths, &request, TIMEOUT).unwrap();
+    let request = request::Event(Stamp::now(), Input::Event(Box::new(hook), Origin::default()));
+    client::ask_running(&home.paths, &request, TIMEOUT).unwrap();
 }
 
 pub fn run() {

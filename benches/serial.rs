@@ -14,7 +14,10 @@ use andon::{
         virtual_board::VirtualBoard,
     },
     host::{
-        ipc::wire::{self, Build, Envelope, Request},
+        ipc::{
+            request::{self, Request},
+            wire::Build,
+        },
         os::{self, pty::Pty},
         store::inbox::Stamp,
     },
@@ -90,8 +93,7 @@ fn latency(home: &Home, client: &Client, tap: &Tap, round: usize) -> Duration {
     let hook = claude::hook::decode(&client.payload(event, call), &Defaults::default()).unwrap();
     let input =
         Input::Event(Box::new(hook), Origin { process: os::process::identify(client.pid()), ..Origin::default() });
-    let request =
-        wire::line(&Envelope { build: Build::OWN, boxed: false, request: Request::Event(Stamp::now(), input) });
+    let request = request::Event(Stamp::now(), input).line(Build::OWN, false);
     let began = Instant::now();
     let mut connection = os::channel::connect(&home.paths.state_dir, TIMEOUT).unwrap();
     connection.write_all(&request).unwrap();

@@ -8,10 +8,7 @@ use andon::{
     agents::claude::{self, hook::Defaults},
     host::{
         clock,
-        ipc::{
-            client,
-            wire::{Receipt, Request},
-        },
+        ipc::{client, request, wire::Receipt},
         os,
         setup::settings::REFRESH_SECONDS,
         store::inbox::Stamp,
@@ -168,7 +165,7 @@ pub fn send_events(home: &Home, clients: &[Client], count: usize) {
             let hook = Event { name, call: Some(format!("toolu_{sender}_{}", number / SENDERS / 2)), ..hook.clone() };
             let input = Input::Event(Box::new(hook), Origin { process: *process, ..Origin::default() });
             let receipt: Receipt =
-                client::ask_running(&home.paths, &Request::Event(Stamp(first.0 + number as i64), input), TIMEOUT)
+                client::ask_running(&home.paths, &request::Event(Stamp(first.0 + number as i64), input), TIMEOUT)
                     .unwrap();
             assert!(receipt.journalled);
         }

@@ -4,7 +4,7 @@ use crate::home::{Client, Home, Running, TIMEOUT, feed, run_hook, wait_for, wait
 use andon::{
     host::{
         clock,
-        ipc::{client, wire::Request},
+        ipc::{client, request},
         os, scenario,
         store::{
             inbox::{Inbox, Stamp},
@@ -186,7 +186,7 @@ fn a_late_alert_is_not_repeated_by_a_restart_though_a_tick_was_left_out_of_the_j
     home.configure(&config);
     wait_until(|| home.log().contains("read the config again"));
     leave(&home, 300, "api StopFailure");
-    client::ask_running::<View>(&home.paths, &Request::View { events: false }, TIMEOUT).unwrap();
+    client::ask_running(&home.paths, &request::View { events: false }, TIMEOUT).unwrap();
     expect_fired(&home, &["api"]);
     daemon.kill();
     leave(&home, 200, "web StopFailure");
@@ -239,7 +239,7 @@ fn a_tick_that_only_the_plans_usage_asks_for_is_not_journalled() {
     let _daemon = home.start_daemon(&[]);
     report_usage(&home, 50, clock::now().seconds() + 2);
     let limits = || {
-        let view: View = client::ask_running(&home.paths, &Request::View { events: false }, TIMEOUT).unwrap();
+        let view: View = client::ask_running(&home.paths, &request::View { events: false }, TIMEOUT).unwrap();
         view.usage.current().map_or(0, |account| account.limits.len())
     };
     // Only a tick takes an expired limit out of the view.

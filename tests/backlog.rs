@@ -8,10 +8,7 @@ use andon::{
     agents,
     daemon::restore,
     host::{
-        ipc::{
-            client,
-            wire::{Receipt, Request},
-        },
+        ipc::{client, request},
         os, scenario,
         store::inbox::{Inbox, Stamp},
     },
@@ -75,8 +72,8 @@ fn fill_inbox(home: &Home, first: Stamp, count: i64) -> Stamp {
 }
 
 fn deliver(home: &Home, stamp: Stamp, action: &str) {
-    let request = Request::Event(stamp, input(action));
-    client::ask_running::<Receipt>(&home.paths, &request, crate::home::TIMEOUT).unwrap();
+    let request = request::Event(stamp, input(action));
+    client::ask_running(&home.paths, &request, crate::home::TIMEOUT).unwrap();
 }
 
 #[test]

@@ -5,7 +5,7 @@ use andon::{
     agents,
     host::{
         clock,
-        ipc::wire::{self, Build, Envelope, Request},
+        ipc::{request, wire::Build},
         os, scenario,
         store::{
             inbox::{Inbox, Stamp},
@@ -313,9 +313,9 @@ fn a_foreground_daemon_takes_over_from_one_started_on_demand_but_not_from_anothe
 }
 
 /// Speaks to the daemon as a binary whose version is `major`.
-fn say_as(home: &Home, major: u64, request: Request) -> Value {
+fn say_as(home: &Home, major: u64, request: impl request::Request) -> Value {
     let mut connection = os::channel::connect(&home.paths.state_dir, TIMEOUT).unwrap();
-    connection.write_all(&wire::line(&Envelope { build: Build([major, 0, 0, 0]), boxed: false, request })).unwrap();
+    connection.write_all(&request.line(Build([major, 0, 0, 0]), false)).unwrap();
     serde_json::from_str(&BufReader::new(connection).lines().next().unwrap().unwrap()).unwrap()
 }
 
@@ -331,11 +331,11 @@ fn a_build_is_its_version_and_nothing_else() {
 #[test]
 fn a_newer_binary_replaces_an_older_daemon_and_never_the_reverse() {
     let home = Home::new();
-    let take_over = |major, foreground| say_as(&home, major, Request::Yield { foreground, program: ANDON.into() });
+    let take_over = |major, foreground| say_as(&home, major, request::Yield { foreground, program: ANDON.into() });
     home.expect(&[]);
     assert!(take_over(0, true)["Err"].to_string().contains("a newer andon"));
-    assert!(say_as(&home, 0, Request::View { events: false })["Ok"].is_object());
-    assert_eq!(say_as(&home, 99, Request::View { events: false })["Err"], "outdated");
+    assert!(say_as(&home, 0, request::View { events: false })["Ok"].is_object());
+    assert_eq!(say_as(&home, 99, request::View { events: false })["Err"], "outdated");
     take_over(99, false);
     wait_for(|| home.daemon(), Option::is_none);
 

@@ -10,7 +10,8 @@ use andon::{
         },
     },
     base::time::Millis,
-    host::{clock, ipc::client},
+    daemon::restore,
+    host::clock,
     model::{
         alert::Trigger,
         input::Input,
@@ -246,10 +247,10 @@ fn the_daemon_follows_the_database_with_the_users_own_phrases_and_times() {
     home.expect(&["Claude Desktop waiting_permission"]);
 
     database.run("ALTER TABLE Notification RENAME TO Note");
-    let view = wait_for(|| client::view(&home.paths, false), |view| !view.problems.is_empty());
-    assert!(view.problems[0].ends_with("no such table: Notification") && view.sessions[0].needs_you);
+    let view = wait_for(|| restore::view(&home.paths, false), |view| !view.problems.is_empty());
+    assert!(view.problems[0].to_string().ends_with("no such table: Notification") && view.sessions[0].needs_you);
     database.run("ALTER TABLE Note RENAME TO Notification");
-    wait_for(|| client::view(&home.paths, false), |view| view.problems.is_empty());
+    wait_for(|| restore::view(&home.paths, false), |view| view.problems.is_empty());
 
     home.configure(&config);
     home.expect(&[]);

@@ -3,10 +3,7 @@
 
 use andon::host::{
     clock,
-    ipc::{
-        client,
-        wire::{About, Request},
-    },
+    ipc::{client, request, wire::About},
     os::{self, dirs},
     paths::Paths,
     store::journal,
@@ -164,7 +161,7 @@ impl Home {
 
     /// The daemon that is running, if any. Starts none.
     pub fn daemon(&self) -> Option<About> {
-        client::ask_running(&self.paths, &Request::About, TIMEOUT).ok()
+        client::ask_running(&self.paths, &request::About, TIMEOUT).ok()
     }
 
     /// Runs `andon daemon` with `arguments` in the foreground, and waits until it answers.
@@ -176,7 +173,7 @@ impl Home {
 
     pub fn stop_daemon(&self) {
         while let Some(process) = self.daemon().and_then(|about| os::process::identify(about.pid)) {
-            client::ask_running::<()>(&self.paths, &Request::Quit, TIMEOUT).ok();
+            client::ask_running(&self.paths, &request::Quit, TIMEOUT).ok();
             wait_until(|| !os::process::is_alive(process));
         }
     }
@@ -185,7 +182,7 @@ impl Home {
 impl Drop for Home {
     fn drop(&mut self) {
         // A daemon that is only now starting leaves by itself once its directory has gone.
-        client::ask_running::<()>(&self.paths, &Request::Quit, Duration::from_secs(1)).ok();
+        client::ask_running(&self.paths, &request::Quit, Duration::from_secs(1)).ok();
         // It may add a file meanwhile, which the temporary directory's own removal then takes.
         fs::remove_dir_all(&self.paths.state_dir).ok();
     }

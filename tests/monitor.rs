@@ -358,7 +358,7 @@ fn a_sleep_is_no_work_and_runs_out_no_timeout_but_a_wait_lasts_through_it() {
     let slept = Duration::from_hours(8);
     let woke = START + Duration::from_secs(20) + slept;
     let effects = monitor.handle(woke, &Input::Slept(slept));
-    let owed = |effect: &Effect| matches!(effect, Effect::Alert(alert) if monitor.owes(alert, monitor.trigger_of(alert).unwrap(), woke));
+    let owed = |effect: &Effect| matches!(effect, Effect::Alert(alert) if monitor.debts().owes(alert, monitor.debts().trigger_of(alert).unwrap(), woke));
     assert_eq!(effects.iter().filter(|effect| owed(effect)).count(), 2);
     let view = monitor.view();
     assert_eq!(view.session("busy").unwrap().work_time(woke), Duration::from_secs(20));

@@ -6,7 +6,7 @@ use andon::{
     daemon,
     host::{
         self,
-        ipc::{client, wire::Request},
+        ipc::{client, request},
         panics,
     },
 };
@@ -17,7 +17,7 @@ const IN_CHILD: &str = "RUN_A_DAEMON_THAT_PANICS";
 fn run_a_daemon_that_panics() {
     let paths = || andon::agents::paths().unwrap();
     thread::spawn(move || daemon::run(paths(), daemon::Options::default()));
-    wait_until(|| client::ask_running::<serde_json::Value>(&paths(), &Request::About, Duration::from_secs(1)).is_ok());
+    wait_until(|| client::ask_running(&paths(), &request::About, Duration::from_secs(1)).is_ok());
     host::runtime().unwrap().block_on(async { tokio::spawn(async { panic!("in a task") }).await.unwrap_err() });
     thread::spawn(|| panic!("in a thread")).join().unwrap_err();
     panic!("for good, with API_TOKEN=hunter2hunter2");

@@ -14,7 +14,7 @@ use andon::{
     base::{text::Text, time::Millis},
     host::{
         clock,
-        ipc::{client::ask_running, wire::Request},
+        ipc::{client::ask_running, request},
     },
     model::{
         hiding::Hider,
@@ -117,7 +117,7 @@ fn every_output_under(config: &str, home: &Home, name: &str, text: &str) -> Vec<
     for key in ["/order", "/sessions/0/key", "/summary/next", "/summary/most_urgent"] {
         page.pointer_mut(key).unwrap().take();
     }
-    let view = ask_running(&home.paths, &Request::View { events: true }, TIMEOUT).unwrap();
+    let view = ask_running(&home.paths, &request::View { events: true }, TIMEOUT).unwrap();
     let others = [
         ("the dashboard", strings(&page)),
         ("the terminal view", terminal_view::text(&terminal_view::frame(view, clock::now(), (200, 40)))),

@@ -71,7 +71,11 @@ fn wide_characters_keep_the_columns_in_line() {
 fn a_long_command_and_a_long_warning_can_be_read_to_their_ends() {
     let (command, advice) = ("x".repeat(140) + " --force", "something is wrong, ".repeat(6) + "so mend it");
     let (monitor, now) = played(&format!("0s hook api PermissionRequest Bash text=\"{command}\""), 1);
-    let screen = text(&frame(View { problems: vec![advice.into()], ..monitor.view() }, now, (60, 20)));
+    let screen = text(&frame(
+        View { problems: vec![andon::model::problem::Problem::Config(advice.into())], ..monitor.view() },
+        now,
+        (60, 20),
+    ));
     assert!(screen.contains("x --force\n") && screen.contains("mend it\n"), "{screen}");
 }
 
@@ -120,7 +124,7 @@ mod in_tmux {
         tmux::Tmux,
     };
     use andon::host::{
-        ipc::{client::ask_running, wire::Request},
+        ipc::{client::ask_running, request},
         paths::Paths,
     };
     use rustix::process::{Pid, Signal, kill_process};
@@ -251,7 +255,7 @@ mod in_tmux {
         desk.expect(&["andon demo"]);
         let mut states = std::fs::read_dir(&scratch).unwrap().map(|entry| entry.unwrap().path().join("state"));
         let demo = Paths { state_dir: states.find(|state| state.exists()).unwrap(), ..home.paths.clone() };
-        ask_running::<()>(&demo, &Request::Quit, TIMEOUT).unwrap();
+        ask_running(&demo, &request::Quit, TIMEOUT).unwrap();
         desk.expect(&["Not live"]);
         assert!(!home.paths.state_dir.exists());
     }

@@ -2,8 +2,9 @@
 
 use super::print::{self, Format};
 use crate::{
+    daemon::restore,
     host::{
-        ipc::{client, wire::Request},
+        ipc::{client, request},
         outputs::json,
         paths::Paths,
         sources::panes,
@@ -58,7 +59,7 @@ pub struct DeleteArgs {
 }
 
 pub fn reconcile(paths: &Paths, args: &ReconcileArgs) -> anyhow::Result<()> {
-    let deleted = drop_closed_panes(paths, &client::ask(paths, &Request::View { events: false })?)?;
+    let deleted = drop_closed_panes(paths, &client::ask(paths, &request::View { events: false })?)?;
     Ok(print::out(&match args.format {
         Format::Json => json::pretty(&serde_json::json!({ "deleted": deleted })),
         Format::Text if deleted.is_empty() => "No stale sessions found\n".into(),
@@ -68,7 +69,7 @@ pub fn reconcile(paths: &Paths, args: &ReconcileArgs) -> anyhow::Result<()> {
 
 /// Returns the ids of the sessions that went.
 pub fn drop_closed_panes(paths: &Paths, view: &View) -> anyhow::Result<Vec<String>> {
-    Ok(panes::closed(view).map(|closed| client::ask(paths, &Request::Edit(closed))).transpose()?.unwrap_or_default())
+    Ok(panes::closed(view).map(|closed| client::ask(paths, &request::Edit(closed))).transpose()?.unwrap_or_default())
 }
 
 pub fn update(paths: &Paths, args: UpdateArgs) -> anyhow::Result<()> {
@@ -87,16 +88,16 @@ pub fn update(paths: &Paths, args: UpdateArgs) -> anyhow::Result<()> {
     });
     let name = args.session_name.as_deref().filter(|name| !name.is_empty()).map(display);
     let update = Update { session: args.session_id, cwd: args.cwd, state, name, pane };
-    client::ask::<Vec<String>>(paths, &Request::Edit(Input::Update(update)))?;
+    client::ask(paths, &request::Edit(Input::Update(update)))?;
     Ok(())
 }
 
 pub fn delete(paths: &Paths, args: DeleteArgs) -> anyhow::Result<()> {
-    let ended: Vec<String> = client::ask(paths, &Request::Edit(Input::Delete(args.session_id.clone())))?;
+    let ended: Vec<String> = client::ask(paths, &request::Edit(Input::Delete(args.session_id.clone())))?;
     if ended.contains(&args.session_id) {
         return Ok(());
     }
-    let view = client::view(paths, false);
+    let view = restore::view(paths, false);
     let shown = view.sessions.iter().find(|session| [&session.id, &session.key].contains(&&args.session_id));
     match shown.map(|session| (session.title(), &session.host, session.lost)) {
         Some((title, Some(host), false)) => bail!("{title} is on {host}; run `andon delete` there"),

@@ -4,9 +4,9 @@ use super::print;
 use crate::{
     agents::claude_desktop::rules as desktop,
     base::{format, time::Millis},
+    daemon::restore,
     host::{
         clock,
-        ipc::client,
         outputs::{evidence, table},
         paths::Paths,
         scenario,
@@ -39,7 +39,7 @@ pub struct Args {
 }
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    let view = client::view(paths, false);
+    let view = restore::view(paths, false);
     let session = match &args.session {
         Some(name) => print::one_named(&view, name)?,
         None => view.sessions.first().context("no session is active")?,

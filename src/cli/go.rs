@@ -1,7 +1,10 @@
 //! `andon next` and `andon focus`.
 
 use super::print;
-use crate::host::{ipc::client, outputs::jump, paths::Paths};
+use crate::{
+    daemon::restore,
+    host::{outputs::jump, paths::Paths},
+};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -10,7 +13,7 @@ pub struct Args {
 }
 
 pub fn next(paths: &Paths) -> anyhow::Result<()> {
-    let view = client::view(paths, false);
+    let view = restore::view(paths, false);
     let Some(session) = view.next() else {
         // On standard error, since tmux would cover the pane with anything that a key binding prints.
         print::aside("Nothing needs you");
@@ -20,5 +23,5 @@ pub fn next(paths: &Paths) -> anyhow::Result<()> {
 }
 
 pub fn focus(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    jump::from_command(paths, print::one_named(&client::view(paths, false), &args.name)?)
+    jump::from_command(paths, print::one_named(&restore::view(paths, false), &args.name)?)
 }

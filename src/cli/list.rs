@@ -4,11 +4,13 @@ use super::{
     edit,
     print::{self, Format},
 };
-use crate::host::{
-    clock,
-    ipc::client,
-    outputs::{json, table},
-    paths::Paths,
+use crate::{
+    daemon::restore,
+    host::{
+        clock,
+        outputs::{json, table},
+        paths::Paths,
+    },
 };
 use clap::ColorChoice;
 
@@ -26,9 +28,9 @@ pub struct Args {
 }
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    let mut view = client::view(paths, false);
+    let mut view = restore::view(paths, false);
     if !args.no_reconcile && edit::drop_closed_panes(paths, &view).is_ok_and(|dropped| !dropped.is_empty()) {
-        view = client::view(paths, false);
+        view = restore::view(paths, false);
     }
     print::problems(&view);
     let now = clock::now();

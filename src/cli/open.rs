@@ -2,10 +2,7 @@
 
 use super::print;
 use crate::host::{
-    ipc::{
-        client,
-        wire::{About, Request},
-    },
+    ipc::{client, request},
     log, os,
     paths::Paths,
 };
@@ -29,7 +26,7 @@ pub fn dashboard(paths: &Paths) -> anyhow::Result<String> {
 }
 
 pub fn address(paths: &Paths) -> anyhow::Result<String> {
-    let port = client::ask::<About>(paths, &Request::About)?.http_port;
+    let port = client::ask(paths, &request::About)?.http_port;
     let port = port.with_context(|| format!("the daemon has no HTTP port; {} says why", log::path(paths).display()))?;
     Ok(format!("http://localhost:{port}/"))
 }

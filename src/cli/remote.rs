@@ -6,10 +6,7 @@ use crate::{
     host::{
         self,
         config::{Remote, Route, remote_edit},
-        ipc::{
-            client,
-            wire::{About, Request},
-        },
+        ipc::{client, request},
         outputs::{json, table},
         paths::Paths,
         setup::document::Document,
@@ -89,7 +86,7 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
     }
     file.replace(&text)?;
     // It is the daemon that follows the link. If it can't start, the next command says why.
-    client::ask::<About>(paths, &Request::About).ok();
+    client::ask(paths, &request::About).ok();
     Ok(print::out(&format!("Added {} to {}\n", remote.name, file.path.display()))?)
 }
 

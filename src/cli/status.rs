@@ -2,6 +2,7 @@
 
 use super::print;
 use crate::{
+    daemon::restore,
     host::{
         clock,
         ipc::client::{self, Failure},
@@ -49,12 +50,12 @@ enum Format {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if !args.follow {
-        return Ok(print::out(&line(Ok(&client::view(paths, false)), args.format))?);
+        return Ok(print::out(&line(Ok(&restore::view(paths, false)), args.format))?);
     }
     // A bar that quits may leave us running, and we would go on restarting the daemon for nobody.
     os::stdout::exit_with_reader();
     let mut last = None;
-    Err(client::follow(paths, |view| {
+    Err(client::follow(paths, restore::folded_view, |view| {
         let line = line(view, args.format);
         if last.as_ref() == Some(&line) { None } else { print::out(last.insert(line)).err() }
     })

@@ -6,7 +6,7 @@ use crate::{
         config::parse_duration,
         ipc::{
             client::{self, Watch},
-            wire::{About, Request},
+            request,
         },
         paths::Paths,
         sources::remotes::READER_GREETING,
@@ -54,7 +54,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     start(Box::new(move || {
         thread::sleep(heartbeat);
         // A beat vouches for the sessions, which only the daemon can do.
-        let alive = client::ask_running::<About>(&paths, &Request::About, DAEMON_TIMEOUT).is_ok();
+        let alive = client::ask_running(&paths, &request::About, DAEMON_TIMEOUT).is_ok();
         send(&encoder, |encoder| alive.then(|| encoder.beat(clock::now())))
     }));
     thread::spawn(move || reader_hangs_up().then(|| end.send(Ok(())).ok()));

@@ -2,6 +2,7 @@
 
 use super::print;
 use crate::{
+    daemon::restore,
     host::{
         config::parse_duration,
         ipc::client::{self, Watch},
@@ -48,7 +49,9 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 fn follow(paths: &Paths, session: &SessionView, args: &Args) -> anyhow::Result<&'static str> {
     let (sender, outcome) = mpsc::channel();
     let (paths, key, goals) = (paths.clone(), session.key.clone(), args.until.clone());
-    thread::spawn(move || sender.send(client::follow(&paths, |view| reached(view.ok()?.session(&key), &goals))));
+    thread::spawn(move || {
+        sender.send(client::follow(&paths, restore::folded_view, |view| reached(view.ok()?.session(&key), &goals)))
+    });
     outcome.recv_timeout(args.timeout.unwrap_or(Duration::MAX)).ok().context("timed out")?
 }
 

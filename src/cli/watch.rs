@@ -34,7 +34,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 /// Piped, or in a terminal that can't move its cursor, it prints the list.
 pub fn show(paths: &Paths, screen: Screen) -> anyhow::Result<()> {
     if io::stdout().is_terminal() && !env::var("TERM").is_ok_and(|term| term == "dumb") {
-        terminal_view::run(paths, screen)
+        terminal_view::run(paths, crate::daemon::restore::folded_view, screen)
     } else {
         list::run(paths, &list::Args::default())
     }

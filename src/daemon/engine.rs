@@ -18,6 +18,7 @@ use crate::{
         hiding::Hider,
         input::Input,
         monitor::{Effect, Monitor},
+        problem::Problem,
         settings::Settings,
     },
 };
@@ -236,7 +237,8 @@ impl Engine {
         self.failure.as_ref().map_or(self.expire_at, |(_, retry_at)| *retry_at)
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = Text> {
-        set_aside::notices(&self.paths).into_iter().chain(self.failure.as_ref().map(|(failure, _)| failure.clone()))
+    pub fn problems(&self) -> impl Iterator<Item = Problem> {
+        let failure = self.failure.as_ref().map(|(failure, _)| Problem::Other(failure.clone()));
+        set_aside::notices(&self.paths).into_iter().map(Problem::SetAside).chain(failure)
     }
 }

@@ -1,17 +1,18 @@
 //! The loop that owns the monitor. Each turn takes what has come in, shows the result, and then
 //! writes the journal before it confirms anything or fires an alert.
 
-use super::{Options, engine::Engine, lock::Lock, succession::Departure, watchers::Watchers};
+use super::{engine::Engine, lock::Lock, succession::Departure, watchers::Watchers};
 use crate::{
+    base::text::Text,
     host::{
         clock,
         config::Config,
-        ipc::handle::{Daemon, Handled, Message},
+        ipc::handle::{Handle, Handled, Message},
         log, os,
         outputs::alerts::Alerts,
         paths::Paths,
     },
-    model::{input::Input, view::View},
+    model::{input::Input, problem::Problem, usage::News, view::View, vitals::Vitals},
 };
 use jiff::tz::TimeZone;
 use std::{sync::Arc, time::Duration};
@@ -42,13 +43,23 @@ const BURST_REST: Duration = Duration::from_millis(4);
 /// never pays for that. A redraw does not count, since idle sessions ask for them on a timer.
 const TIDY_AFTER: Duration = Duration::from_secs(2);
 
+/// What only the daemon's own parts may ask of the loop.
+pub enum Order {
+    Configure(Box<Config>),
+    Leave(Departure),
+}
+
+pub type Orders = mpsc::UnboundedSender<Order>;
+
 pub struct MainLoop<'a> {
     lock: &'a Lock,
     engine: Engine,
     watchers: Watchers,
     alerts: Alerts,
     messages: mpsc::Receiver<Message>,
+    orders: mpsc::UnboundedReceiver<Order>,
     config: watch::Sender<Arc<Config>>,
+    usage_read: watch::Sender<()>,
     views: watch::Sender<Arc<View>>,
     /// The engine's generation in the published view.
     published: u64,
@@ -60,22 +71,23 @@ pub struct MainLoop<'a> {
 
 impl<'a> MainLoop<'a> {
     /// Returns with the state up to date, so that the first answer is already true.
-    pub fn start(paths: Paths, options: Options, lock: &'a Lock) -> anyhow::Result<(Daemon, Self)> {
+    pub fn start(
+        paths: Paths,
+        orders: mpsc::UnboundedReceiver<Order>,
+        lock: &'a Lock,
+    ) -> anyhow::Result<(Handle, Self)> {
         let config = crate::agents::config(&paths);
         config.problems.iter().for_each(log::line);
-        let (paths, options) = (Arc::new(paths), Arc::new(options));
+        let (paths, usage_read) = (Arc::new(paths), watch::Sender::default());
         let mut engine = Engine::open(paths.clone(), &config.settings())?;
         let (sender, messages) = mpsc::channel(QUEUE);
         let config = watch::Sender::new(Arc::new(config));
-        let daemon = Daemon {
+        let daemon = Handle {
             paths,
-            options,
             started_at: clock::now(),
             config: config.subscribe(),
-            http_port: watch::Sender::default(),
-            boards: Default::default(),
             messages: sender,
-            usage_read: Arc::default(),
+            usage_read: usage_read.subscribe(),
         };
         let main_loop = Self {
             watchers: Watchers::start(daemon.clone(), &mut engine),
@@ -83,6 +95,8 @@ impl<'a> MainLoop<'a> {
             engine,
             alerts: Alerts::default(),
             messages,
+            orders,
+            usage_read,
             config,
             views: watch::Sender::default(),
             published: 0,
@@ -107,7 +121,14 @@ impl<'a> MainLoop<'a> {
                 return departure;
             }
             let alarm = alarm(self.next_wake(), &self.engine);
+            let mut order = None;
             let changed = tokio::select! {
+                Some(given) = self.orders.recv() => {
+                    // What was sent before the order is handled before it.
+                    batch.extend(std::iter::from_fn(|| self.messages.try_recv().ok()));
+                    order = Some(given);
+                    None
+                }
                 _ = self.messages.recv_many(&mut batch, QUEUE) => None,
                 changed = self.watchers.files_changed() => Some(changed),
                 () = self.alerts.slot_freed() => None,
@@ -115,15 +136,18 @@ impl<'a> MainLoop<'a> {
             };
             // What a hook could not deliver is older than anything that comes after it.
             self.watchers.catch_up(&mut self.engine);
-            let has_work = batch.iter().any(|message| !matches!(message, Message::Redraw(..)));
-            if has_work || changed.is_some() || self.engine.next_commit() <= Instant::now() {
+            let has_work = batch.iter().any(|message| !matches!(message, Message::StatusLine(..)));
+            if has_work || order.is_some() || changed.is_some() || self.engine.next_commit() <= Instant::now() {
                 self.tidy_at = Some(Instant::now() + TIDY_AFTER);
             }
             if let Some(changed) = changed {
                 self.watchers.read_files(changed, &mut self.engine);
             }
-            for message in batch.drain(..) {
-                departure = self.take(message).or(departure);
+            batch.drain(..).for_each(|message| self.take(message));
+            match order {
+                Some(Order::Configure(config)) => self.configure(*config),
+                Some(Order::Leave(how)) => departure = Some(how),
+                None => {}
             }
             self.meet_deadlines();
             self.watchers.look_for_clues(&mut self.engine);
@@ -148,18 +172,17 @@ impl<'a> MainLoop<'a> {
         }
     }
 
-    fn take(&mut self, message: Message) -> Option<Departure> {
+    fn take(&mut self, message: Message) {
         match message {
             Message::Input { stamp, input, done } => {
+                if matches!(&*input, Input::Usage { news, .. } if matches!(**news, News::Cache(_))) {
+                    self.usage_read.send_replace(());
+                }
                 let ended = self.watchers.take(stamp, *input, &mut self.engine);
                 self.senders.extend(done.map(|done| (done, ended)));
             }
-            Message::Ask(question) => question(self.engine.monitor()),
-            Message::Redraw(status, answer) => {
-                let monitor = self.engine.monitor();
-                let is_repeat = !monitor.is_news(&Input::Vitals(status.clone()));
-                answer.send(is_repeat.then(|| monitor.status_line(&status, &TimeZone::system()))).ok();
-            }
+            Message::StatusLine(vitals, answer) => drop(answer.send(self.status_line(vitals))),
+            Message::Question(question) => question.answer(self.engine.monitor()),
             Message::View(answer) => {
                 self.meet_deadlines();
                 answer.send(self.view()).ok();
@@ -169,10 +192,18 @@ impl<'a> MainLoop<'a> {
                 self.send_view();
                 answer.send(self.views.subscribe()).ok();
             }
-            Message::Configure(config) => self.configure(*config),
-            Message::Leave(departure) => return Some(departure),
         }
-        None
+    }
+
+    fn status_line(&mut self, mut vitals: Vitals) -> Text {
+        vitals.account = vitals.account.or_else(|| self.engine.monitor().account_of(&vitals.session).map(String::from));
+        let input = Input::Vitals(vitals.clone());
+        if self.engine.monitor().is_news(&input) {
+            self.watchers.take(None, input, &mut self.engine);
+            self.usage_read.send_replace(());
+            self.tidy_at = Some(Instant::now() + TIDY_AFTER);
+        }
+        self.engine.monitor().status_line(&vitals, &TimeZone::system())
     }
 
     fn configure(&mut self, config: Config) {
@@ -192,7 +223,8 @@ impl<'a> MainLoop<'a> {
 
     fn view(&self) -> View {
         let mut view = self.engine.monitor().view();
-        view.problems.splice(..0, self.config.borrow().problems.iter().cloned().chain(self.engine.problems()));
+        let config = self.config.borrow();
+        view.problems.splice(..0, config.problems.iter().cloned().map(Problem::Config).chain(self.engine.problems()));
         view
     }
 
@@ -231,7 +263,7 @@ impl<'a> MainLoop<'a> {
         for (sender, ended) in self.senders.drain(..) {
             sender.send(Handled { journalled, ended }).ok();
         }
-        self.alerts.fire(alerts, &self.config.borrow(), self.engine.monitor());
+        self.alerts.fire(alerts, &self.config.borrow(), self.engine.monitor().debts());
         None
     }
 }

@@ -11,7 +11,10 @@ mod socket;
 pub mod succession;
 mod watchers;
 
-pub use crate::host::ipc::handle::{Daemon, Gone};
+use crate::host::ipc::handle::{Gone, Handle};
+use boards::Boards;
+use std::sync::Arc;
+use tokio::sync::mpsc;
 
 use crate::{
     agents::{claude::host::usage, claude_desktop::notifications},
@@ -71,27 +74,31 @@ async fn serve(paths: Paths, options: Options, lock: &Lock) -> anyhow::Result<De
     // Bound first, so that hooks queue here while the journal is read.
     let listener = os::channel::Listener::bind(&paths.state_dir).context("can't listen for hooks")?;
     log::line(format_args!("started andon {} as pid {}", Build::OWN, std::process::id()));
-    let (daemon, main_loop) = main_loop::MainLoop::start(paths, options, lock)?;
+    let (orders, ordered) = mpsc::unbounded_channel();
+    let (daemon, main_loop) = main_loop::MainLoop::start(paths, ordered, lock)?;
+    let boards = Boards::new(daemon.clone(), &options.ports);
+    let http_port = crate::host::http::start(daemon.clone(), boards.clone()).await;
 
-    crate::host::http::start(daemon.clone()).await;
-    tokio::spawn(socket::serve(listener, daemon.clone()));
-    tokio::spawn(reload::on_save(daemon.clone()));
-    tokio::spawn(boards::follow_config(daemon.clone()));
+    tokio::spawn(succession::leave_when_asked(options.leave_with, orders.clone()));
+    tokio::spawn(reload::on_save(daemon.paths.clone(), orders.clone()));
+    tokio::spawn(boards::follow_config(boards.clone()));
+    tokio::spawn(
+        Arc::new(socket::Server { daemon: daemon.clone(), options, boards, http_port, orders }).serve(listener),
+    );
     tokio::spawn(remotes::follow_all(daemon.clone()));
     tokio::spawn(notifications::follow(daemon.clone()));
     tokio::spawn(usage::keep_up(daemon.clone()));
     tokio::spawn(reconcile(daemon.clone()));
-    tokio::spawn(succession::leave_when_asked(daemon.clone()));
     Ok(tokio::select! {
         departure = main_loop.run() => departure,
         () = lock.orphaned(&daemon.paths) => Departure::Exit,
     })
 }
 
-async fn reconcile(daemon: Daemon) -> Result<(), Gone> {
+async fn reconcile(daemon: Handle) -> Result<(), Gone> {
     loop {
         tokio::time::sleep(RECONCILE_INTERVAL).await;
-        if daemon.ask(|monitor| monitor.depends_on_panes()).await? {
+        if daemon.depends_on_panes().await? {
             let view = daemon.view().await?;
             if let Ok(Some(input)) = tokio::task::spawn_blocking(move || panes::closed(&view)).await {
                 daemon.send(input).await?;

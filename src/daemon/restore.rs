@@ -3,13 +3,30 @@
 use crate::{
     agents::claude::host::session_files,
     host::{
-        clock, os,
+        clock,
+        ipc::client::{self, Failure},
+        os,
         paths::Paths,
         sources::{pids, projects},
         store::{inbox::Inbox, journal::Journal},
     },
-    model::{input::Input, monitor::Monitor},
+    model::{input::Input, monitor::Monitor, problem::Problem, view::View},
 };
+
+/// The present view: the daemon's, or failing that, one folded from the journal here.
+pub fn view(paths: &Paths, events: bool) -> View {
+    client::view(paths, events).unwrap_or_else(|failure| {
+        let mut view = folded_view(paths);
+        if !matches!(failure, Failure::Uninstalled) {
+            view.problems.push(Problem::Other(failure.to_string().into()));
+        }
+        view
+    })
+}
+
+pub fn folded_view(paths: &Paths) -> View {
+    fold(paths).view()
+}
 
 /// Writes nothing and fires no effect. A source that can't be read is left out.
 pub fn fold(paths: &Paths) -> Monitor {

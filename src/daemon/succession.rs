@@ -1,12 +1,16 @@
 //! Which daemon runs. A lock file keeps it to one; a newer binary replaces an older daemon, a better placed
 //! daemon a worse, and a foreground daemon one that was started on demand.
 
-use super::{Options, lock::Lock};
+use super::{
+    Options,
+    lock::Lock,
+    main_loop::{Order, Orders},
+};
 use crate::host::{
     ipc::{
         client::{self, Failure},
-        handle::{Daemon, Gone, Message},
-        wire::{Build, Refusal, Request},
+        request,
+        wire::{Build, Refusal},
     },
     log,
     machine::claim::Claim,
@@ -51,13 +55,13 @@ impl Departure {
 pub fn claim(paths: &Paths, options: &Options) -> anyhow::Result<Option<Lock>> {
     let lock = Lock::open(paths)?;
     ensure!(Claim::stake(&paths.state_dir), "another machine has just taken {}; try again", paths.state_dir.display());
-    let request = Request::Yield { foreground: !options.on_demand, program: client::own_program()? };
+    let request = request::Yield { foreground: !options.on_demand, program: client::own_program()? };
     let began = Instant::now();
     while began.elapsed() < TIMEOUT {
         if lock.try_take()? {
             return Ok(Some(lock));
         }
-        match client::ask_running::<()>(paths, &request, TIMEOUT) {
+        match client::ask_running(paths, &request, TIMEOUT) {
             // It is leaving, has only just started, or has lost its socket.
             Ok(()) | Err(Failure::Absent) => {
                 lock.knock();
@@ -115,15 +119,15 @@ pub fn answer(
 }
 
 /// Leaves on a signal, or with its demo.
-pub async fn leave_when_asked(daemon: Daemon) -> Result<(), Gone> {
+pub async fn leave_when_asked(demo: Option<u32>, orders: Orders) {
     let demo_ended = async {
-        if let Some(demo) = daemon.options.leave_with.and_then(os::process::identify) {
+        if let Some(demo) = demo.and_then(os::process::identify) {
             os::process::exited(demo).await;
         }
     };
     tokio::select! {
         () = os::spawn::termination() => {}
-        () = demo_ended, if daemon.options.leave_with.is_some() => {}
+        () = demo_ended, if demo.is_some() => {}
     }
-    daemon.post(Message::Leave(Departure::Exit)).await
+    orders.send(Order::Leave(Departure::Exit)).ok();
 }

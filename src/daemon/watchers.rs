@@ -8,7 +8,7 @@ use crate::{
     },
     host::{
         clock,
-        ipc::handle::{Daemon, Message},
+        ipc::handle::{Handle, Message},
         log,
         machine::claim::Claim,
         os,
@@ -35,7 +35,7 @@ const NEW_PROJECT_TIMEOUT: Duration = Duration::from_millis(250);
 const KNOWN_PROJECT_TIMEOUT: Duration = Duration::from_millis(20);
 
 pub struct Watchers {
-    daemon: Daemon,
+    daemon: Handle,
     folders: Folders,
     accounts: Vec<PathBuf>,
     relinked: Relinked,
@@ -56,7 +56,7 @@ struct Touched {
 
 impl Watchers {
     /// Catches up with all that happened while no daemon ran.
-    pub fn start(daemon: Daemon, engine: &mut Engine) -> Self {
+    pub fn start(daemon: Handle, engine: &mut Engine) -> Self {
         let (to_watch, processes) = mpsc::unbounded_channel();
         tokio::spawn(await_exits(processes, daemon.clone()));
         let mut watchers = Self {
@@ -225,7 +225,7 @@ impl Watchers {
 }
 
 /// Watches begin one at a time, so that a restart's many hold up no caller. Each process is queued only once.
-async fn await_exits(mut processes: mpsc::UnboundedReceiver<Process>, daemon: Daemon) {
+async fn await_exits(mut processes: mpsc::UnboundedReceiver<Process>, daemon: Handle) {
     while let Some(process) = processes.recv().await {
         let daemon = daemon.clone();
         tokio::spawn(async move {

@@ -9,6 +9,7 @@ pub mod json;
 pub mod monitor;
 pub mod names;
 pub mod pane;
+pub mod problem;
 pub mod process;
 pub mod remote;
 pub mod secrets;

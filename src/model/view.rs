@@ -1,6 +1,6 @@
 //! What every surface draws. Nothing here is left for a surface to work out but the ticking of clocks.
 
-use super::{event::Fields, pane::Pane, state::State, usage::UsageView};
+use super::{event::Fields, pane::Pane, problem::Problem, state::State, usage::UsageView};
 use crate::base::{text::Text, time::Millis};
 pub use crate::device::protocol::Attention;
 use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
@@ -15,7 +15,7 @@ pub struct View {
     /// This machine's plan usage.
     pub usage: Arc<UsageView>,
     /// What the user should mend, such as a mistake in the config. The daemon fills this in.
-    pub problems: Vec<Text>,
+    pub problems: Vec<Problem>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -253,5 +253,5 @@ pub struct Change {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Arc<UsageView>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub problems: Option<Vec<Text>>,
+    pub problems: Option<Vec<Problem>>,
 }

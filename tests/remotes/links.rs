@@ -6,7 +6,8 @@ use super::{
 };
 use crate::home::{ANDON, Home, Running, wait_for, wait_until};
 use andon::{
-    host::{ipc::client, os, store::journal::Journal},
+    daemon::restore,
+    host::{os, store::journal::Journal},
     model::process::Process,
 };
 use serde_json::{Value, json};
@@ -38,7 +39,7 @@ fn expect_alerts(near: &Home, alerts: &[&str]) {
 }
 
 fn problems(near: &Home) -> String {
-    client::view(&near.paths, false).problems.iter().map(|problem| format!("{problem}\n")).collect()
+    restore::view(&near.paths, false).problems.iter().map(|problem| format!("{problem}\n")).collect()
 }
 
 #[test]

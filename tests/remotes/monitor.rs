@@ -272,7 +272,10 @@ fn a_lost_session_stands_still_has_no_say_and_goes_after_a_day() {
     let (view, session) = (pair.near.view(), pair.only());
     assert_eq!((session.lost, session.state, session.work_time(pair.now).as_secs()), (true, State::Running, 7));
     assert_eq!((view.most_urgent(), view.next()), (None, None));
-    assert_eq!(view.problems, ["box is out of reach: no route to host".into()]);
+    assert_eq!(
+        view.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
+        ["box is out of reach: no route to host"]
+    );
     pair.pass(24 * 3600);
     assert_eq!((pair.near.view().sessions, pair.told()), (vec![], vec![]));
     pair.news(News::Removed);

@@ -7,7 +7,7 @@ mod faults;
 use crate::home::{Client, Home, TIMEOUT, wait_for};
 use andon::{
     host::{
-        ipc::{client, wire::Request},
+        ipc::{client, request},
         store::journal,
     },
     model::view::View,
@@ -171,7 +171,7 @@ fn stress() {
     while_all_work(&sessions, || (0..KILLS / 2).for_each(|_| faults.kill_daemon()));
     let miscounted = || {
         let view: View =
-            client::ask_running(&home.paths, &Request::View { events: true }, TIMEOUT).unwrap_or_else(|_| {
+            client::ask_running(&home.paths, &request::View { events: true }, TIMEOUT).unwrap_or_else(|_| {
                 home.list();
                 View::default()
             });

@@ -4,7 +4,8 @@ use super::tree::{append, lines, response, with};
 use crate::home::{Client, Home, feed, wait_for};
 use andon::{
     base::time::Millis,
-    host::{clock, ipc::client},
+    daemon::restore,
+    host::clock,
     model::usage::{AccountView, moment, timestamp},
 };
 use jiff::tz::TimeZone;
@@ -29,7 +30,7 @@ pub fn usage(home: &Home, arguments: &[&str]) -> Value {
 
 /// What the daemon shows its surfaces, without the reading that `andon usage` would do itself.
 pub fn shown(home: &Home) -> AccountView {
-    client::view(&home.paths, false).usage.accounts.first().cloned().unwrap_or_default()
+    restore::view(&home.paths, false).usage.accounts.first().cloned().unwrap_or_default()
 }
 
 pub fn percents(account: &AccountView) -> Vec<f32> {

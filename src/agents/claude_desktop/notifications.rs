@@ -4,8 +4,11 @@
 use super::rules::{Desktop, Look, SESSION, Toast};
 use crate::{
     base::{text::Text, time::Millis},
-    daemon::{Daemon, Gone},
-    host::{clock, log, os},
+    host::{
+        clock,
+        ipc::handle::{Gone, Handle},
+        log, os,
+    },
     model::{input::Input, remote::News},
 };
 use rusqlite::{Connection, ErrorCode, OpenFlags, Row};
@@ -28,7 +31,7 @@ const QUERY: &str = "
 const PROGRAM_FOLDERS: [&str; 2] = [r"\windowsapps\claude_", r"\anthropicclaude\"];
 
 /// Looks while `desktop_notifications` is on, and otherwise only waits for the config to change.
-pub async fn follow(mut daemon: Daemon) -> Result<(), Gone> {
+pub async fn follow(mut daemon: Handle) -> Result<(), Gone> {
     let (mut followed, mut desktop, mut told) = (None, Desktop::default(), None);
     let trouble = |problem| Input::Trouble { source: SESSION.into(), problem };
     loop {

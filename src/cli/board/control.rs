@@ -3,9 +3,9 @@
 use super::{Which, trouble};
 use crate::{
     cli::print::{self, Format},
+    daemon::restore,
     device::protocol::{self, Command, Feature, Pairs, Reply, TAB5_LINE_LIMIT},
     host::{
-        ipc::client,
         outputs::{
             boards::{
                 self, Action, Delivery, Outcome, picture,
@@ -122,7 +122,7 @@ pub fn view(paths: &Paths, args: &ViewArgs) -> anyhow::Result<()> {
         Page::Usage => (protocol::View::Usage, "usage"),
         Page::Saver => (protocol::View::Saver, "saver"),
         Page::Detail => {
-            let view = client::view(paths, false);
+            let view = restore::view(paths, false);
             let named = args.session.as_ref().map(|name| print::one_named(&view, name)).transpose()?;
             let session = named.or(view.iter().next());
             (protocol::View::Detail(session.map(|session| picture::tile_id(&session.key))), "detail")

@@ -5,7 +5,7 @@ use crate::{
     compat::claude_monitor,
     host::{
         clock,
-        ipc::{client, wire::Request},
+        ipc::{client, request},
         paths::Paths,
         text_file,
     },
@@ -34,7 +34,7 @@ pub fn run(paths: &Paths, file: &Path) -> anyhow::Result<()> {
     samples.sort_by_key(|sample| sample.at);
     for samples in samples.chunks(SAMPLES_PER_REQUEST) {
         let (account, news) = (paths.account("").unwrap_or_default(), Box::new(News::History(samples.into())));
-        client::ask::<Vec<String>>(paths, &Request::Edit(Input::Usage { account, news }))?;
+        client::ask(paths, &request::Edit(Input::Usage { account, news }))?;
     }
     let (old, broken) = (readable - samples.len(), lines().count() - readable);
     Ok(print::out(&format!(

@@ -16,7 +16,7 @@ use crate::{
         config::Config,
         ipc::{
             client::{self, Failure},
-            wire::Request,
+            request,
         },
         os,
         paths::Paths,
@@ -24,6 +24,7 @@ use crate::{
     },
     model::{
         input::Input,
+        monitor::KnownUsage,
         usage::{AccountView, News, ProjectUse, RefreshOutcome, ScanReport, Split, Tokens, Usage, timestamp},
     },
 };
@@ -84,11 +85,11 @@ pub struct Survey<'a> {
 
 impl<'a> Survey<'a> {
     pub fn open(paths: &'a Paths, config: &'a Config) -> Self {
-        match client::ask(paths, &Request::Usage) {
+        match client::ask(paths, &request::Usage) {
             Ok(known) => Self::new(paths, config, known),
             Err(failure) => {
                 let monitor = restore::fold(paths);
-                let survey = Self::new(paths, config, (monitor.usage().clone(), monitor.usage_accounts()));
+                let survey = Self::new(paths, config, monitor.known_usage());
                 Self { daemon_answers: false, problems: vec![failure.to_string().into()], ..survey }
             }
         }
@@ -96,11 +97,11 @@ impl<'a> Survey<'a> {
 
     /// Starts no daemon, so that a scan can't bring back one that was stopped.
     pub fn for_daemon(paths: &'a Paths, config: &'a Config) -> Result<Self, Failure> {
-        Ok(Self::new(paths, config, client::ask_running(paths, &Request::Usage, DAEMON_TIMEOUT)?))
+        Ok(Self::new(paths, config, client::ask_running(paths, &request::Usage, DAEMON_TIMEOUT)?))
     }
 
-    fn new(paths: &'a Paths, config: &'a Config, (usage, heard_from): (Usage, Vec<String>)) -> Self {
-        let accounts = crate::agents::claude::host::config::accounts(config, paths, &heard_from);
+    fn new(paths: &'a Paths, config: &'a Config, KnownUsage { usage, accounts }: KnownUsage) -> Self {
+        let accounts = crate::agents::claude::host::config::accounts(config, paths, &accounts[DIALECT.name]);
         Self { paths, config, accounts, usage, daemon_answers: true, problems: Vec::new() }
     }
 
@@ -204,10 +205,9 @@ impl<'a> Survey<'a> {
             return;
         }
         self.usage.take(&account, &news, now);
-        let request = Request::Edit(Input::Usage { account, news: Box::new(news) });
+        let request = request::Edit(Input::Usage { account, news: Box::new(news) });
         // The report is right without the daemon, which reads the same files.
-        self.daemon_answers =
-            self.daemon_answers && client::ask_running::<Vec<String>>(self.paths, &request, DAEMON_TIMEOUT).is_ok();
+        self.daemon_answers = self.daemon_answers && client::ask_running(self.paths, &request, DAEMON_TIMEOUT).is_ok();
     }
 }
 

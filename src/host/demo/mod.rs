@@ -6,7 +6,7 @@ use super::{
     clock,
     ipc::{
         client::{self, Failure},
-        wire::{About, Request},
+        request,
     },
     paths::Paths,
     scenario,
@@ -56,7 +56,7 @@ impl Demo {
         let demo = Self { paths, daemon, _home: home };
 
         let began = Instant::now();
-        while let Err(failure) = client::ask_running::<About>(&demo.paths, &Request::About, TIMEOUT) {
+        while let Err(failure) = client::ask_running(&demo.paths, &request::About, TIMEOUT) {
             anyhow::ensure!(began.elapsed() < TIMEOUT, "the demo's daemon did not start: {failure}");
             thread::sleep(Duration::from_millis(5));
         }
@@ -97,5 +97,5 @@ fn adopt(input: &mut Input, paths: &Paths) {
 }
 
 fn send(paths: &Paths, input: Input) -> Result<(), Failure> {
-    client::ask_running::<Vec<String>>(paths, &Request::Edit(input), TIMEOUT).map(drop)
+    client::ask_running(paths, &request::Edit(input), TIMEOUT).map(drop)
 }

@@ -3,14 +3,16 @@
 
 use super::{HttpError, Json};
 use crate::{
-    daemon::Daemon,
     device::protocol::{SHORTEST_LINE_LIMIT, State as Word},
     host::{
-        ipc::wire::Build,
-        outputs::boards::{self, Action, Delivery, Outcome, Request, status},
+        ipc::{handle::Handle, wire::Build},
+        outputs::boards::{self, Action, Boards, Delivery, Outcome, Request, status},
     },
 };
-use axum::extract::{Path, Query, State, rejection::QueryRejection};
+use axum::{
+    Extension,
+    extract::{Path, Query, State, rejection::QueryRejection},
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -30,8 +32,8 @@ pub struct Parameters {
     reset: Option<String>,
 }
 
-pub async fn version(State(daemon): State<Daemon>, given: Given) -> Reply {
-    let outcomes = ask(&daemon, &given?.0, Action::Say("version".into())).await?;
+pub async fn version(State(daemon): State<Handle>, Extension(all): Extension<Boards>, given: Given) -> Reply {
+    let outcomes = ask(&all, &given?.0, Action::Say("version".into())).await?;
     let report = status::principal(outcomes.iter().map(|outcome| &outcome.report));
     Ok(Json(json!({
         "port": report.and_then(|report| report.port.as_ref()),
@@ -46,23 +48,23 @@ pub async fn version(State(daemon): State<Daemon>, given: Given) -> Reply {
     })))
 }
 
-pub async fn state(State(daemon): State<Daemon>, Path(word): Path<String>, given: Given) -> Reply {
+pub async fn state(Extension(all): Extension<Boards>, Path(word): Path<String>, given: Given) -> Reply {
     // claude-monitor's sender posts the two counters here as well.
     if Word::from_word(&word).is_none() && !matches!(word.as_str(), "subagent_start" | "subagent_stop") {
         return Err(HttpError::bad_request("unknown state"));
     }
-    let outcomes = ask(&daemon, &given?.0, Action::Say(word.as_str().into())).await?;
+    let outcomes = ask(&all, &given?.0, Action::Say(word.as_str().into())).await?;
     Ok(Json(json!({ "state": word, "sent": outcomes.iter().any(|outcome| outcome.delivery != Delivery::Failed) })))
 }
 
-pub async fn serial(State(daemon): State<Daemon>, Path(word): Path<String>, given: Given) -> Reply {
+pub async fn serial(Extension(all): Extension<Boards>, Path(word): Path<String>, given: Given) -> Reply {
     if word.len() > SHORTEST_LINE_LIMIT || !word.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_') {
         return Err(HttpError::bad_request("give one word of a-z and _"));
     }
-    say(&daemon, &given?.0, &word).await
+    say(&all, &given?.0, &word).await
 }
 
-pub async fn calibrate(State(daemon): State<Daemon>, given: Given) -> Reply {
+pub async fn calibrate(Extension(all): Extension<Boards>, given: Given) -> Reply {
     let Query(given) = given?;
     let [rot, sign, offset, reset] = [&given.rot, &given.sign, &given.offset, &given.reset]
         .map(|value| value.as_deref().filter(|value| !value.is_empty()));
@@ -71,31 +73,31 @@ pub async fn calibrate(State(daemon): State<Daemon>, given: Given) -> Reply {
         (None, [None, None, None]) => return Err(HttpError::bad_request("give rot, sign, offset or reset")),
         (None, values) => boards::calibration(values).map_err(HttpError::bad_request)?,
     };
-    if given.board.is_none() && daemon.boards.reports().iter().filter(|board| board.condition.is_open()).count() > 1 {
+    if given.board.is_none() && all.reports().iter().filter(|board| board.condition.is_open()).count() > 1 {
         return Err(HttpError::bad_request("several boards are connected; choose one with board="));
     }
-    say(&daemon, &given, &line).await
+    say(&all, &given, &line).await
 }
 
-pub async fn release(State(daemon): State<Daemon>, given: Given) -> Reply {
+pub async fn release(Extension(all): Extension<Boards>, given: Given) -> Reply {
     let Query(given) = given?;
     let span = Duration::from_secs(given.seconds.unwrap_or(DEFAULT_RELEASE_SECONDS)).min(boards::LONGEST_RELEASE);
-    ask(&daemon, &given, Action::Release(span, None)).await?;
+    ask(&all, &given, Action::Release(span, None)).await?;
     Ok(Json(json!({ "released_seconds": span.as_secs() })))
 }
 
-pub async fn reconnect(State(daemon): State<Daemon>, given: Given) -> Reply {
-    ask(&daemon, &given?.0, Action::Reconnect).await?;
+pub async fn reconnect(Extension(all): Extension<Boards>, given: Given) -> Reply {
+    ask(&all, &given?.0, Action::Reconnect).await?;
     Ok(Json(json!({})))
 }
 
-async fn say(daemon: &Daemon, given: &Parameters, line: &str) -> Reply {
-    let outcomes = ask(daemon, given, Action::Say(line.into())).await?;
+async fn say(all: &Boards, given: &Parameters, line: &str) -> Reply {
+    let outcomes = ask(all, given, Action::Say(line.into())).await?;
     Ok(Json(json!({ "sent": line, "reply": first_answer(&outcomes) })))
 }
 
-async fn ask(daemon: &Daemon, given: &Parameters, action: Action) -> Result<Vec<Outcome>, HttpError> {
-    let outcomes = boards::ask(daemon, Request { board: given.board.clone(), action }).await;
+async fn ask(all: &Boards, given: &Parameters, action: Action) -> Result<Vec<Outcome>, HttpError> {
+    let outcomes = boards::ask(all, Request { board: given.board.clone(), action }).await;
     if outcomes.is_empty() && given.board.is_some() {
         Err(HttpError::bad_request("unknown board"))
     } else {

@@ -2,15 +2,18 @@
 
 use super::{HttpError, Json};
 use crate::{
-    daemon::Daemon,
+    base::text::Text,
     device::protocol::{Command, Event, TAB5_LINE_LIMIT},
-    host::outputs::boards::status,
-    model::{
-        monitor::{Monitor, RecentEvent},
-        usage::timestamp,
+    host::{
+        ipc::handle::Handle,
+        outputs::boards::{Boards, status},
     },
+    model::{monitor::RecentEvent, usage::timestamp},
 };
-use axum::extract::{Query, State, rejection::QueryRejection};
+use axum::{
+    Extension,
+    extract::{Query, State, rejection::QueryRejection},
+};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -36,21 +39,21 @@ struct Listed {
 }
 
 pub async fn recent(
-    State(daemon): State<Daemon>,
+    State(daemon): State<Handle>,
+    Extension(boards): Extension<Boards>,
     wanted: Result<Query<Wanted>, QueryRejection>,
 ) -> Result<Json<Events>, HttpError> {
     let wanted = wanted?.n.unwrap_or(DEFAULT_COUNT);
-    let sent_to_device = status::principal(&daemon.boards.reports()).map_or(0, |board| board.told.events);
-    let events = daemon.ask(move |monitor| Events {
-        count: monitor.recent_events().count(),
+    let sent_to_device = status::principal(&boards.reports()).map_or(0, |board| board.told.events);
+    let events = daemon.recent_events().await?;
+    Ok(Json(Events {
+        count: events.len(),
         sent_to_device,
-        events: monitor.recent_events().take(wanted).map(|recent| listed(monitor, recent)).collect(),
-    });
-    Ok(Json(events.await?))
+        events: events.into_iter().take(wanted).map(listed).collect(),
+    }))
 }
 
-fn listed(monitor: &Monitor, recent: &RecentEvent) -> Listed {
-    let project = monitor.root_of(&recent.session).map(|root| monitor.project_name(root)).unwrap_or_default();
+fn listed((recent, project): (RecentEvent, Text)) -> Listed {
     let leading = [("summary".into(), recent.event.summary.clone()), ("project".into(), project)];
     let event = Event {
         name: recent.event.name.clone(),

@@ -7,8 +7,7 @@ use crate::{
         hook::{Defaults, Undecodable},
         host::session_files,
     },
-    daemon::Daemon,
-    host::log,
+    host::{ipc::handle::Handle, log},
     model::{
         event::{Origin, Route},
         input::Input,
@@ -20,7 +19,7 @@ use std::path::{Component, Path};
 
 /// `POST /hook`. The reply is empty, since the client reads any other as a decision or as context.
 pub async fn event(
-    State(daemon): State<Daemon>,
+    State(daemon): State<Handle>,
     Extension(caller): Extension<Caller>,
     headers: HeaderMap,
     body: Body,
@@ -35,8 +34,7 @@ pub async fn event(
         _ => HttpError::bad_request(error),
     })?;
 
-    let session = hook.session.clone();
-    let has_process = daemon.ask(move |monitor| monitor.process_of(&session).is_some()).await?;
+    let has_process = daemon.knows_process_of(hook.session.clone()).await?;
     let origin = Origin {
         agent: Default::default(),
         route: Route::Http,
@@ -52,7 +50,7 @@ pub async fn event(
 }
 
 /// `POST /statusline`. The reply is printed as it is, so bad input gets an empty one.
-pub async fn status_line(State(daemon): State<Daemon>, body: Body) -> Result<String, HttpError> {
+pub async fn status_line(State(daemon): State<Handle>, body: Body) -> Result<String, HttpError> {
     let own = crate::agents::claude::host::dir(&daemon.paths).to_owned();
     let decoded = body::decode(body, move |payload| {
         let account = Object::parse(payload)?.string("transcript_path").and_then(|path| account_of(&path, &own));

@@ -14,13 +14,13 @@ mod trust;
 
 pub use crate::host::config::DEFAULT_PORT;
 
-use super::outputs::json;
+use super::outputs::{boards::Boards, json};
 use crate::{
     compat::claude_monitor,
-    daemon::{Daemon, Gone},
+    host::ipc::handle::{Gone, Handle},
 };
 use axum::{
-    Router,
+    Extension, Router,
     extract::{State, rejection::QueryRejection},
     http::{StatusCode, header::CONTENT_TYPE},
     middleware,
@@ -30,9 +30,10 @@ use axum::{
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::{Value, json};
+use tokio::sync::watch;
 
 /// Every path that is served. The tests of the trust rule walk this list.
-pub fn routes() -> Vec<(&'static str, MethodRouter<Daemon>)> {
+pub fn routes() -> Vec<(&'static str, MethodRouter<Handle>)> {
     let api = [
         ("/hook", post(hook::event)),
         ("/statusline", post(hook::status_line)),
@@ -51,20 +52,23 @@ pub fn routes() -> Vec<(&'static str, MethodRouter<Daemon>)> {
     api.into_iter().chain(dashboard::routes()).collect()
 }
 
-/// Returns once [`Daemon::http_port`] is known, and serves in the background.
-pub async fn start(daemon: Daemon) {
+/// Serves in the background. Returns the port, which may change, as soon as it is known.
+pub async fn start(daemon: Handle, boards: Boards) -> watch::Receiver<Option<u16>> {
     let router = routes()
         .into_iter()
         .fold(Router::new(), |router, (path, handlers)| router.route(path, handlers))
         .fallback(async || HttpError::new(StatusCode::NOT_FOUND, "not found"))
         .method_not_allowed_fallback(async || HttpError::new(StatusCode::METHOD_NOT_ALLOWED, "method not allowed"))
         .layer(middleware::from_fn(trust::guard))
+        .layer(Extension(boards))
         .with_state(daemon.clone());
     let port = port::Port::open(daemon).await;
+    let bound = port.bound.subscribe();
     tokio::spawn(connections::serve(port, router));
+    bound
 }
 
-async fn usage(State(daemon): State<Daemon>) -> Result<Json<Value>, HttpError> {
+async fn usage(State(daemon): State<Handle>) -> Result<Json<Value>, HttpError> {
     let refreshing = crate::agents::claude::host::config::of(&daemon.config.borrow()).refresh_usage;
     Ok(Json(claude_monitor::usage::reply(&daemon.view().await?.usage, refreshing, &TimeZone::system())))
 }

@@ -1,13 +1,16 @@
 //! Holds a port on both loopback addresses, and moves when the config names another.
 
-use crate::{daemon::Daemon, host::log};
+use crate::host::{ipc::handle::Handle, log};
 use std::{
     env, fs, future,
     io::{self, ErrorKind},
     net::{Ipv4Addr, Ipv6Addr},
     time::Duration,
 };
-use tokio::net::{TcpListener, TcpStream};
+use tokio::{
+    net::{TcpListener, TcpStream},
+    sync::watch,
+};
 
 /// Overrides `http_port` in the config.
 const VARIABLE: &str = "ANDON_HTTP_PORT";
@@ -20,17 +23,18 @@ const RETRIES: usize = 3;
 const FREE_PORT_TRIES: usize = 8;
 
 pub struct Port {
-    daemon: Daemon,
+    daemon: Handle,
     /// Zero asks for any.
     wanted: u16,
+    pub bound: watch::Sender<Option<u16>>,
     v4: Option<TcpListener>,
     v6: Option<TcpListener>,
 }
 
 impl Port {
     /// Never fails, since the daemon is of use without HTTP. The log says what happened.
-    pub async fn open(daemon: Daemon) -> Self {
-        let mut port = Self { wanted: wanted(&daemon), daemon, v4: None, v6: None };
+    pub async fn open(daemon: Handle) -> Self {
+        let mut port = Self { wanted: wanted(&daemon), daemon, bound: watch::Sender::default(), v4: None, v6: None };
         port.listen().await;
         port
     }
@@ -70,7 +74,7 @@ impl Port {
             Ok(port) => log::line(format_args!("serving HTTP on port {port}")),
             Err(error) => log::line(format_args!("can't serve HTTP: {error}")),
         }
-        self.daemon.http_port.send_replace(bound.ok());
+        self.bound.send_replace(bound.ok());
     }
 
     /// Takes the last daemon's spare port if it can, so that an open dashboard finds us again.
@@ -113,7 +117,7 @@ impl Port {
     }
 }
 
-fn wanted(daemon: &Daemon) -> u16 {
+fn wanted(daemon: &Handle) -> u16 {
     let configured = daemon.config.borrow().http_port;
     let Some(value) = env::var(VARIABLE).ok().filter(|value| !value.is_empty()) else { return configured };
     value.parse().unwrap_or_else(|_| {

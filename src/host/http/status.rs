@@ -4,12 +4,12 @@ use super::{HttpError, Json};
 use crate::{
     agents::claude_desktop::rules as desktop,
     base::time::Millis,
-    daemon::Daemon,
     device::protocol::State as Word,
     host::{
+        ipc::handle::Handle,
         log,
         outputs::boards::{
-            picture,
+            Boards, picture,
             status::{self, BoardStatus, Condition},
         },
     },
@@ -18,7 +18,7 @@ use crate::{
         view::{SessionView, View},
     },
 };
-use axum::extract::State;
+use axum::{Extension, extract::State};
 use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::{Value, json};
@@ -51,10 +51,13 @@ pub struct Status {
     boards: Vec<Value>,
 }
 
-pub async fn all(State(daemon): State<Daemon>) -> Result<Json<Status>, HttpError> {
-    let (view, reports) = (daemon.view().await?, daemon.boards.reports());
+pub async fn all(
+    State(daemon): State<Handle>,
+    Extension(boards): Extension<Boards>,
+) -> Result<Json<Status>, HttpError> {
+    let (view, reports) = (daemon.view().await?, boards.reports());
     let Json(usage) = super::usage(State(daemon.clone())).await?;
-    let events_kept = daemon.ask(|monitor| monitor.recent_events().count()).await?;
+    let events_kept = daemon.recent_events().await?.len();
     let board = status::principal(&reports);
     let (condition, told) =
         (board.map(|board| &board.condition), board.map(|board| board.told.clone()).unwrap_or_default());

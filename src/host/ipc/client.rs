@@ -1,22 +1,21 @@
 //! How a command reaches the daemon, starting or replacing it on demand. Blocking, with no runtime.
 
-use super::wire::{self, About, Build, Envelope, Refusal, Request};
+use super::{
+    request::{self, Request},
+    wire::{Build, Refusal},
+};
 use crate::{
-    daemon::restore,
     host::{
         os::{self, channel::Connection},
         paths::Paths,
         setup::uninstalled,
     },
-    model::{
-        input::Input,
-        view::{Change, View},
-    },
+    model::{input::Input, view::View},
 };
-use serde::de::DeserializeOwned;
 use std::{
     fmt,
     io::{self, BufRead, BufReader, Write},
+    marker::PhantomData,
     process::Command,
     thread,
     time::{Duration, Instant},
@@ -71,18 +70,18 @@ impl From<io::Error> for Failure {
 }
 
 /// The daemon's replies to one request.
-pub struct Replies(BufReader<Connection>);
+struct Replies<R>(BufReader<Connection>, PhantomData<R>);
 
-impl Replies {
+impl<R: Request> Replies<R> {
     /// Sends `request` to a running daemon. `timeout` bounds each step.
-    pub fn to(paths: &Paths, request: &Request, timeout: Duration) -> Result<Self, Failure> {
+    fn to(paths: &Paths, request: &R, timeout: Duration) -> Result<Self, Failure> {
         let mut connection = os::channel::connect(&paths.state_dir, timeout)?;
         let boxed = !connection.sees_daemon();
-        connection.write_all(&wire::line(&Envelope { build: Build::OWN, boxed, request }))?;
-        Ok(Self(BufReader::new(connection)))
+        connection.write_all(&request.line(Build::OWN, boxed))?;
+        Ok(Self(BufReader::new(connection), PhantomData))
     }
 
-    pub fn read<T: DeserializeOwned>(&mut self) -> Result<T, Failure> {
+    fn read(&mut self) -> Result<R::Reply, Failure> {
         let mut line = String::new();
         self.0.read_line(&mut line)?;
         match serde_json::from_str(&line).map_err(io::Error::from)? {
@@ -93,18 +92,18 @@ impl Replies {
     }
 
     /// `None` waits for ever.
-    pub fn set_timeout(&mut self, timeout: Option<Duration>) -> Result<(), Failure> {
+    fn set_timeout(&mut self, timeout: Option<Duration>) -> Result<(), Failure> {
         Ok(self.0.get_mut().set_timeout(timeout)?)
     }
 }
 
 /// Asks a running daemon, and starts none.
-pub fn ask_running<T: DeserializeOwned>(paths: &Paths, request: &Request, timeout: Duration) -> Result<T, Failure> {
+pub fn ask_running<R: Request>(paths: &Paths, request: &R, timeout: Duration) -> Result<R::Reply, Failure> {
     Replies::to(paths, request, timeout)?.read()
 }
 
 /// Asks the daemon, starting it if need be.
-pub fn ask<T: DeserializeOwned>(paths: &Paths, request: &Request) -> Result<T, Failure> {
+pub fn ask<R: Request>(paths: &Paths, request: &R) -> Result<R::Reply, Failure> {
     with_daemon(paths, || ask_running(paths, request, TIMEOUT))
 }
 
@@ -152,24 +151,17 @@ pub fn own_program() -> io::Result<std::path::PathBuf> {
 /// The daemon may have been started with another directory for the agent than this command.
 fn name_account(paths: &Paths) -> Result<(), Failure> {
     let Some(account) = paths.account("").map(Input::Account) else { return Ok(()) };
-    ask_running::<Vec<String>>(paths, &Request::Edit(account), TIMEOUT).map(drop)
+    ask_running(paths, &request::Edit(account), TIMEOUT).map(drop)
 }
 
-/// The present view: the daemon's, or failing that, one folded from the journal here.
-pub fn view(paths: &Paths, events: bool) -> View {
-    with_daemon(paths, || name_account(paths).and_then(|()| ask_running(paths, &Request::View { events }, TIMEOUT)))
-        .unwrap_or_else(|failure| {
-            let mut view = restore::fold(paths).view();
-            if !matches!(failure, Failure::Uninstalled) {
-                view.problems.push(failure.to_string().into());
-            }
-            view
-        })
+/// The daemon's present view. Starts it if need be.
+pub fn view(paths: &Paths, events: bool) -> Result<View, Failure> {
+    with_daemon(paths, || name_account(paths).and_then(|()| ask_running(paths, &request::View { events }, TIMEOUT)))
 }
 
 /// The view, kept up to date by the daemon.
 pub struct Watch {
-    replies: Replies,
+    replies: Replies<request::Watch>,
     pub view: View,
 }
 
@@ -178,7 +170,7 @@ impl Watch {
     pub fn start(paths: &Paths) -> Result<Self, Failure> {
         with_daemon(paths, || {
             name_account(paths)?;
-            let mut watch = Self { replies: Replies::to(paths, &Request::Watch, TIMEOUT)?, view: View::default() };
+            let mut watch = Self { replies: Replies::to(paths, &request::Watch, TIMEOUT)?, view: View::default() };
             watch.wait()?;
             watch.replies.set_timeout(None)?;
             Ok(watch)
@@ -187,7 +179,7 @@ impl Watch {
 
     /// Blocks until the view changes. After an error, start a new watch.
     pub fn wait(&mut self) -> Result<&View, Failure> {
-        self.view.apply(self.replies.read::<Change>()?);
+        self.view.apply(self.replies.read()?);
         Ok(&self.view)
     }
 
@@ -195,7 +187,7 @@ impl Watch {
     fn wait_while_it_answers(&mut self, paths: &Paths) -> Result<(), Failure> {
         self.replies.set_timeout(Some(CHECK_INTERVAL))?;
         while self.replies.0.fill_buf().is_err() {
-            ask_running::<About>(paths, &Request::About, TIMEOUT)?;
+            ask_running(paths, &request::About, TIMEOUT)?;
         }
         self.wait().map(drop)
     }
@@ -210,8 +202,12 @@ impl Watch {
 }
 
 /// Gives `listener` the view at each change, from one daemon after another, and the reason whenever there is no live
-/// view to give. After `uninstall` the view is folded here at intervals. Ends when `listener` returns something.
-pub fn follow<T>(paths: &Paths, mut listener: impl FnMut(Result<&View, Failure>) -> Option<T>) -> T {
+/// view to give. After `uninstall` the view comes from `without_daemon`, at intervals. Ends when `listener` returns something.
+pub fn follow<T>(
+    paths: &Paths,
+    without_daemon: fn(&Paths) -> View,
+    mut listener: impl FnMut(Result<&View, Failure>) -> Option<T>,
+) -> T {
     loop {
         match Watch::start(paths) {
             Ok(mut watch) => loop {
@@ -223,7 +219,7 @@ pub fn follow<T>(paths: &Paths, mut listener: impl FnMut(Result<&View, Failure>)
                 }
             },
             Err(failure) => {
-                let folded = matches!(failure, Failure::Uninstalled).then(|| restore::fold(paths).view());
+                let folded = matches!(failure, Failure::Uninstalled).then(|| without_daemon(paths));
                 match listener(folded.as_ref().ok_or(failure)) {
                     Some(end) => return end,
                     None => thread::sleep(TIMEOUT),

@@ -1,28 +1,30 @@
-//! How everything else in the daemon reaches the loop that owns the monitor: it sends an input or reads a view.
+//! How a task in the daemon reaches the loop that owns the monitor: it sends an input, reads a view, or asks one of the
+//! questions listed here.
 
 use crate::{
     base::{text::Text, time::Millis},
-    daemon::{Options, succession::Departure},
-    host::{config::Config, outputs::boards::Boards, paths::Paths, store::inbox::Stamp},
-    model::{input::Input, monitor::Monitor, view::View, vitals::Vitals},
+    host::{config::Config, paths::Paths, store::inbox::Stamp},
+    model::{
+        dialect::Dialect,
+        input::Input,
+        monitor::{KnownUsage, Monitor, RecentEvent},
+        usage::Refresh,
+        view::View,
+        vitals::Vitals,
+    },
 };
-use jiff::tz::TimeZone;
 use std::{fmt, sync::Arc};
-use tokio::sync::{Notify, mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 
 #[derive(Clone)]
-pub struct Daemon {
+pub struct Handle {
     pub paths: Arc<Paths>,
-    pub options: Arc<Options>,
     pub started_at: Millis,
     /// The config in force, which changes when its file is saved.
     pub config: watch::Receiver<Arc<Config>>,
-    /// The port that the HTTP server has, which only it sets.
-    pub http_port: watch::Sender<Option<u16>>,
-    pub boards: Boards,
+    /// Marked changed whenever a plan's limits may have been read anew.
+    pub usage_read: watch::Receiver<()>,
     pub messages: mpsc::Sender<Message>,
-    /// Wakes the scanner, since a reading may be the first of a week.
-    pub usage_read: Arc<Notify>,
 }
 
 pub enum Message {
@@ -31,13 +33,20 @@ pub enum Message {
         input: Box<Input>,
         done: Option<oneshot::Sender<Handled>>,
     },
-    Ask(Box<dyn FnOnce(&Monitor) + Send>),
-    /// Answered with the line, unless the payload is news.
-    Redraw(Vitals, oneshot::Sender<Option<Text>>),
+    /// Answered with the line to print.
+    StatusLine(Vitals, oneshot::Sender<Text>),
+    Question(Question),
     View(oneshot::Sender<View>),
     Subscribe(oneshot::Sender<watch::Receiver<Arc<View>>>),
-    Configure(Box<Config>),
-    Leave(Departure),
+}
+
+/// Only this file can make one, so no task ever holds the monitor.
+pub struct Question(Box<dyn FnOnce(&Monitor) + Send>);
+
+impl Question {
+    pub fn answer(self, monitor: &Monitor) {
+        self.0(monitor);
+    }
 }
 
 #[derive(Debug, Default)]
@@ -59,7 +68,7 @@ impl fmt::Display for Gone {
 
 impl std::error::Error for Gone {}
 
-impl Daemon {
+impl Handle {
     /// Queues an input. It is handled before anything that is asked later.
     pub async fn send(&self, input: Input) -> Result<(), Gone> {
         self.post(Message::Input { stamp: None, input: Box::new(input), done: None }).await
@@ -70,12 +79,9 @@ impl Daemon {
         self.call(|done| Message::Input { stamp, input: Box::new(input), done: Some(done) }).await
     }
 
-    /// Runs `question` on the loop's thread, so it must be quick.
-    pub async fn ask<T: Send + 'static>(
-        &self,
-        question: impl FnOnce(&Monitor) -> T + Send + 'static,
-    ) -> Result<T, Gone> {
-        self.call(|answer| Message::Ask(Box::new(move |monitor| drop(answer.send(question(monitor)))))).await
+    /// Takes a session's vitals, and returns its status line.
+    pub async fn status_line(&self, vitals: Vitals) -> Result<Text, Gone> {
+        self.call(|answer| Message::StatusLine(vitals, answer)).await
     }
 
     pub async fn view(&self) -> Result<View, Gone> {
@@ -88,28 +94,48 @@ impl Daemon {
         self.call(Message::Subscribe).await
     }
 
-    /// Takes a status-line payload, and returns the line to print.
-    pub async fn status_line(&self, mut status: Vitals) -> Result<Text, Gone> {
-        if status.account.is_none() {
-            let session = status.session.clone();
-            let known = self.ask(move |monitor| monitor.account_of(&session).map(String::from)).await?;
-            status.account = known.or_else(|| self.paths.account(""));
-        }
-        if let Some(line) = self.call(|answer| Message::Redraw(status.clone(), answer)).await? {
-            return Ok(line);
-        }
-        self.send(Input::Vitals(status.clone())).await?;
-        self.usage_read.notify_one();
-        self.ask(move |monitor| monitor.status_line(&status, &TimeZone::system())).await
+    pub async fn knows_process_of(&self, session: String) -> Result<bool, Gone> {
+        self.ask(move |monitor| monitor.process_of(&session).is_some()).await
     }
 
-    pub async fn post(&self, message: Message) -> Result<(), Gone> {
-        self.messages.send(message).await.map_err(|_| Gone)
+    pub async fn depends_on_panes(&self) -> Result<bool, Gone> {
+        self.ask(Monitor::depends_on_panes).await
+    }
+
+    /// Newest first, each with the name of its session's project.
+    pub async fn recent_events(&self) -> Result<Vec<(RecentEvent, Text)>, Gone> {
+        self.ask(Monitor::recent_events).await
+    }
+
+    pub async fn usage(&self) -> Result<KnownUsage, Gone> {
+        self.ask(Monitor::known_usage).await
+    }
+
+    /// The agent's directories that an event or a reading has come from.
+    pub async fn usage_accounts(&self, agent: &'static Dialect) -> Result<Vec<String>, Gone> {
+        self.ask(|monitor| monitor.usage_accounts(agent)).await
+    }
+
+    pub async fn last_refresh(&self, account: String) -> Result<Option<Refresh>, Gone> {
+        self.ask(move |monitor| monitor.usage().account(&account)?.refresh.clone()).await
+    }
+
+    /// See [`Monitor::needs_scan`].
+    pub async fn needs_scan(&self, scanned: Millis) -> Result<bool, Gone> {
+        self.ask(move |monitor| monitor.needs_scan(scanned)).await
+    }
+
+    async fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Monitor) -> T + Send + 'static) -> Result<T, Gone> {
+        self.call(|answer| Message::Question(Question(Box::new(|monitor| drop(answer.send(question(monitor))))))).await
     }
 
     async fn call<T>(&self, message: impl FnOnce(oneshot::Sender<T>) -> Message) -> Result<T, Gone> {
         let (sender, receiver) = oneshot::channel();
         self.post(message(sender)).await?;
         receiver.await.map_err(|_| Gone)
+    }
+
+    async fn post(&self, message: Message) -> Result<(), Gone> {
+        self.messages.send(message).await.map_err(|_| Gone)
     }
 }

@@ -2,4 +2,5 @@
 
 pub mod client;
 pub mod handle;
+pub mod request;
 pub mod wire;

@@ -1,11 +1,7 @@
 //! What commands and the daemon say to each other on the private channel: one JSON line each way.
 
-use crate::{
-    host::store::inbox::Stamp,
-    model::{input::Input, vitals::Vitals},
-};
 use serde::{Deserialize, Serialize};
-use std::{fmt, path::PathBuf};
+use std::fmt;
 
 /// A request is at most one masked event or a list of panes.
 pub const LONGEST_REQUEST: u64 = 4 << 20;
@@ -38,7 +34,7 @@ impl fmt::Display for Build {
     }
 }
 
-/// The one part that every release must be able to read, along with [`Request::Yield`] and [`Refusal`].
+/// The one part that every release must be able to read, along with the request to yield and [`Refusal`].
 #[derive(Serialize, Deserialize)]
 pub struct Envelope<R> {
     pub build: Build,
@@ -46,32 +42,6 @@ pub struct Envelope<R> {
     #[serde(default)]
     pub boxed: bool,
     pub request: R,
-}
-
-/// Each is answered with a `Result<_, Refusal>` of the type named.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Request {
-    /// A [`Receipt`].
-    Event(Stamp, Input),
-    /// The line to print, as `Text`.
-    StatusLine(Vitals),
-    /// A change that the user asked for. The ids of the sessions that it ended.
-    Edit(Input),
-    /// The `View`.
-    View { events: bool },
-    /// A `Change` at once, and another whenever the view changes.
-    Watch,
-    /// An `Outcome` for each board.
-    Boards(crate::host::outputs::boards::Request),
-    /// The model's `Usage`, and the config directories heard from.
-    Usage,
-    /// An [`About`].
-    About,
-    /// Another daemon wants to start. Whether this one is leaving, as a `bool`.
-    Yield { foreground: bool, program: PathBuf },
-    /// `()`, and the daemon exits.
-    Quit,
 }
 
 #[derive(Debug, Serialize, Deserialize)]

@@ -11,7 +11,7 @@ use crate::{
     },
     model::{
         alert::{Alert, Trigger, is_fresh},
-        monitor::{Effect, Monitor},
+        monitor::{Debts, Effect},
         secrets::display,
         usage::Limit,
     },
@@ -54,25 +54,25 @@ enum Subject {
 
 impl Alerts {
     /// Starts what is owed and has a free slot, old or new. `config` is the one that `effects` were made under.
-    pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, monitor: &Monitor) {
+    pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, debts: Debts) {
         for lane in &mut self.lanes {
             if lane.hook.as_ref().is_some_and(|hook| !config.hooks.contains(hook)) {
                 lane.waiting.clear();
             }
-            lane.advance(&mut self.tasks, monitor);
+            lane.advance(&mut self.tasks, debts);
         }
         for effect in effects {
             match effect {
                 Effect::Alert(alert) => {
-                    let Some(trigger) = monitor.trigger_of(&alert).cloned() else { continue };
-                    self.add(config.hooks.get(alert.trigger), Subject::Session(alert, trigger), monitor);
+                    let Some(trigger) = debts.trigger_of(&alert).cloned() else { continue };
+                    self.add(config.hooks.get(alert.trigger), Subject::Session(alert, trigger), debts);
                 }
                 Effect::Rose { account, rise, at } => {
                     let crossed =
                         |hook: &&UserHook| matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above));
                     for hook in config.hooks.iter().filter(crossed) {
                         let subject = Subject::Limit { account: account.clone(), limit: rise.limit.clone(), at };
-                        self.add(Some(hook), subject, monitor);
+                        self.add(Some(hook), subject, debts);
                     }
                 }
                 Effect::Changed { .. } => {}
@@ -94,8 +94,8 @@ impl Alerts {
         tokio::time::timeout(LEAVING_TIMEOUT, all_ended).await.ok();
     }
 
-    fn add(&mut self, hook: Option<&UserHook>, subject: Subject, monitor: &Monitor) {
-        if !subject.is_owed(monitor) {
+    fn add(&mut self, hook: Option<&UserHook>, subject: Subject, debts: Debts) {
+        if !subject.is_owed(debts) {
             return;
         }
         let place = self.lanes.iter().position(|lane| lane.hook.as_ref() == hook).unwrap_or_else(|| {
@@ -105,12 +105,12 @@ impl Alerts {
         let lane = &mut self.lanes[place];
         if lane.waiting.len() >= MOST_WAITING {
             // One that is no longer owed makes room before one that is.
-            let stale = lane.waiting.iter().position(|subject| !subject.is_owed(monitor));
+            let stale = lane.waiting.iter().position(|subject| !subject.is_owed(debts));
             lane.waiting.remove(stale.unwrap_or(0));
             log::line(format_args!("{} was dropped: {MOST_WAITING} others wait for a turn", lane.name()));
         }
         lane.waiting.push_back(subject);
-        lane.advance(&mut self.tasks, monitor);
+        lane.advance(&mut self.tasks, debts);
     }
 }
 
@@ -119,13 +119,13 @@ impl Lane {
         self.hook.as_ref().map_or("a notification".into(), |hook| format!("the hook `{}`", display(&hook.command)))
     }
 
-    fn advance(&mut self, tasks: &mut JoinSet<()>, monitor: &Monitor) {
+    fn advance(&mut self, tasks: &mut JoinSet<()>, debts: Debts) {
         self.running.retain(|task| !task.is_finished());
         while self.running.len() < MOST_RUNNING
             && let Some(subject) = self.waiting.pop_front()
         {
             let (name, hook) = (self.name(), self.hook.clone());
-            if !subject.is_owed(monitor) {
+            if !subject.is_owed(debts) {
                 log::line(format_args!("{name} was dropped: it was out of date when its turn came"));
                 continue;
             }
@@ -139,13 +139,13 @@ impl Lane {
 }
 
 impl Subject {
-    fn is_owed(&self, monitor: &Monitor) -> bool {
+    fn is_owed(&self, debts: Debts) -> bool {
         let now = clock::now();
         match self {
             Self::Session(alert, trigger) => {
                 // A daemon that comes late may not have heard of an exit yet.
-                let is_alive = || monitor.process_of(&alert.session.key).is_none_or(os::process::is_alive);
-                monitor.owes(alert, trigger, now) && (is_fresh(alert.at, now) || is_alive())
+                let is_alive = || debts.process_of(alert).is_none_or(os::process::is_alive);
+                debts.owes(alert, trigger, now) && (is_fresh(alert.at, now) || is_alive())
             }
             Self::Limit { limit, at, .. } => is_fresh(*at, now) || limit.resets_at.is_some_and(|end| end > now),
         }

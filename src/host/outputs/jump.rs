@@ -2,10 +2,9 @@
 
 use super::user_command;
 use crate::{
-    daemon::Daemon,
     host::{
         self,
-        ipc::{client, wire::Request},
+        ipc::{client, handle::Handle, request},
         paths::Paths,
         terminals,
     },
@@ -19,7 +18,7 @@ const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// From a command or the terminal view, whose own environment says best which client to move.
 pub fn from_command(paths: &Paths, session: &SessionView) -> anyhow::Result<()> {
-    match client::ask::<Vec<String>>(paths, &Request::Edit(Input::Seen(session.key.clone()))) {
+    match client::ask(paths, &request::Edit(Input::Seen(session.key.clone()))) {
         Ok(_) | Err(client::Failure::Uninstalled) => {}
         Err(failure) => return Err(failure.into()),
     }
@@ -27,7 +26,7 @@ pub fn from_command(paths: &Paths, session: &SessionView) -> anyhow::Result<()> 
 }
 
 /// From the dashboard or a board. With no key, goes where `andon next` would.
-pub async fn from_daemon(daemon: &Daemon, key: Option<&str>) -> anyhow::Result<()> {
+pub async fn from_daemon(daemon: &Handle, key: Option<&str>) -> anyhow::Result<()> {
     let view = daemon.view().await?;
     let session = key
         .map_or(view.next(), |key| view.session(key))

@@ -13,8 +13,8 @@ use crate::{
     host::{
         config::Remote,
         ipc::{
-            client,
-            wire::{About, Build, Request},
+            client, request,
+            wire::{About, Build},
         },
         log,
         os::{self, service::Service},
@@ -25,12 +25,12 @@ use crate::{
         panics,
         paths::Paths,
         sources::remotes::{
-            Failure, UNTRIED,
+            Failure,
             check::{self, Reached},
         },
         store::{journal, set_aside},
     },
-    model::{input::Input, monitor::Monitor, remote::OUT_OF_REACH, self_report::SelfReport, view::View},
+    model::{input::Input, monitor::Monitor, problem::Problem, self_report::SelfReport, view::View},
 };
 use std::{
     collections::BTreeSet,
@@ -80,7 +80,7 @@ fn fault(fact: impl Into<Text>, remedy: impl Into<Text>) -> Finding {
 pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     let (clients, config) = (Clients::find(paths), crate::agents::config(paths));
     let mut findings = vec![("client", check_client(&clients))];
-    let about = client::ask::<About>(paths, &Request::About);
+    let about = client::ask(paths, &request::About);
     // A daemon that has not answered once would only keep us waiting again.
     let (boards, view) = if about.is_ok() { ask_daemon(paths) } else { Default::default() };
     let only_watches = clients.oldest().is_none() && !config.remotes.is_empty();
@@ -109,16 +109,14 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
     findings.extend(aside.iter().map(|notice| ("journal", note(notice.clone(), remedy))));
 
     let links = check::all(&config.remotes, Some(LINK_TIMEOUT))?;
-    let mut problems = view.problems;
     findings.extend(boards.iter().map(|board| ("board", check_board(&board.report))));
     for (remote, link) in config.remotes.iter().zip(links) {
-        let lost = format!("{}{OUT_OF_REACH}", remote.name);
-        let lost = problems.extract_if(.., |problem| problem.starts_with(&lost)).next();
-        findings.push(("remote", check_remote(remote, link, lost.filter(|lost| !lost.ends_with(UNTRIED)))));
+        let is_lost = |problem: &&Problem| matches!(problem, Problem::OutOfReach { host, reason: Some(_) } if *host == remote.name);
+        findings.push(("remote", check_remote(remote, link, view.problems.iter().find(is_lost))));
     }
 
     // Whatever else the daemon has met, such as a full disk.
-    let others = problems.into_iter().filter(|problem| !config.problems.contains(problem) && !aside.contains(problem));
+    let others = view.problems.iter().filter(|problem| matches!(problem, Problem::Other(_))).map(Problem::to_string);
     findings.extend(others.map(|problem| ("daemon", fault(problem, format!("See {}.", log::path(paths).display())))));
     Ok(findings)
 }
@@ -126,7 +124,7 @@ pub fn examine(paths: &Paths) -> anyhow::Result<Vec<(&'static str, Finding)>> {
 /// Its boards and its view.
 fn ask_daemon(paths: &Paths) -> (Vec<Outcome>, View) {
     let boards = direct::ask_running(paths, None, Action::Look).unwrap_or_default();
-    let view = client::ask_running::<View>(paths, &Request::View { events: true }, super::DAEMON_TIMEOUT);
+    let view = client::ask_running(paths, &request::View { events: true }, super::DAEMON_TIMEOUT);
     (boards, view.unwrap_or_default())
 }
 
@@ -196,7 +194,7 @@ fn check_heard(file: &SelfReport, view: &View, since: Option<Millis>) -> Option<
 }
 
 /// `link` was tried from here just now, and `lost` is what the daemon says of its own.
-fn check_remote(remote: &Remote, link: Result<Reached, Failure>, lost: Option<Text>) -> Finding {
+fn check_remote(remote: &Remote, link: Result<Reached, Failure>, lost: Option<&Problem>) -> Finding {
     match (link, lost) {
         (Ok(reached), None) => ok(format!("{}: {reached}", remote.name)),
         (Ok(_), Some(lost)) => note(
@@ -205,7 +203,7 @@ fn check_remote(remote: &Remote, link: Result<Reached, Failure>, lost: Option<Te
              name your agent with IdentityAgent in ~/.ssh/config.",
         ),
         (Err(failure), _) => {
-            let fact = format!("{}{OUT_OF_REACH}{failure}", remote.name);
+            let fact = Problem::out_of_reach(&remote.name, &failure).to_string();
             if failure.may_be_off() { note(fact, "The daemon connects once it is back.") } else { fault(fact, "") }
         }
     }

@@ -16,10 +16,7 @@ pub mod uninstalled;
 mod versions;
 
 use super::{
-    ipc::{
-        client,
-        wire::{About, Request},
-    },
+    ipc::{client, request},
     log,
     machine::claim::Claim,
     os::{
@@ -269,7 +266,7 @@ fn remove_service_and_daemon(paths: &Paths, report: &mut Steps) -> Result<()> {
         service.remove()?;
         report.push(format!("Removed the {}: {}", os::service::KIND, service.file.display()));
     }
-    match client::ask_running::<About>(paths, &Request::About, DAEMON_TIMEOUT) {
+    match client::ask_running(paths, &request::About, DAEMON_TIMEOUT) {
         Err(client::Failure::Absent) => {}
         Ok(about) if stop_daemon(paths, about.pid).is_some() => report.push("Stopped the daemon.".into()),
         _ => report.push(format!("Couldn't stop the daemon, whose pid is in {}.", log::path(paths).display())),
@@ -299,9 +296,9 @@ fn stop_daemon(paths: &Paths, pid: u32) -> Option<()> {
     let is_here = Claim::read(&paths.state_dir).is_none_or(|claim| claim.pids_of == os::process::namespace::own());
     let process = os::process::identify(pid).filter(|_| is_here);
     // It may exit before its reply is written, and removing the service may have ended it just now.
-    client::ask_running::<()>(paths, &Request::Quit, DAEMON_TIMEOUT).ok();
+    client::ask_running(paths, &request::Quit, DAEMON_TIMEOUT).ok();
     let Some(process) = process else {
-        let about = || client::ask_running::<About>(paths, &Request::About, DAEMON_TIMEOUT);
+        let about = || client::ask_running(paths, &request::About, DAEMON_TIMEOUT);
         let deadline = Instant::now() + DAEMON_TIMEOUT;
         while !matches!(about(), Err(client::Failure::Absent)) {
             thread::sleep(deadline.checked_duration_since(Instant::now())?.min(Duration::from_millis(10)));

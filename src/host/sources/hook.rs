@@ -13,7 +13,7 @@ use crate::{
     host::{
         ipc::{
             client::{self, Failure},
-            wire::{Receipt, Request},
+            request,
         },
         log, os,
         paths::Paths,
@@ -62,13 +62,12 @@ pub fn forward(arguments: &[String]) {
     let mut words = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-'));
     let defaults = Defaults { event: words.next(), tool: words.next(), session: None };
     let (Ok(hook), Ok(paths)) = (claude::hook::decode(&payload, &defaults), crate::agents::paths()) else { return };
-    let request = Request::Event(stamp, Input::Event(Box::new(hook), origin(&paths)));
-    let Request::Event(_, input) = &request else { return };
+    let request = request::Event(stamp, Input::Event(Box::new(hook), origin(&paths)));
 
     os::spawn::exit_after(BACKSTOP);
-    let receipt = client::ask_running::<Receipt>(&paths, &request, DAEMON_TIMEOUT.min(time_left()));
+    let receipt = client::ask_running(&paths, &request, DAEMON_TIMEOUT.min(time_left()));
     if !receipt.as_ref().is_ok_and(|receipt| receipt.journalled) {
-        leave_for_daemon(&paths, stamp, input, receipt.as_ref().err());
+        leave_for_daemon(&paths, stamp, &request.1, receipt.as_ref().err());
     }
     if receipt.map_or_else(|_| crate::agents::config(&paths).log_events, |receipt| receipt.log_payload) {
         log::payload(&paths, &payload);

@@ -1,12 +1,15 @@
 //! The one place that works out states, labels and order. It is a pure fold over [`Input`]s, so the
 //! journal can rebuild it, and it serialises, so a checkpoint can stand in for old inputs.
 
+mod debts;
 mod inputs;
 mod plan;
 mod questions;
 mod remotes;
 mod roster;
 
+pub use debts::Debts;
+pub use plan::KnownUsage;
 pub use questions::{FallbackTarget, RecentEvent};
 pub(super) use remotes::Remotes;
 
@@ -16,6 +19,7 @@ use super::{
     hiding::Hider,
     input::Input,
     names::Worktree,
+    problem::Problem,
     process::Process,
     self_report::SelfReport,
     session::Session,
@@ -158,7 +162,7 @@ impl Monitor {
         let sessions = self.shown().values().cloned().chain(self.remotes.shown(&self.settings)).collect();
         View {
             usage: self.usage_view.clone(),
-            problems: self.remotes.problems().chain(self.problems.values().cloned()).collect(),
+            problems: self.remotes.problems().chain(self.problems.values().cloned().map(Problem::Other)).collect(),
             ..View::of(sessions)
         }
     }

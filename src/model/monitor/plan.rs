@@ -4,21 +4,40 @@ use super::{Effect, Monitor};
 use crate::{
     base::{text::Text, time::Millis},
     model::{
+        dialect::Dialect,
         usage::{News, Rise, Scope, Usage},
         vitals::Vitals,
     },
 };
-use alloc::{format, string::String, sync::Arc, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 use jiff::tz::TimeZone;
+
+/// What `andon usage` starts from.
+#[derive(serde::Serialize, serde::Deserialize)]
+pub struct KnownUsage {
+    pub usage: Usage,
+    /// The directories heard from, by the name of their agent.
+    pub accounts: BTreeMap<String, Vec<String>>,
+}
 
 impl Monitor {
     pub fn usage(&self) -> &Usage {
         &self.usage
     }
 
-    /// The config directories that an event or a status line has come from, some more than once.
-    pub fn usage_accounts(&self) -> Vec<String> {
-        self.accounts.iter().cloned().chain(self.usage.accounts().map(|(directory, _)| directory.into())).collect()
+    pub fn known_usage(&self) -> KnownUsage {
+        let accounts = self.settings.dialects.0.iter().map(|agent| (agent.name.into(), self.usage_accounts(agent)));
+        KnownUsage { usage: self.usage.clone(), accounts: accounts.collect() }
+    }
+
+    /// The agent's directories that an event or a reading has come from, some more than once.
+    pub fn usage_accounts(&self, agent: &Dialect) -> Vec<String> {
+        let all = self.accounts.iter().map(String::as_str).chain(self.usage.accounts().map(|(directory, _)| directory));
+        all.filter(|account| self.dialect_of(account) == agent).map(String::from).collect()
+    }
+
+    pub(super) fn dialect_of(&self, account: &str) -> &'static Dialect {
+        self.settings.dialects.of(self.account_agents.get(account).map_or("", Text::as_str))
     }
 
     /// Whether a scan of the transcripts could change the view, given one that saw all up to `scanned`. With no weekly
@@ -84,9 +103,8 @@ impl Monitor {
     /// The view is kept between inputs, since a pace worked out afresh would differ after every one.
     pub(super) fn show_usage(&mut self, as_of: Millis) {
         self.usage_as_of = as_of;
-        let dialect_of =
-            |account: &str| self.settings.dialects.of(self.account_agents.get(account).map_or("", Text::as_str));
-        self.usage_view = Arc::new(self.usage.view(dialect_of, &self.settings.nicknames, as_of));
+        self.usage_view =
+            Arc::new(self.usage.view(|account| self.dialect_of(account), &self.settings.nicknames, as_of));
         self.usage_due = self.usage.next_deadline(as_of);
     }
 }

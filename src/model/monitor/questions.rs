@@ -4,7 +4,6 @@ use super::Monitor;
 use crate::{
     base::{text::Text, time::Millis},
     model::{
-        alert::{Alert, Trigger, is_fresh},
         dialect::Signal,
         event::Fields,
         input::{Clue, Input},
@@ -15,7 +14,7 @@ use crate::{
         view::EventView,
     },
 };
-use alloc::{string::String, sync::Arc};
+use alloc::{string::String, sync::Arc, vec::Vec};
 use core::time::Duration;
 
 /// A growing transcript is journalled this often, which is plenty for a timeout of minutes.
@@ -77,26 +76,6 @@ impl Monitor {
                 Some(Input::SelfReportOutdated(*process))
             }
             _ => None,
-        }
-    }
-
-    pub fn trigger_of(&self, alert: &Alert) -> Option<&Trigger> {
-        self.settings.triggers.get(alert.trigger)
-    }
-
-    /// Whether `alert`, which has yet to be delivered, still should be. One about a state is owed for as long as that
-    /// state holds, however late it is. One about a moment, be it an event or a change, is owed while it is fresh.
-    pub fn owes(&self, alert: &Alert, trigger: &Trigger, now: Millis) -> bool {
-        let key = &alert.session.key;
-        let began_again = |session: &Session| session.tracker.since != alert.session.state_since;
-        let holds = self.state_of(key) == alert.state && !self.sessions.get(key).is_some_and(began_again);
-        // A session that is first found in its self-report, long at work or at rest, has made no change that anyone missed.
-        let only_found = alert.previous.is_none() && alert.cause.event.is_empty() && !alert.session.needs_you;
-        match trigger {
-            Trigger::Event(_) | Trigger::Usage { .. } => is_fresh(alert.at, now),
-            Trigger::NeedsYou { .. } => holds,
-            Trigger::Change { after, .. } if !after.is_zero() => holds && (is_fresh(alert.at, now) || !only_found),
-            Trigger::Change { .. } | Trigger::Finished { .. } => is_fresh(alert.at, now) || (holds && !only_found),
         }
     }
 
@@ -169,9 +148,12 @@ impl Monitor {
         self.settings.nicknames.project(root, self.worktrees.get(root))
     }
 
-    /// Newest first.
-    pub fn recent_events(&self) -> impl Iterator<Item = &RecentEvent> {
-        self.recent.iter()
+    /// Newest first, each with the name of its session's project.
+    pub fn recent_events(&self) -> Vec<(RecentEvent, Text)> {
+        let name = |root| self.project_name(root);
+        let named =
+            |recent: &RecentEvent| (recent.clone(), self.root_of(&recent.session).map(name).unwrap_or_default());
+        self.recent.iter().map(named).collect()
     }
 
     pub fn fallback_targets(&self) -> impl Iterator<Item = FallbackTarget<'_>> {

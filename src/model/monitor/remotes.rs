@@ -4,6 +4,7 @@ use super::{Effect, Monitor};
 use crate::{
     base::{text::Text, time::Millis},
     model::{
+        problem::Problem,
         remote::{News, RemoteHost},
         settings::Settings,
         state::State,
@@ -36,7 +37,7 @@ impl Remotes {
         shown
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = Text> {
+    pub fn problems(&self) -> impl Iterator<Item = Problem> {
         self.by_host.values().filter_map(RemoteHost::problem)
     }
 

@@ -10,12 +10,13 @@ pub mod streamed;
 use super::{
     alert::{Due, is_fresh},
     monitor::Effect,
+    problem::Problem,
     settings::Settings,
     state::State,
     view::SessionView,
 };
 use crate::base::{text::Text, time::Millis};
-use alloc::{collections::BTreeMap, format, vec::Vec};
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::time::Duration;
 use session::{RemoteSession, reached_at};
 use streamed::StreamedSession;
@@ -28,14 +29,12 @@ const CLOCK_TOLERANCE: Duration = Duration::from_secs(1);
 const MOST_ALERTS: usize = 64;
 const ALERT_WINDOW: Duration = Duration::from_secs(10);
 
-/// In a view's problem, what stands between a lost machine's name and the reason.
-pub const OUT_OF_REACH: &str = " is out of reach: ";
-
 /// What has happened on the link to another machine.
 #[derive(Clone, Debug, PartialEq)]
 pub enum News {
     Batch(Batch),
     /// The link is down, for this reason.
+    /// The reason is empty until the first try has ended.
     Lost(Text),
     /// The config no longer lists it.
     Removed,
@@ -199,8 +198,9 @@ impl RemoteHost {
         Some(self.sessions.get(&Text::new(id))?.report.state)
     }
 
-    pub fn problem(&self) -> Option<Text> {
-        Some(format!("{}{OUT_OF_REACH}{}", self.host.as_ref()?, self.lost.as_ref()?.1).into())
+    pub fn problem(&self) -> Option<Problem> {
+        let reason = Some(self.lost.as_ref()?.1.clone()).filter(|reason| !reason.is_empty());
+        Some(Problem::OutOfReach { host: self.host.clone()?, reason })
     }
 
     fn view(&self, session: &RemoteSession, settings: &Settings) -> SessionView {

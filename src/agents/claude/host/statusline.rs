@@ -5,7 +5,7 @@ use crate::{
     base::text::Text,
     host::{
         clock,
-        ipc::{client, wire::Request},
+        ipc::{client, request},
         os, setup,
         sources::hook::{DAEMON_TIMEOUT, leave_for_daemon, named_client, read_payload},
         store::inbox::Stamp,
@@ -80,7 +80,7 @@ fn report(payload: &str) -> Option<Text> {
     let client = named_client().map(os::process::namespace::qualified);
     let status = Vitals { client, ..claude::status_line::decode(payload, account)? };
     let Some(paths) = paths else { return Some(line_alone(&status)) };
-    Some(client::ask_running(&paths, &Request::StatusLine(status.clone()), DAEMON_TIMEOUT).unwrap_or_else(|failure| {
+    Some(client::ask_running(&paths, &request::StatusLine(status.clone()), DAEMON_TIMEOUT).unwrap_or_else(|failure| {
         leave_for_daemon(&paths, Stamp::now(), &Input::Vitals(status.clone()), Some(&failure));
         line_alone(&status)
     }))

@@ -9,12 +9,12 @@ use crate::{
         clock,
         ipc::{
             client,
-            handle::{Daemon, Gone},
+            handle::{Gone, Handle},
         },
         log, os,
         sources::folders::{Changed, Folders},
     },
-    model::{input::Input, monitor::Monitor, usage::News},
+    model::{input::Input, usage::News},
 };
 use std::{
     path::{Path, PathBuf},
@@ -35,27 +35,27 @@ const WRITING_TIME: Duration = Duration::from_secs(2);
 /// Enough for a first scan of many gigabytes on a slow disk.
 const SCAN_TIMEOUT: Duration = Duration::from_mins(10);
 
-pub async fn keep_up(daemon: Daemon) -> Result<(), Gone> {
+pub async fn keep_up(daemon: Handle) -> Result<(), Gone> {
     tokio::try_join!(watch_caches(daemon.clone()), refresh_caches(daemon.clone()), scan_after_work(daemon)).map(drop)
 }
 
-async fn accounts(daemon: &Daemon) -> Result<Vec<PathBuf>, Gone> {
-    let heard_from = daemon.ask(Monitor::usage_accounts).await?;
+async fn accounts(daemon: &Handle) -> Result<Vec<PathBuf>, Gone> {
+    let heard_from = daemon.usage_accounts(&DIALECT).await?;
     Ok(super::config::accounts(&daemon.config.borrow(), &daemon.paths, &heard_from))
 }
 
-async fn tell(daemon: &Daemon, account: &Path, news: News) -> Result<(), Gone> {
+async fn tell(daemon: &Handle, account: &Path, news: News) -> Result<(), Gone> {
     daemon.send(Input::Usage { account: account.to_string_lossy().into(), news: Box::new(news) }).await
 }
 
 /// Ends after [`INTERVAL`], or sooner if the config is saved.
-async fn pause(daemon: &mut Daemon) {
+async fn pause(daemon: &mut Handle) {
     if let Ok(Err(_)) = tokio::time::timeout(INTERVAL, daemon.config.changed()).await {
         std::future::pending().await
     }
 }
 
-async fn watch_caches(mut daemon: Daemon) -> Result<(), Gone> {
+async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
     let (mut folders, mut changed) = (Folders::default(), Changed::Everything);
     loop {
         let accounts = accounts(&daemon).await?;
@@ -70,7 +70,6 @@ async fn watch_caches(mut daemon: Daemon) -> Result<(), Gone> {
             let read = account.clone();
             if touched && let Ok(Some(cache)) = tokio::task::spawn_blocking(move || usage_cache::read(&read)).await {
                 tell(&daemon, &account, News::Cache(cache)).await?;
-                daemon.usage_read.notify_one();
             }
         }
         sleep(CACHE_REST).await;
@@ -81,12 +80,12 @@ async fn watch_caches(mut daemon: Daemon) -> Result<(), Gone> {
     }
 }
 
-async fn refresh_caches(mut daemon: Daemon) -> Result<(), Gone> {
+async fn refresh_caches(mut daemon: Handle) -> Result<(), Gone> {
     loop {
         let wanted = super::config::of(&daemon.config.borrow_and_update()).refresh_usage;
         for account in if wanted { accounts(&daemon).await? } else { Vec::new() } {
             let name = account.to_string_lossy().into_owned();
-            let last = daemon.ask(move |monitor| monitor.usage().account(&name)?.refresh.clone()).await?;
+            let last = daemon.last_refresh(name).await?;
             if last.as_ref().is_none_or(|last| last.is_due(clock::now())) {
                 let outcome = usage_probe::refresh(&daemon.paths, &account).await;
                 if last.is_none_or(|last| last.outcome != outcome) {
@@ -103,9 +102,9 @@ async fn refresh_caches(mut daemon: Daemon) -> Result<(), Gone> {
     }
 }
 
-async fn scan_after_work(mut daemon: Daemon) -> Result<(), Gone> {
+async fn scan_after_work(mut daemon: Handle) -> Result<(), Gone> {
     let mut last: Option<(Instant, Millis)> = None;
-    let usage_read = daemon.usage_read.clone();
+    let mut usage_read = daemon.usage_read.clone();
     loop {
         if !daemon.config.borrow_and_update().project_usage {
             for account in accounts(&daemon).await? {
@@ -114,7 +113,7 @@ async fn scan_after_work(mut daemon: Daemon) -> Result<(), Gone> {
             last = None;
         } else if last.is_none_or(|(at, _)| at.elapsed() >= INTERVAL) {
             let since = last.map_or(Millis(0), |(_, began)| began - WRITING_TIME);
-            if daemon.ask(move |monitor| monitor.needs_scan(since)).await? {
+            if daemon.needs_scan(since).await? {
                 last = Some((Instant::now(), clock::now()));
                 if let Err(error) = scan().await {
                     log::line(format_args!("can't scan the transcripts: {error:#}"));
@@ -124,7 +123,7 @@ async fn scan_after_work(mut daemon: Daemon) -> Result<(), Gone> {
         let rested_at = last.map(|(at, _)| at + INTERVAL).filter(|at| *at > Instant::now());
         tokio::select! {
             () = sleep_until(rested_at.unwrap_or_else(Instant::now)), if rested_at.is_some() => {}
-            () = usage_read.notified() => {}
+            Ok(()) = usage_read.changed() => {}
             () = pause(&mut daemon) => {}
         }
     }

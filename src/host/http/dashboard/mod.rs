@@ -5,7 +5,7 @@ mod updates;
 mod usage;
 
 use super::{HttpError, Json};
-use crate::{daemon::Daemon, host::outputs::jump};
+use crate::host::{ipc::handle::Handle, outputs::jump};
 use axum::{
     extract::{Query, State, rejection::QueryRejection},
     http::{StatusCode, header::CONTENT_TYPE},
@@ -24,7 +24,7 @@ const FILES: &[(&str, &str)] = files! {
     "usage.js"
 };
 
-pub fn routes() -> impl Iterator<Item = (&'static str, MethodRouter<Daemon>)> {
+pub fn routes() -> impl Iterator<Item = (&'static str, MethodRouter<Handle>)> {
     let files = FILES.iter().map(|&(path, text)| {
         let (path, kind) = match path.rsplit('.').next() {
             Some("js") => (path, "text/javascript; charset=utf-8"),
@@ -43,7 +43,7 @@ struct Destination {
 
 /// With no key, goes where `andon next` would.
 async fn go(
-    State(daemon): State<Daemon>,
+    State(daemon): State<Handle>,
     destination: Result<Query<Destination>, QueryRejection>,
 ) -> Result<Json<Value>, HttpError> {
     let outcome = jump::from_daemon(&daemon, destination?.key.as_deref()).await;

@@ -9,8 +9,7 @@ use super::{
 };
 use crate::{
     base::text::Text,
-    daemon::Daemon,
-    host::{clock, http::HttpError, outputs::json},
+    host::{clock, http::HttpError, ipc::handle::Handle, outputs::json},
     model::view::View,
 };
 use axum::{body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
@@ -55,7 +54,7 @@ struct Message<'a> {
 
 /// What one page has been told.
 struct Updates {
-    daemon: Daemon,
+    daemon: Handle,
     views: watch::Receiver<Arc<View>>,
     view: Option<Arc<View>>,
     icons: BTreeSet<Look>,
@@ -65,7 +64,7 @@ struct Updates {
     heartbeat_at: Instant,
 }
 
-pub async fn serve(State(daemon): State<Daemon>) -> Result<impl IntoResponse, HttpError> {
+pub async fn serve(State(daemon): State<Handle>) -> Result<impl IntoResponse, HttpError> {
     let (views, now) = (daemon.subscribe().await?, Instant::now());
     let (icons, usage) = Default::default();
     let mut feed = Updates { daemon, views, view: None, icons, summary: None, usage, sent_at: now, heartbeat_at: now };
@@ -92,7 +91,8 @@ impl Updates {
         let told = self.view.replace(view.clone());
         let change = view.change_since(told.as_deref().unwrap_or(&View::default())).unwrap_or_default();
         let (now, zone) = (clock::now(), TimeZone::system());
-        let mut message = Message { order: change.order, problems: change.problems, ..Message::default() };
+        let problems = change.problems.map(|all| all.iter().map(|problem| problem.to_string().into()).collect());
+        let mut message = Message { order: change.order, problems, ..Message::default() };
         if told.is_none() {
             let edition = BuildHasherDefault::<DefaultHasher>::default().hash_one(FILES);
             message.edition = Some(format!("{edition:016x}"));

@@ -6,12 +6,7 @@ use super::{
 };
 use crate::{
     device::protocol::{Command, Deframer, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, Version},
-    host::{
-        self,
-        ipc::{client, wire},
-        os,
-        paths::Paths,
-    },
+    host::{self, ipc::client, os, paths::Paths},
 };
 use anyhow::Context;
 use std::time::Duration;
@@ -36,7 +31,7 @@ const LOAN: Duration = Duration::from_mins(10);
 pub fn ask_running(paths: &Paths, board: Option<&str>, action: Action) -> Result<Vec<Outcome>, client::Failure> {
     // Finding a board by name can take one wait, and the action another.
     let timeout = action.timeout() + Action::Look.timeout() + Duration::from_secs(1);
-    client::ask_running(paths, &wire::Request::Boards(Request { board: board.map(Into::into), action }), timeout)
+    client::ask_running(paths, &Request { board: board.map(Into::into), action }, timeout)
 }
 
 /// A port that the daemon leaves alone until this is dropped, or the process is killed.

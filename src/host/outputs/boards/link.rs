@@ -10,12 +10,12 @@ use super::{
     sent::Now,
     status::{BoardStatus, Condition},
 };
-use crate::{
-    daemon::Daemon,
-    host::{clock, log, os, outputs::jump},
-};
+use crate::host::{clock, ipc::handle::Handle, log, os, outputs::jump};
 use futures_util::future::OptionFuture;
-use std::time::{Duration, SystemTime};
+use std::{
+    sync::Arc,
+    time::{Duration, SystemTime},
+};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     sync::{mpsc, watch},
@@ -31,7 +31,9 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 
 struct BoardLink {
-    daemon: Daemon,
+    daemon: Handle,
+    /// Those that the daemon was given with `--port`.
+    ports: Arc<[String]>,
     address: Address,
     orders: mpsc::Receiver<Order>,
     report: watch::Sender<BoardStatus>,
@@ -50,9 +52,14 @@ enum End {
     Unwanted,
 }
 
-pub(super) async fn run(daemon: Daemon, orders: mpsc::Receiver<Order>, report: watch::Sender<BoardStatus>) {
+pub(super) async fn run(
+    daemon: Handle,
+    ports: Arc<[String]>,
+    orders: mpsc::Receiver<Order>,
+    report: watch::Sender<BoardStatus>,
+) {
     let address = report.borrow().address.clone();
-    let mut link = BoardLink { daemon, address, orders, report, waiting: None, searched_at: None, jump: None };
+    let mut link = BoardLink { daemon, ports, address, orders, report, waiting: None, searched_at: None, jump: None };
     let mut pause = SHORTEST_PAUSE;
     loop {
         let mut first = None;
@@ -84,10 +91,10 @@ impl BoardLink {
         if mark.is_some() && mark == self.searched_at && self.waiting.is_none() {
             return None;
         }
-        let (address, daemon) = (self.address.clone(), self.daemon.clone());
+        let (address, daemon, ports) = (self.address.clone(), self.daemon.clone(), self.ports.clone());
         let attempt = move || {
             let Some(name) = address.locate() else { return (None, Err(Condition::Unplugged)) };
-            if is_also_named(&address, &name, &daemon) {
+            if is_also_named(&address, &name, &daemon, &ports) {
                 return (Some(name), Err(Condition::Named));
             }
             let opened = Port::open(&name).map_err(|fault| match fault {
@@ -179,7 +186,7 @@ impl BoardLink {
                 Ok(()) = views.changed() => conversation.show(views.borrow_and_update().clone(), now()),
                 Ok(()) = configs.changed() => {
                     conversation.configure(configs.borrow_and_update().clone(), now());
-                    if self.report.borrow().port.as_ref().is_some_and(|port| is_also_named(&self.address, port, &self.daemon)) {
+                    if self.report.borrow().port.as_ref().is_some_and(|port| is_also_named(&self.address, port, &self.daemon, &self.ports)) {
                         return End::Closed(Condition::Named);
                     }
                 }
@@ -249,9 +256,9 @@ impl BoardLink {
 }
 
 /// Whether a paired board's port is one that the user also named, and so has another link.
-fn is_also_named(address: &Address, port: &str, daemon: &Daemon) -> bool {
+fn is_also_named(address: &Address, port: &str, daemon: &Handle, ports: &[String]) -> bool {
     let config = daemon.config.borrow().clone();
-    let mut named = daemon.options.ports.iter().chain(&config.ports);
+    let mut named = ports.iter().chain(&config.ports);
     matches!(address, Address::Serial(_)) && named.any(|named| os::serial::is_same_port(named, port))
 }
 

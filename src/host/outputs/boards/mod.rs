@@ -16,9 +16,16 @@ pub mod status;
 
 use crate::{
     base::text::Text,
-    daemon::{Daemon, Gone},
     device::protocol::{Calibrate, SHORTEST_LINE_LIMIT},
-    host::{config::Config, log, paths::Paths},
+    host::{
+        config::Config,
+        ipc::{
+            handle::{Gone, Handle},
+            request,
+        },
+        log,
+        paths::Paths,
+    },
     model::process::Process,
 };
 use address::Address;
@@ -45,6 +52,11 @@ pub struct Request {
     /// A serial number, a port or a kind of board. `None` means every board.
     pub board: Option<String>,
     pub action: Action,
+}
+
+impl request::Request for Request {
+    const NAME: &str = "boards";
+    type Reply = Vec<Outcome>;
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -107,8 +119,13 @@ struct Board {
 }
 
 /// The daemon's boards.
-#[derive(Clone, Default)]
-pub struct Boards(Arc<Mutex<Vec<Board>>>);
+#[derive(Clone)]
+pub struct Boards {
+    daemon: Handle,
+    /// Those that the daemon was given with `--port`.
+    ports: Arc<[String]>,
+    open: Arc<Mutex<Vec<Board>>>,
+}
 
 /// Every board that the user has paired, or named in the config or in `ports`, once each.
 pub fn wanted(paths: &Paths, config: &Config, ports: &[String]) -> (Vec<Address>, Option<anyhow::Error>) {
@@ -132,18 +149,18 @@ pub fn calibration(values: [Option<&str>; 3]) -> Result<String, &'static str> {
 }
 
 /// Keeps a link running for each board that is wanted.
-pub async fn follow_config(daemon: Daemon) -> Result<(), Gone> {
-    let mut config = daemon.config.clone();
+pub async fn follow_config(boards: Boards) -> Result<(), Gone> {
+    let mut config = boards.daemon.config.clone();
     loop {
-        open_wanted(&daemon);
+        open_wanted(&boards);
         config.changed().await.map_err(|_| Gone)?;
     }
 }
 
 /// Does what is asked on every board that it names, all at once.
-pub async fn ask(daemon: &Daemon, request: Request) -> Vec<Outcome> {
+pub async fn ask(all: &Boards, request: Request) -> Vec<Outcome> {
     // Pairing changes no config, so a look is also how the daemon hears of it.
-    let mut boards = if matches!(request.action, Action::Look) { open_wanted(daemon) } else { daemon.boards.all() };
+    let mut boards = if matches!(request.action, Action::Look) { open_wanted(all) } else { all.all() };
     if let Some(name) = &request.board {
         let is_named = |board: &Board| board.report.borrow().answers_to(name);
         if !boards.iter().any(is_named) {
@@ -158,6 +175,10 @@ pub async fn ask(daemon: &Daemon, request: Request) -> Vec<Outcome> {
 }
 
 impl Boards {
+    pub fn new(daemon: Handle, ports: &[String]) -> Self {
+        Self { daemon, ports: ports.into(), open: Arc::default() }
+    }
+
     /// How each board stands, without waiting for any.
     pub fn reports(&self) -> Vec<BoardStatus> {
         let reports = self.all().into_iter().map(|board| board.report.borrow().clone());
@@ -165,18 +186,18 @@ impl Boards {
     }
 
     fn all(&self) -> Vec<Board> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).clone()
+        self.open.lock().unwrap_or_else(PoisonError::into_inner).clone()
     }
 }
 
-fn open_wanted(daemon: &Daemon) -> Vec<Board> {
-    let (addresses, problem) = wanted(&daemon.paths, &daemon.config.borrow(), &daemon.options.ports);
+fn open_wanted(Boards { daemon, ports, open }: &Boards) -> Vec<Board> {
+    let (addresses, problem) = wanted(&daemon.paths, &daemon.config.borrow(), ports);
     problem.inspect(|problem| log::line(format_args!("{problem:#}")));
-    let mut boards = daemon.boards.0.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut boards = open.lock().unwrap_or_else(PoisonError::into_inner);
     let running = |address: &Address| boards.iter().find(|board| board.report.borrow().address == *address).cloned();
     let start = |address: Address| {
         let ((orders, queue), (teller, report)) = (mpsc::channel(QUEUE), watch::channel(BoardStatus::of(address)));
-        tokio::spawn(link::run(daemon.clone(), queue, teller));
+        tokio::spawn(link::run(daemon.clone(), ports.clone(), queue, teller));
         Board { orders, report }
     };
     *boards = addresses.into_iter().map(|address| running(&address).unwrap_or_else(|| start(address))).collect();

@@ -38,7 +38,7 @@ enum Message {
 }
 
 /// Returns when the user quits, with the terminal as it was. A panic restores it too.
-pub fn run(paths: &Paths, screen: Screen) -> anyhow::Result<()> {
+pub fn run(paths: &Paths, without_daemon: fn(&Paths) -> View, screen: Screen) -> anyhow::Result<()> {
     let (sender, messages) = mpsc::sync_channel(QUEUE);
     let runtime = host::runtime()?;
     in_background(&sender, move |sender| {
@@ -47,7 +47,7 @@ pub fn run(paths: &Paths, screen: Screen) -> anyhow::Result<()> {
     });
     let watched = paths.clone();
     in_background(&sender, move |sender| {
-        client::follow(&watched, |view| {
+        client::follow(&watched, without_daemon, |view| {
             let message =
                 view.map_or_else(|why| Message::Disconnected(why.to_string()), |view| Message::View(view.clone()));
             sender.send(message).is_err().then_some(None)

@@ -9,12 +9,18 @@ pub use failure::Failure;
 pub use link::READER_GREETING;
 
 use crate::{
-    daemon::{Daemon, Gone},
-    host::{clock, config::Remote, log},
+    base::text::Text,
+    host::{
+        clock,
+        config::Remote,
+        ipc::handle::{Gone, Handle},
+        log,
+    },
     model::{
         alert::is_fresh,
         input::Input,
-        remote::{News, OUT_OF_REACH, Skew},
+        problem::Problem,
+        remote::{News, Skew},
     },
 };
 use command::Sharing;
@@ -31,11 +37,8 @@ const LOGIN_RETRY: [Duration; 2] = [Duration::from_mins(1), Duration::from_mins(
 /// A link that worked for this long starts again with the shortest wait.
 const STEADY: Duration = Duration::from_secs(10);
 
-/// Stands for the reason until the first try has ended, so that a list without a machine's sessions says why.
-pub const UNTRIED: &str = "it has not answered yet";
-
 /// Follows the config as it is saved. A link whose entry is unchanged carries on.
-pub async fn follow_all(mut daemon: Daemon) -> Result<(), Gone> {
+pub async fn follow_all(mut daemon: Handle) -> Result<(), Gone> {
     let mut links: BTreeMap<Remote, JoinHandle<_>> = BTreeMap::new();
     loop {
         let wanted = daemon.config.borrow_and_update().remotes.clone();
@@ -51,9 +54,10 @@ pub async fn follow_all(mut daemon: Daemon) -> Result<(), Gone> {
     }
 }
 
-async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
+async fn follow(daemon: Handle, remote: Remote) -> Result<(), Gone> {
     let (mut wait, mut sharing, mut last_failure) = (Duration::ZERO, Sharing::Allowed, None);
-    tell(&daemon, &remote, News::Lost(UNTRIED.into())).await?;
+    // A list that lacks the machine's sessions says why from the start.
+    tell(&daemon, &remote, News::Lost(Text::default())).await?;
     loop {
         let (mut up_since, mut skew, mut heard_at) = (None, Skew::default(), clock::now());
         let failure = match RemoteLink::open(&remote.route, sharing).await {
@@ -78,7 +82,7 @@ async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
             },
         };
         if last_failure.as_ref() != Some(&failure) {
-            log::line(format_args!("remote {}{OUT_OF_REACH}{failure}", remote.name));
+            log::line(format_args!("remote {}", Problem::out_of_reach(&remote.name, &failure)));
             tell(&daemon, &remote, News::Lost(failure.to_string().into())).await?;
         }
         if up_since.is_some_and(|since| since.elapsed() >= STEADY) {
@@ -93,6 +97,6 @@ async fn follow(daemon: Daemon, remote: Remote) -> Result<(), Gone> {
 }
 
 /// Waits until it has been handled, so that a link never has more than one place in the queue that hooks share.
-async fn tell(daemon: &Daemon, remote: &Remote, news: News) -> Result<(), Gone> {
+async fn tell(daemon: &Handle, remote: &Remote, news: News) -> Result<(), Gone> {
     daemon.handle(None, Input::Remote { host: Some(remote.name.clone()), news }).await.map(drop)
 }
