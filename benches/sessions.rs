@@ -5,12 +5,11 @@ use crate::{
     measure::{compare, cpu_time, median, millis, private_mib, report, resident_mib, time},
 };
 use andon::{
-    agents::claude::{self, hook::Defaults},
+    agents::claude::{self, hook::Defaults, host::setup::settings::REFRESH_SECONDS},
     host::{
         clock,
         ipc::{client, request, wire::Receipt},
         os,
-        setup::settings::REFRESH_SECONDS,
         store::inbox::Stamp,
     },
     model::{

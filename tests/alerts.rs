@@ -2,6 +2,7 @@
 
 use crate::home::{Client, Home, Running, TIMEOUT, feed, run_hook, wait_for, wait_until};
 use andon::{
+    agents::claude::host::scenario::GRAMMAR,
     host::{
         clock,
         ipc::{client, request},
@@ -150,7 +151,7 @@ fn an_alert_does_not_wait_for_a_locked_journal_nor_fire_again_once_that_is_writt
 /// Leaves an event in the inbox as a hook did so many seconds ago.
 fn leave(home: &Home, seconds_ago: i64, action: &str) {
     let stamp = Stamp(Stamp::now().0 - seconds_ago * 1_000_000 * 1024);
-    let line = &scenario::parse(&format!("0s hook {action} pid=none"), stamp.at()).unwrap()[0];
+    let line = &scenario::parse(&GRAMMAR, &format!("0s hook {action} pid=none"), stamp.at()).unwrap()[0];
     Inbox::of(&home.paths).leave(stamp, &line.input).unwrap();
 }
 

@@ -5,7 +5,7 @@ use crate::{
     scenarios::START,
 };
 use andon::{
-    agents,
+    agents::{self, claude::host::scenario::GRAMMAR},
     daemon::restore,
     host::{
         ipc::{client, request},
@@ -22,7 +22,7 @@ use andon::{
 use std::{fs, time::Duration};
 
 fn input(action: &str) -> Input {
-    scenario::parse(&format!("0s {action}"), START).unwrap().remove(0).input
+    scenario::parse(&GRAMMAR, &format!("0s {action}"), START).unwrap().remove(0).input
 }
 
 /// Two live sessions, long silent, and then so many failed ones with no process.

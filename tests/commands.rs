@@ -2,7 +2,7 @@
 
 use crate::home::{Home, Running};
 use andon::{
-    agents,
+    agents::{self, claude::host::scenario::GRAMMAR},
     base::text::is_unprintable,
     host::{outputs::table, scenario},
     model::monitor::Monitor,
@@ -91,7 +91,7 @@ fn the_table_is_aligned_and_fits_any_width() {
     let text = r#"0s hook 設定の確認 PermissionRequest Bash text="cargo publish --dry-run --allow-dirty" pane=%3
         5m hook a-project-with-a-name-that-goes-on-and-on-and-on Stop tasks=subagent:a,subagent:b"#;
     let (mut monitor, start) = (Monitor::new(agents::settings()), crate::scenarios::START);
-    scenario::parse(text, start).unwrap().iter().for_each(|line| drop(monitor.handle(line.at, &line.input)));
+    scenario::parse(&GRAMMAR, text, start).unwrap().iter().for_each(|line| drop(monitor.handle(line.at, &line.input)));
     let render = |width| table::render(&monitor.view(), start + Duration::from_secs(3900), false, Some(width));
     let expected = "\
 PROJECT                           STATE         ELAPSED  TMUX  DETAIL

@@ -2,7 +2,7 @@
 
 use crate::home::{ANDON, Home, TIMEOUT, run_hook, wait_for, wait_until};
 use andon::{
-    agents,
+    agents::{self, claude::host::scenario::GRAMMAR},
     host::{
         clock,
         ipc::{request, wire::Build},
@@ -274,7 +274,7 @@ fn the_journal_stays_bounded_restores_from_its_checkpoint_and_drops_old_sessions
     let (start, long) = (clock::now(), "d".repeat(4000));
     let busy = format!("1s hook web PreToolUse Bash cwd={long}\n1s hook web PostToolUse Bash cwd={long}\n");
     let mut play = |text: &str, times: usize| {
-        let lines = scenario::parse(text, start).unwrap();
+        let lines = scenario::parse(&GRAMMAR, text, start).unwrap();
         for line in lines.iter().cycle().take(lines.len() * times) {
             journal.append(line.at, None, &line.input);
             monitor.handle(line.at, &line.input);

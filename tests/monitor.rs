@@ -5,7 +5,10 @@ use crate::{
     seeded,
 };
 use andon::{
-    agents::{self, claude},
+    agents::{
+        self,
+        claude::{self, host::scenario::GRAMMAR},
+    },
     host::scenario::{self, Line, Step},
     model::{
         alert::Trigger,
@@ -80,7 +83,7 @@ fn history(sessions: &'static [&'static str]) -> impl Strategy<Value = (String, 
 }
 
 fn lines(text: &str) -> Vec<Line> {
-    scenario::parse(text, START).unwrap()
+    scenario::parse(&GRAMMAR, text, START).unwrap()
 }
 
 fn monitor_with(triggers: &[Trigger]) -> Monitor {
@@ -206,7 +209,7 @@ proptest! {
             monitor.handle(line.at, &line.input);
             Step { at: line.at, input: line.input, state: monitor.state_of("api") }
         };
-        let exported = scenario::export(&lines(&text).into_iter().map(step).collect::<Vec<_>>());
+        let exported = scenario::export(&GRAMMAR, &lines(&text).into_iter().map(step).collect::<Vec<_>>());
         prop_assert_eq!(crate::scenarios::mistakes(&exported), [""; 0], "{}", exported);
     }
 }

@@ -1,7 +1,7 @@
 //! Plays a scenario through the model on a fake clock. `scenarios/main.rs` makes a test of each file.
 
 use andon::{
-    agents,
+    agents::{self, claude::host::scenario::GRAMMAR},
     base::time::Millis,
     host::scenario,
     model::{
@@ -33,7 +33,7 @@ pub fn mistakes(text: &str) -> Vec<String> {
 }
 
 pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
-    let lines = scenario::parse(text, START).unwrap();
+    let lines = scenario::parse(&GRAMMAR, text, START).unwrap();
     assert!(lines.iter().any(|line| line.expected.is_some()), "the scenario expects nothing");
     let mut monitor = Monitor::new(settings);
     let mut mistakes = Vec::new();

@@ -1,7 +1,10 @@
 //! The terminal view's picture in the docs. `ANDON_REDRAW=1 cargo test picture` redraws it and the boards'.
 
 use crate::terminal_view::{frame, played, text};
-use andon::{agents::claude, host::demo, model::input::Input};
+use andon::{
+    agents::claude::{self, host::demo::SHOWCASE},
+    model::input::Input,
+};
 use ratatui::{
     buffer::Buffer,
     style::{Color, Modifier},
@@ -53,7 +56,7 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
         let said = String::from_utf8_lossy(&output.stdout);
         return assert!(said.contains("ok. 1 passed"), "{said}");
     }
-    let (mut monitor, now) = played(demo::SCRIPT, 17);
+    let (mut monitor, now) = played(SHOWCASE.script, 17);
     let limit =
         |percent: u32, minutes: i64| json!({ "used_percentage": percent, "resets_at": now.seconds() + 60 * minutes });
     let payload =

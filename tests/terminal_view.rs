@@ -2,10 +2,12 @@
 
 use crate::{home::Home, scenarios::START};
 use andon::{
-    agents,
+    agents::{
+        self,
+        claude::host::{demo::SHOWCASE, scenario::GRAMMAR},
+    },
     base::time::Millis,
     host::{
-        demo,
         outputs::terminal_view::{Screen, draw},
         scenario,
     },
@@ -17,7 +19,7 @@ use std::{collections::BTreeSet, time::Duration};
 /// The monitor `seconds` into `scenario`, and that instant.
 pub fn played(scenario: &str, seconds: u64) -> (Monitor, Millis) {
     let (mut monitor, now) = (Monitor::new(agents::settings()), START + Duration::from_secs(seconds));
-    let lines = scenario::parse(scenario, START).unwrap();
+    let lines = scenario::parse(&GRAMMAR, scenario, START).unwrap();
     lines.iter().filter(|line| line.at <= now).for_each(|line| drop(monitor.handle(line.at, &line.input)));
     (monitor, now)
 }
@@ -51,7 +53,7 @@ fn the_smallest_screen_shows_who_waits_for_what() {
 
  ↑↓ choose  ⏎ go  n next  d details  ? help  q quit
 ";
-    assert_eq!(drawn(demo::SCRIPT, 10, (60, 10)), expected);
+    assert_eq!(drawn(SHOWCASE.script, 10, (60, 10)), expected);
 }
 
 #[test]
@@ -92,7 +94,7 @@ fn any_size_can_be_drawn_and_a_long_list_says_what_is_hidden() {
     let many: String =
         (0..40).map(|number| format!("0s hook project-{number} PermissionRequest Bash text=make\n")).collect();
     for size in (0..130).step_by(13).flat_map(|width| [0, 1, 2, 5, 10, 17, 18, 50].map(|height| (width, height))) {
-        for scenario in ["", demo::SCRIPT, &many] {
+        for scenario in ["", SHOWCASE.script, &many] {
             drawn(scenario, 60, size);
         }
     }
@@ -102,9 +104,9 @@ fn any_size_can_be_drawn_and_a_long_list_says_what_is_hidden() {
 
 #[test]
 fn the_demo_shows_every_state_and_piped_leaves_nothing_behind() {
-    assert_eq!(crate::scenarios::mistakes(demo::SCRIPT), [""; 0]);
+    assert_eq!(crate::scenarios::mistakes(SHOWCASE.script), [""; 0]);
     let (mut monitor, mut states) = (Monitor::new(agents::settings()), BTreeSet::new());
-    for line in scenario::parse(demo::SCRIPT, START).unwrap() {
+    for line in scenario::parse(&GRAMMAR, SHOWCASE.script, START).unwrap() {
         monitor.handle(line.at, &line.input);
         states.extend(monitor.view().sessions.iter().map(|session| session.state));
     }

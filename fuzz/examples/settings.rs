@@ -2,16 +2,17 @@
 #![no_main]
 
 // These belong to the host tier, which is too large to build with instrumentation for their sake.
-#[path = "../../src/host/setup/json.rs"]
-mod json;
 #[allow(dead_code)]
-#[path = "../../src/host/setup/settings.rs"]
+#[path = "../../src/agents/claude/host/setup/settings.rs"]
 mod settings;
 #[allow(dead_code)]
-#[path = "../../src/host/setup/shell.rs"]
+#[path = "../../src/agents/claude/host/setup/shell.rs"]
 mod shell;
 #[path = "../../src/host"]
 mod host {
+    pub mod setup {
+        pub mod json;
+    }
     pub mod syntax_hints;
 }
 

@@ -1,15 +1,15 @@
 //! `andon doctor`.
 
 use super::print;
-use crate::host::{
-    paths::Paths,
-    setup::doctor::{self, Health},
+use crate::{
+    agents,
+    host::{agent_setup::Health, paths::Paths, setup::doctor},
 };
 use anyhow::{Result, ensure};
 use clap::ColorChoice;
 
 pub fn run(paths: &Paths) -> Result<()> {
-    let findings = doctor::examine(paths)?;
+    let findings = doctor::examine(paths, agents::ALL, &agents::config(paths))?;
     let in_colour = print::wants_colour(ColorChoice::Auto);
     let mut text = String::new();
     for (part, finding) in &findings {

@@ -51,7 +51,11 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let (steps, monitor) = replay(paths, &session.id)?;
     let (steps, unseen): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
     if args.export {
-        return Ok(print::out(&scenario::export(&steps))?);
+        let agent = crate::agents::ALL
+            .iter()
+            .find(|agent| session.agent.is_empty() || agent.dialect().name == session.agent.as_str());
+        let grammar = agent.and_then(|agent| agent.grammar()).context("this agent's sessions can't be exported")?;
+        return Ok(print::out(&scenario::export(grammar, &steps))?);
     }
     let since = format::stopwatch(clock::now().since(session.state_since).as_secs());
     let mut report = format!("{}: {} for {since}", session.label, session.state_label());

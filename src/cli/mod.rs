@@ -22,7 +22,7 @@ mod watch;
 use crate::{
     base::text::Text,
     daemon,
-    host::{paths::Paths, setup::uninstalled},
+    host::{paths::Paths, uninstalled},
 };
 use anyhow::Context;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};

@@ -2,11 +2,10 @@
 
 use super::print;
 use crate::{
+    agents,
     base::text::Text,
-    host::{
-        paths::Paths,
-        setup::{self, Steps, import},
-    },
+    compat::import,
+    host::{agent_setup::Steps, paths::Paths, setup},
 };
 use anyhow::{Result, ensure};
 use std::path::PathBuf;
@@ -18,24 +17,21 @@ pub struct ImportArgs {
 }
 
 pub fn install(paths: &Paths, options: setup::Options) -> Result<()> {
-    with_report(|report| setup::install(paths, options, report))
+    with_report(|report| setup::install(paths, agents::ALL, options, import::hints(paths), report))
 }
 
 pub fn uninstall(paths: &Paths) -> Result<()> {
-    with_report(|report| setup::uninstall(paths, report))
+    with_report(|report| setup::uninstall(paths, agents::ALL, report))
 }
 
 pub fn import(paths: &Paths, args: ImportArgs) -> Result<()> {
     let sources = if args.files.is_empty() { import::usual_sources() } else { args.files };
-    ensure!(
-        !sources.is_empty(),
-        "found neither claude-watchdog's config.toml nor claude-monitor's projects.json; name the file to import"
-    );
+    ensure!(!sources.is_empty(), import::NONE_FOUND);
     with_report(|report| {
         for source in &sources {
             report.push(import::Import::plan(paths, source)?.apply(source)?);
         }
-        report.extend(crate::agents::config(paths).problems.iter().map(ToString::to_string));
+        report.extend(agents::config(paths).problems.iter().map(ToString::to_string));
         Ok(())
     })
 }

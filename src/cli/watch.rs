@@ -4,14 +4,12 @@ use super::list;
 use crate::host::{
     outputs::terminal_view::{self, Screen},
     paths::Paths,
-    setup,
 };
 use std::{
     env,
     io::{self, IsTerminal},
 };
 
-/// claude-watchdog's flags.
 #[derive(Default, clap::Args)]
 pub struct Args {
     /// Start without the top line
@@ -27,7 +25,7 @@ pub struct Args {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let mut screen = Screen::default();
-    (screen.needs_setup, screen.hides_header) = (!setup::is_done(paths), args.no_header);
+    (screen.needs_setup, screen.hides_header) = (!paths.is_set_up(), args.no_header);
     show(paths, screen)
 }
 

@@ -1,6 +1,11 @@
 //! What the host asks of an agent.
 
-use super::{config::Section, paths::AgentHome};
+use super::{
+    agent_setup::Setup,
+    config::Section,
+    paths::AgentHome,
+    scenario::{Grammar, Showcase},
+};
 use crate::model::dialect::Dialect;
 
 pub trait Agent: Sync {
@@ -18,6 +23,20 @@ pub trait Agent: Sync {
 
     /// The agent's own keys in `config.toml`.
     fn config_section(&self) -> Option<Section> {
+        None
+    }
+
+    /// `None` if there is nothing to set up.
+    fn setup(&self) -> Option<&dyn Setup> {
+        None
+    }
+
+    /// How scenario files spell the agent's events.
+    fn grammar(&self) -> Option<&'static Grammar> {
+        None
+    }
+
+    fn showcase(&self) -> Option<Showcase> {
         None
     }
 }

@@ -2,6 +2,7 @@
 //! which keeps them in the `journal`, and `outputs` show the result.
 
 pub mod agent;
+pub mod agent_setup;
 pub mod clock;
 pub mod config;
 pub mod demo;
@@ -24,6 +25,7 @@ pub mod store;
 mod syntax_hints;
 pub mod terminals;
 pub mod text_file;
+pub mod uninstalled;
 
 /// Everything asynchronous runs on the calling thread.
 pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {

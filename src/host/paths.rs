@@ -9,7 +9,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug)]
 pub struct Paths {
     /// What the user writes: `config.toml` and `projects.json`.
     pub config_dir: PathBuf,
@@ -22,13 +22,15 @@ pub struct Paths {
 }
 
 /// Where an agent keeps its files.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug)]
 pub struct AgentHome {
     /// The name of the agent's dialect.
     pub agent: &'static str,
     /// The variable that names another directory than the usual one.
     pub variable: &'static str,
     pub under_home: &'static str,
+    /// Whether the settings in such a directory make the agent report to andon.
+    pub is_set_up: fn(&Path) -> bool,
 }
 
 impl AgentHome {
@@ -64,6 +66,11 @@ impl Paths {
     /// [`Self::agent_dir`] as the model names an account.
     pub fn account(&self, agent: &str) -> Option<String> {
         self.agent_dir(agent)?.to_str().map(String::from)
+    }
+
+    /// Whether any agent reports to andon.
+    pub fn is_set_up(&self) -> bool {
+        self.agent_dirs.iter().any(|(home, dir)| (home.is_set_up)(dir))
     }
 
     /// For what goes with the agents' settings, which all machines that mount this home share.

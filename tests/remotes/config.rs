@@ -100,6 +100,16 @@ fn remove_takes_one_entry_from_between_others() {
 }
 
 #[test]
+fn remove_keeps_the_comments_above_an_entry() {
+    let (above, entry) = ("notify = true\n\n# Machines.\n", "[[remotes]]\nname = 'a'\nssh = 'a'\n");
+    for below in ["", "\n# The end.\n", "\n# Mine.\n[prices.opus]\ninput = 4\n"] {
+        let edited =
+            remote_edit::without(&[above, entry, below].concat(), Path::new(FILE), &andon::agents::schema(), "a");
+        assert_eq!(edited.unwrap(), [above, below].concat());
+    }
+}
+
+#[test]
 fn a_config_that_cannot_be_edited_safely_is_left_alone() {
     for (config, reason) in
         [("remotes = [{ name = 'a', command = ['true'] }]\n", "by hand"), ("notify = yes\n", "line 1")]

@@ -1,7 +1,7 @@
 //! Properties of the settings editor, over files in every layout.
 
-use andon::{
-    agents::claude::EVENTS,
+use andon::agents::claude::{
+    EVENTS,
     host::setup::settings::{Settings, StatusLine},
 };
 use proptest::{collection, option, prelude::*, sample};

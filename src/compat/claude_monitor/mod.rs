@@ -1,3 +1,4 @@
 //! claude-monitor's HTTP replies and files.
 
+pub mod project_names;
 pub mod usage;

@@ -2,9 +2,9 @@
 
 use crate::{
     base::text::Text,
-    host::{paths::Paths, text_file},
+    host::{os::draft::Draft, paths::Paths, text_file},
 };
-use std::{fs, io, path::Path};
+use std::{io, path::Path};
 
 /// Far more than anyone writes by hand.
 pub const LARGEST_FILE: u64 = 1 << 20;
@@ -27,17 +27,10 @@ pub fn read<T: Default>(
         Ok((value, text)) => {
             if text != last_good {
                 // Without the copy, the defaults are what a mistake falls back on.
-                keep_copy(paths, &copy, &text).ok();
+                paths.create_state_dir().and_then(|()| Draft::of(&copy, &text)?.replace()).ok();
             }
             (value, None)
         }
         Err(problem) => (parse(&last_good, &copy).unwrap_or_default(), Some(problem)),
     }
-}
-
-fn keep_copy(paths: &Paths, copy: &Path, text: &str) -> io::Result<()> {
-    paths.create_state_dir()?;
-    let file = tempfile::NamedTempFile::new_in(&paths.state_dir)?;
-    fs::write(&file, text)?;
-    file.persist(copy).map(drop).map_err(|failure| failure.error)
 }

@@ -1,64 +1,100 @@
-//! Adds and removes `[[remotes]]` in the text of `config.toml`. No other byte changes.
+//! Adds and removes `[[remotes]]` in the text of `config.toml`. Comments, layout and line ends stay.
 
 use super::{Config, Remote, Route, Schema};
 use anyhow::{Context, anyhow, ensure};
-use serde::Deserialize;
-use std::{collections::BTreeMap, path::Path};
-use toml::{Spanned, Value};
-
-const INLINE: &str = "its remotes are written as `remotes = [...]`, not as `[[remotes]]` tables; edit them by hand";
-
-#[derive(Deserialize)]
-struct Places {
-    #[serde(default)]
-    remotes: Vec<Spanned<BTreeMap<String, Spanned<Value>>>>,
-}
+use std::path::Path;
+use toml_edit::{
+    Array, ArrayOfTables, DocumentMut, RawString, Table, value,
+    visit_mut::{self, VisitMut},
+};
 
 /// `text` with `remote` at its end. `path` is only named in messages.
 pub fn with(text: &str, path: &Path, schema: &Schema, remote: &Remote) -> anyhow::Result<String> {
-    let name = &remote.name;
-    ensure!(!names(text, path, schema)?.contains(&name.to_string()), "there is already a remote called `{name}`");
-    let route = match &remote.route {
-        Route::Ssh(host) => format!("ssh = {}", Value::from(host.as_str())),
-        Route::Command(words) => format!("command = {}", Value::from(words.clone())),
-    };
-    let newline = if text.contains("\r\n") { "\r\n" } else { "\n" };
-    let gap = newline.repeat(if text.is_empty() { 0 } else { 2 - usize::from(text.ends_with('\n')) });
-    let edited =
-        format!("{text}{gap}[[remotes]]{newline}name = {}{newline}{route}{newline}", Value::from(name.as_str()));
-    ensure!(Config::parse(&edited, path, schema).is_ok_and(|config| config.remotes.contains(remote)), INLINE);
-    Ok(edited)
+    let (mut document, name) = (open(text, path, schema)?, remote.name.as_str());
+    let mut entry = Table::from_iter([("name", name)]);
+    match &remote.route {
+        Route::Ssh(host) => entry["ssh"] = value(host),
+        Route::Command(words) => entry["command"] = value(Array::from_iter(words)),
+    }
+    // The comments at the end of the file stay above the new entry.
+    entry.decor_mut().set_prefix([raw(Some(document.trailing())), gap_after(text)].concat());
+    entry.set_position(Some(isize::MAX));
+    document.set_trailing("");
+    let entries = entries(&mut document)?;
+    ensure!(entries.iter().all(|entry| name_of(entry) != Some(name)), "there is already a remote called `{name}`");
+    entries.push(entry);
+    Ok(with_line_ends_of(text, &document))
 }
 
 /// `text` without the lines of the entry called `name`. Comments above and below it stay.
 pub fn without(text: &str, path: &Path, schema: &Schema, name: &str) -> anyhow::Result<String> {
-    let names = names(text, path, schema)?;
-    let entries = toml::from_str::<Places>(text)?.remotes;
-    let entry = entries.iter().find(|entry| name_of(entry) == Some(name)).with_context(|| match &names[..] {
-        [] => format!("no remote is called `{name}`; there are none"),
-        names => format!("no remote is called `{name}`; there are: {}", names.join(", ")),
+    let mut document = open(text, path, schema)?;
+    let entries = entries(&mut document)?;
+    let index = entries.iter().position(|entry| name_of(entry) == Some(name)).with_context(|| {
+        match &entries.iter().filter_map(name_of).collect::<Vec<_>>()[..] {
+            [] => format!("no remote is called `{name}`; there are none"),
+            names => format!("no remote is called `{name}`; there are: {}", names.join(", ")),
+        }
     })?;
-    ensure!(text[entry.span().start..].starts_with("[["), INLINE);
-    let last = entry.get_ref().values().map(|value| value.span().end).max().unwrap_or(entry.span().end);
-    let start = text[..entry.span().start].rfind('\n').map_or(0, |newline| newline + 1);
-    let end = text[last..].find('\n').map_or(text.len(), |newline| last + newline + 1);
-    let (above, below) = (&text[..start], &text[end..]);
-    // One of the two blank lines around it goes too.
-    let blank = ["\r\n", "\n"].into_iter().find(|newline| above.ends_with(&newline.repeat(2)));
-    let above = match blank {
-        Some(newline) if below.is_empty() || below.starts_with(newline) => &above[..above.len() - newline.len()],
-        _ => above,
-    };
-    Ok([above, below].concat())
+    let mut heir = Heir(Some(entries.remove(index)));
+    heir.visit_document_mut(&mut document);
+    if let Some(removed) = heir.0 {
+        document.set_trailing(joined(&removed, raw(Some(document.trailing()))));
+    }
+    let edited = with_line_ends_of(text, &document);
+    Ok(if text.ends_with('\n') { edited } else { edited.trim_end_matches(['\r', '\n']).into() })
 }
 
-/// Of every entry, even one that is disabled. Refuses a file with a mistake, since an edit would not take effect.
-fn names(text: &str, path: &Path, schema: &Schema) -> anyhow::Result<Vec<String>> {
+/// What leaves one blank line between `text` and a table below it.
+pub fn gap_after(text: &str) -> &'static str {
+    match text.chars().next_back() {
+        None => "",
+        Some('\n') => "\n",
+        Some(_) => "\n\n",
+    }
+}
+
+/// Holds a removed table until it finds the next one in the file, which takes over the comments above it.
+struct Heir(Option<Table>);
+
+impl VisitMut for Heir {
+    fn visit_table_mut(&mut self, table: &mut Table) {
+        if let Some(removed) = self.0.take_if(|removed| removed.position().map(|at| at + 1) == table.position()) {
+            let prefix = joined(&removed, raw(table.decor().prefix()));
+            table.decor_mut().set_prefix(prefix);
+        }
+        visit_mut::visit_table_mut(self, table);
+    }
+}
+
+/// The lines above `removed` and then those `below` it, less one of the two blank lines around it.
+fn joined(removed: &Table, below: &str) -> String {
+    let mut above: Vec<_> = raw(removed.decor().prefix()).trim_end_matches([' ', '\t']).split_inclusive('\n').collect();
+    above.pop_if(|line| line.trim().is_empty() && below.lines().next().is_none_or(str::is_empty));
+    above.concat() + below
+}
+
+/// Refuses a file with a mistake, since an edit would not take effect.
+fn open(text: &str, path: &Path, schema: &Schema) -> anyhow::Result<DocumentMut> {
     Config::parse(text, path, schema).map_err(|problem| anyhow!(problem))?;
-    let entries = toml::from_str::<Places>(text).ok().context(INLINE)?.remotes;
-    Ok(entries.iter().filter_map(name_of).map(String::from).collect())
+    Ok(text.parse()?)
 }
 
-fn name_of(entry: &Spanned<BTreeMap<String, Spanned<Value>>>) -> Option<&str> {
-    entry.get_ref().get("name")?.get_ref().as_str()
+/// Every entry, even one that is disabled.
+fn entries(document: &mut DocumentMut) -> anyhow::Result<&mut ArrayOfTables> {
+    let entries = document.entry("remotes").or_insert(toml_edit::array()).as_array_of_tables_mut();
+    entries.context("its remotes are written as `remotes = [...]`, not as `[[remotes]]` tables; edit them by hand")
+}
+
+fn name_of(entry: &Table) -> Option<&str> {
+    entry.get("name")?.as_str()
+}
+
+fn raw(text: Option<&RawString>) -> &str {
+    text.and_then(RawString::as_str).unwrap_or_default()
+}
+
+/// toml_edit ends each line with a line feed alone.
+fn with_line_ends_of(original: &str, document: &DocumentMut) -> String {
+    document.to_string().replace("\r\n", "\n").replace('\n', if original.contains("\r\n") { "\r\n" } else { "\n" })
 }

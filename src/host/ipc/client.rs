@@ -8,7 +8,7 @@ use crate::{
     host::{
         os::{self, channel::Connection},
         paths::Paths,
-        setup::uninstalled,
+        uninstalled,
     },
     model::{input::Input, view::View},
 };

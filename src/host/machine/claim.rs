@@ -3,13 +3,13 @@
 //! These types are its format, so a field that is renamed must keep its key.
 
 use crate::{
-    host::os::{self, dirs},
+    host::os::{self, dirs, draft::Draft},
     model::process::Namespace,
 };
 use serde::{Deserialize, Serialize};
 use std::{
     fs::File,
-    io::{self, Read, Write},
+    io::{self, Read},
     path::Path,
 };
 
@@ -100,9 +100,8 @@ impl Claim {
     }
 
     fn write(&self, state_dir: &Path, replace: bool) -> io::Result<()> {
-        let (mut draft, path) = (tempfile::NamedTempFile::new_in(state_dir)?, state_dir.join(FILE));
-        draft.write_all(&serde_json::to_vec(self)?)?;
-        if replace { draft.persist(path) } else { draft.persist_noclobber(path) }?;
-        Ok(())
+        let path = state_dir.join(FILE);
+        let draft = Draft::of(&path, serde_json::to_vec(self)?)?;
+        if replace { draft.replace() } else { draft.create() }
     }
 }

@@ -28,15 +28,6 @@ pub const STATE_HOME: BaseDir = if cfg!(windows) {
     BaseDir { variable: "XDG_STATE_HOME", under_home: ".local/state" }
 };
 
-/// Where an administrator puts Claude Code's `managed-settings.json`.
-pub const MANAGED_SETTINGS_DIR: &str = if cfg!(windows) {
-    r"C:\Program Files\ClaudeCode"
-} else if cfg!(target_os = "macos") {
-    "/Library/Application Support/ClaudeCode"
-} else {
-    "/etc/claude-code"
-};
-
 /// What a program's file name may end in. npm installs its commands as batch files on Windows.
 pub const PROGRAM_EXTENSIONS: &[&str] = if cfg!(windows) { &["exe", "cmd"] } else { &[""] };
 
@@ -99,22 +90,6 @@ pub fn copy_access(original: &fs::Metadata, replacement: &File) -> io::Result<()
         fchown(replacement, Some(original.uid()), Some(original.gid())).ok();
     }
     replacement.set_permissions(original.permissions())
-}
-
-/// Moves a program over one that may be running.
-pub fn replace_program(new: &Path, program: &Path) -> io::Result<()> {
-    let renamed = fs::rename(new, program);
-    if cfg!(windows) && renamed.is_err() {
-        // Windows won't let a running program be overwritten, but does let it be moved.
-        fs::rename(program, replaced_program(program))?;
-        return fs::rename(new, program);
-    }
-    renamed
-}
-
-/// Where [`replace_program`] may leave the program that was running.
-pub fn replaced_program(program: &Path) -> PathBuf {
-    program.with_extension("old")
 }
 
 /// Tells a file that is open from a later one of the same name. Windows keeps a directory with open files in its place,

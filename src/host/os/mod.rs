@@ -9,6 +9,7 @@ pub mod channel;
 pub mod clock;
 pub mod desktop;
 pub mod dirs;
+pub mod draft;
 pub mod files;
 #[cfg(windows)]
 mod foreground;

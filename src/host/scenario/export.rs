@@ -1,8 +1,8 @@
 //! Writes one session's evidence as a scenario. Every id, path and text becomes a token, the same
 //! token for the same value, which is all that the rules need of them.
 
+use super::Grammar;
 use crate::{
-    agents::claude::{EVENTS, TASK_REPORT},
     base::time::Millis,
     model::{
         event::{Event, Origin, Route, Task},
@@ -24,14 +24,14 @@ pub struct Step {
     pub state: Option<State>,
 }
 
-pub fn export(steps: &[Step]) -> String {
+pub fn export(grammar: &Grammar, steps: &[Step]) -> String {
     let mut tokens = Tokens::default();
     let mut scenario =
         String::from("# From `andon explain --export`. Correct the state after `=>` where it was wrong.\n");
     let mut written = None;
     for step in steps {
         let action = match &step.input {
-            Input::Event(hook, origin) => tokens.hook(hook, origin, step.state),
+            Input::Event(hook, origin) => tokens.hook(grammar, hook, origin, step.state),
             // A file that was rewritten with the same status says nothing new.
             Input::SelfReport(_, file)
                 if written.replace((file.status, file.status_at, file.spare, file.parked_for.is_some()))
@@ -72,8 +72,9 @@ fn status(file: &SelfReport, read_at: Millis) -> String {
     )
 }
 
+/// The values that have been given tokens so far, by their sort.
 #[derive(Default)]
-struct Tokens(BTreeMap<&'static str, Vec<String>>);
+pub struct Tokens(BTreeMap<&'static str, Vec<String>>);
 
 impl Tokens {
     fn number(&mut self, sort: &'static str, value: &str) -> usize {
@@ -84,7 +85,7 @@ impl Tokens {
         })
     }
 
-    fn of(&mut self, sort: &'static str, value: &str) -> String {
+    pub fn of(&mut self, sort: &'static str, value: &str) -> String {
         format!("{sort}{}", self.number(sort, value))
     }
 
@@ -104,28 +105,9 @@ impl Tokens {
         }
     }
 
-    fn hook(&mut self, hook: &Event, origin: &Origin, state: Option<State>) -> String {
-        // Claude Code's own words are plain; anything else could be the name of a private server.
-        let mut word = |sort, word: &str| match word.bytes().all(|byte| byte.is_ascii_alphabetic() || byte == b'_')
-            && !word.starts_with("mcp__")
-        {
-            true => word.to_owned(),
-            false => self.of(sort, word),
-        };
-        let mut words = vec!["hook".into(), SESSION.into(), word("Event", &hook.name)];
-        if hook.name.starts_with("Elicitation") {
-            words.push(self.of("server", &hook.tool));
-        } else if EVENTS.contains(&hook.name.as_str()) {
-            words.extend(
-                [word("mcp__tool", &hook.tool), word("kind", &hook.kind)].into_iter().filter(|word| !word.is_empty()),
-            );
-        }
-        if hook.name.as_str() == "StopFailure" && state == Some(State::Paused) {
-            words.push(r#"text="You've hit your limit""#.into());
-        } else if !hook.text.is_empty() {
-            let report = if hook.text.starts_with(TASK_REPORT) { TASK_REPORT } else { "" };
-            words.push(format!("text={report}{}", self.of("x", &hook.text)));
-        }
+    fn hook(&mut self, grammar: &Grammar, hook: &Event, origin: &Origin, state: Option<State>) -> String {
+        let mut words = vec!["hook".into(), SESSION.into()];
+        words.extend((grammar.event_words)(hook, state, self));
         words.extend(hook.call.as_ref().map(|id| format!("call={}", self.of("c", id))));
         words.extend(hook.turn.as_ref().map(|id| format!("turn={}", self.of("t", id))));
         if let Some(agent) = &hook.subagent {

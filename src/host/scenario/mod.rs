@@ -2,7 +2,7 @@
 //! `andon explain --export` writes them, and the tests and the demo play them.
 //!
 //! ```text
-//! 0s    hook api PermissionRequest Bash text="cargo publish"  => api waiting_permission
+//! 0s    hook api EVENT TOOL text="cargo publish"              => api waiting_permission
 //! 4s    file api busy                                         => api running
 //! 9.5s  exit api                                              => no sessions
 //! ```
@@ -12,5 +12,32 @@
 mod export;
 mod parse;
 
-pub use export::{Step, export};
-pub use parse::{Line, parse};
+pub use export::{Step, Tokens, export};
+pub use parse::{Action, Line, directory, parse, span};
+
+use crate::{
+    base::time::Millis,
+    model::{event::Event, input::Input, process::Process, self_report::SelfReport, state::State},
+};
+use anyhow::Result;
+use std::{io, path::Path};
+
+/// The parts of a scenario that are in one agent's words.
+pub struct Grammar {
+    /// Reads a `hook` line.
+    pub event: fn(Action, Option<Process>) -> Result<Input>,
+    /// Reads a `file` line that happens at the given time.
+    pub self_report: fn(Action, Process, Millis) -> Result<SelfReport>,
+    /// Reads a `statusline` line.
+    pub vitals: fn(Action) -> Result<Input>,
+    /// Writes the name, qualifiers and text of an event that led to the given state.
+    pub event_words: fn(&Event, Option<State>, &mut Tokens) -> Vec<String>,
+}
+
+/// What an agent shows in `andon demo`.
+pub struct Showcase {
+    pub grammar: &'static Grammar,
+    pub script: &'static str,
+    /// Writes a made-up account into a directory, and returns its week's history, which only andon itself keeps.
+    pub write_account: fn(&Path, Millis) -> io::Result<Input>,
+}

@@ -1,10 +1,12 @@
 //! A text file that belongs to the user, read once and replaced whole or not at all.
 
-use crate::{host::os, model::secrets};
+use crate::{
+    host::os::{self, draft::Draft},
+    model::secrets,
+};
 use anyhow::{Context, Result, bail, ensure};
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -67,19 +69,17 @@ impl Document {
         if !directory.exists() {
             os::files::create_private_dir(directory)?;
         }
-        let mut draft = tempfile::NamedTempFile::with_prefix_in(".andon-", directory)
+        let marks = self.content().and_then(|content| content.strip_suffix(self.text())).unwrap_or_default();
+        let draft = Draft::of(&target, [marks, text].concat())
             .with_context(|| format!("can't write in {}", directory.display()))?;
-        if let Some(content) = self.content() {
+        if self.content.is_some() {
             let metadata = fs::metadata(&target)?;
             ensure!(!metadata.permissions().readonly(), "it is read-only");
-            os::files::copy_access(&metadata, draft.as_file())?;
-            draft.write_all(&content.as_bytes()[..content.len() - self.text().len()])?;
+            os::files::copy_access(&metadata, draft.file())?;
         }
-        draft.write_all(text.as_bytes())?;
-        draft.as_file().sync_all()?;
+        let draft = draft.synced()?;
         ensure!(read_text(&target)? == self.content, "another program changed it just now; try again");
-        draft.persist(&target).map_err(|failure| failure.error)?;
-        Ok(())
+        Ok(draft.replace()?)
     }
 }
 

@@ -1,7 +1,7 @@
 //! A path to this program that will still work after an upgrade, a `cargo clean` or a restart.
 
 use crate::host::{
-    os::{self, dirs},
+    os::{self, dirs, draft::Draft},
     paths::Paths,
 };
 use anyhow::{Context, Result};
@@ -43,11 +43,10 @@ impl Program {
     /// Hooks that start meanwhile run either the old copy or the new one.
     pub fn copy_from(&self, source: &Path) -> Result<()> {
         let copy = || {
-            let draft = self.path.with_extension(format!("{}.new", std::process::id()));
             self.path.parent().map(os::files::create_private_dir).transpose()?;
-            fs::copy(source, &draft).and_then(|_| os::files::replace_program(&draft, &self.path)).inspect_err(|_| {
-                fs::remove_file(&draft).ok();
-            })
+            let draft = Draft::of(&self.path, fs::read(source)?)?;
+            draft.file().set_permissions(fs::metadata(source)?.permissions())?;
+            draft.replace_program()
         };
         copy().with_context(|| format!("can't copy {} to {}", source.display(), self.path.display()))
     }

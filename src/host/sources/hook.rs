@@ -17,8 +17,8 @@ use crate::{
         },
         log, os,
         paths::Paths,
-        setup::uninstalled,
         store::inbox::{Inbox, Stamp},
+        uninstalled,
     },
     model::{
         event::{Origin, Route},

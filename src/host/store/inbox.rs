@@ -7,13 +7,16 @@ use super::{
 };
 use crate::{
     base::time::Millis,
-    host::{clock, os, paths::Paths},
+    host::{
+        clock,
+        os::{self, draft::Draft},
+        paths::Paths,
+    },
     model::input::Input,
 };
 use serde::{Deserialize, Serialize};
 use std::{
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
     time::{Duration, SystemTime, UNIX_EPOCH},
 };
@@ -76,9 +79,7 @@ impl Inbox {
 
     fn write(&self, stamp: Stamp, suffix: &str, input: &Input) -> io::Result<()> {
         os::files::create_private_dir(&self.0)?;
-        let mut file = tempfile::NamedTempFile::new_in(&self.0)?;
-        file.write_all(&serde_json::to_vec(input)?)?;
-        file.persist(self.0.join(format!("{}{suffix}", stamp.0)))?;
+        Draft::of(&self.0.join(format!("{}{suffix}", stamp.0)), serde_json::to_vec(input)?)?.replace()?;
         let waiting = self.waiting();
         if waiting.len() > MOST_WAITING {
             overflow::least_needed(&waiting, |stamp| self.read(stamp)).into_iter().for_each(|stamp| self.remove(stamp));

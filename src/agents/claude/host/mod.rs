@@ -1,9 +1,12 @@
 //! The parts of Claude Code that need the operating system: its files, processes and settings.
 
 pub mod config;
+pub mod demo;
 pub mod fallback;
 pub mod other_clients;
+pub mod scenario;
 pub mod session_files;
+pub mod setup;
 pub mod statusline;
 pub mod transcripts;
 pub mod usage;
@@ -14,15 +17,18 @@ use super::DIALECT;
 use crate::{
     host::{
         agent::Agent,
+        agent_setup::Setup,
         config::Section,
         os,
         paths::{AgentHome, Paths},
+        scenario::{Grammar, Showcase},
     },
     model::dialect::Dialect,
 };
 use std::path::{Path, PathBuf};
 
-pub const HOME: AgentHome = AgentHome { agent: DIALECT.name, variable: "CLAUDE_CONFIG_DIR", under_home: ".claude" };
+pub const HOME: AgentHome =
+    AgentHome { agent: DIALECT.name, variable: "CLAUDE_CONFIG_DIR", under_home: ".claude", is_set_up: setup::is_done };
 
 pub struct Claude;
 
@@ -42,6 +48,18 @@ impl Agent for Claude {
 
     fn config_section(&self) -> Option<Section> {
         Some(Section::of::<config::Keys>())
+    }
+
+    fn setup(&self) -> Option<&dyn Setup> {
+        Some(self)
+    }
+
+    fn grammar(&self) -> Option<&'static Grammar> {
+        Some(&scenario::GRAMMAR)
+    }
+
+    fn showcase(&self) -> Option<Showcase> {
+        Some(demo::SHOWCASE)
     }
 }
 

@@ -1,12 +1,13 @@
 //! `andon statusline`: tells the daemon a session's model and usage, and prints the client's status line.
 
+use super::setup;
 use crate::{
     agents::{self, claude},
     base::text::Text,
     host::{
         clock,
         ipc::{client, request},
-        os, setup,
+        os,
         sources::hook::{DAEMON_TIMEOUT, leave_for_daemon, named_client, read_payload},
         store::inbox::Stamp,
     },

@@ -2,7 +2,7 @@
 //! opens no port that is not on it or named by the user.
 
 use super::address::Address;
-use crate::host::{paths::Paths, text_file};
+use crate::host::{os::draft::Draft, paths::Paths, text_file};
 use anyhow::Context;
 use std::{io, path::PathBuf};
 
@@ -24,10 +24,7 @@ pub fn read(paths: &Paths) -> anyhow::Result<Vec<Address>> {
 pub fn write(paths: &Paths, paired: &[Address]) -> anyhow::Result<()> {
     let replace = || -> io::Result<()> {
         paths.create_state_dir()?;
-        let draft = tempfile::NamedTempFile::new_in(&paths.state_dir)?;
-        serde_json::to_writer_pretty(&draft, paired)?;
-        draft.as_file().sync_all()?;
-        draft.persist(path(paths)).map(drop).map_err(|failure| failure.error)
+        Draft::of(&path(paths), serde_json::to_vec_pretty(paired)?)?.synced()?.replace()
     };
     replace().with_context(|| format!("can't write {}", path(paths).display()))
 }

@@ -79,7 +79,8 @@ fn running_version(session_file: &Path) -> Option<Version> {
     if session_file.extension()? != "json" {
         return None;
     }
-    let file: Fields = serde_json::from_str(super::document::Document::read(session_file).ok()?.text()).ok()?;
+    let file: Fields =
+        serde_json::from_str(crate::host::setup::document::Document::read(session_file).ok()?.text()).ok()?;
     let process = os::process::identify(file.pid)?;
     os::process::wrote_session_file(process, file.proc_start.as_deref(), file.started_at)
         .then(|| Version::parse(&file.version))?

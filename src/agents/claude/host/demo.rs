@@ -1,7 +1,8 @@
-//! A made-up Claude account, written as the files that the real sources read.
+//! The demo's sessions, and a made-up Claude account written as the files that the real sources read.
 
 use crate::{
     base::time::Millis,
+    host::scenario::Showcase,
     model::{
         input::Input,
         usage::{News, Sample, WEEK, timestamp},
@@ -9,6 +10,9 @@ use crate::{
 };
 use serde_json::json;
 use std::{fs, io, path::Path, time::Duration};
+
+pub const SHOWCASE: Showcase =
+    Showcase { grammar: &super::scenario::GRAMMAR, script: include_str!("../../../../assets/demo.txt"), write_account };
 
 const HOURS_INTO_THE_WEEK: u32 = 100;
 const WEEKLY_PERCENT: f32 = 46.0;
@@ -22,8 +26,7 @@ const PROJECTS: [(&str, u64, u64); 5] = [
     ("docs", 160_000, 50_000),
 ];
 
-/// Returns the week's history, which only andon itself keeps.
-pub fn write(claude_dir: &Path, now: Millis) -> io::Result<Input> {
+fn write_account(claude_dir: &Path, now: Millis) -> io::Result<Input> {
     let hour = Duration::from_hours(1);
     let week_start = now - hour * HOURS_INTO_THE_WEEK;
     let time = |at: Millis| timestamp(at).to_string();

@@ -2,10 +2,8 @@
 //!
 //! An entry is recognised by its command alone, because the client drops keys that it doesn't know.
 
-use super::{
-    json::{Item, Json, Span, quote},
-    shell::{self, is_andon},
-};
+use super::shell::{self, is_andon};
+use crate::host::setup::json::{Item, Json, Span, quote};
 use anyhow::Result;
 
 /// In seconds. The hook ends itself far sooner; this is for a program on a disk that has stopped answering.
@@ -115,6 +113,11 @@ impl Settings {
         earlier.uninstall();
         present.uninstall();
         is_installed && earlier.text() == present.text()
+    }
+
+    /// Whether the client has our hooks, from `setup` or from the plugin.
+    pub fn reports_to_us(&self) -> bool {
+        self.has_our_entries() || self.enables_plugin()
     }
 
     pub fn has_our_entries(&self) -> bool {

@@ -12,9 +12,9 @@ pub fn clear(paths: &Paths) -> io::Result<()> {
     os::files::remove_if_present(&file(paths)).map(drop)
 }
 
-/// Hooks that come back without `setup`, from the plugin or with the user's dotfiles, override the mark.
+/// Hooks that come back without `setup`, from a plugin or with the user's dotfiles, override the mark.
 pub fn is_marked(paths: &Paths) -> bool {
-    file(paths).exists() && !super::is_done(paths)
+    file(paths).exists() && !paths.is_set_up()
 }
 
 fn file(paths: &Paths) -> PathBuf {

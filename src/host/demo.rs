@@ -1,8 +1,7 @@
 //! Made-up sessions and usage, played at a real daemon that has a throwaway home of its own.
 
-mod account;
-
 use super::{
+    agent::Agent,
     clock,
     ipc::{
         client::{self, Failure},
@@ -21,8 +20,6 @@ use std::{
 };
 use tempfile::TempDir;
 
-pub const SCRIPT: &str = include_str!("../../../assets/demo.txt");
-
 /// There are no panes to go to, so going to a session only marks it as seen.
 const CONFIG: &str = "focus_command = 'exit 0'\n";
 
@@ -37,16 +34,18 @@ pub struct Demo {
 
 impl Demo {
     /// Returns once the first sessions are there. The boards on `ports` show them too.
-    pub fn start(ports: &[String]) -> anyhow::Result<Self> {
+    pub fn start(agents: &[&dyn Agent], ports: &[String]) -> anyhow::Result<Self> {
         let home =
             tempfile::Builder::new().prefix("andon-demo-").tempdir().context("can't make a folder for the demo")?;
         let root = home.path();
-        let homes = crate::agents::ALL.iter().filter_map(|agent| agent.home());
+        let homes = agents.iter().filter_map(|agent| agent.home());
         let agent_dirs = homes.map(|home| (home, root.join(home.agent))).collect();
         let paths =
             Paths { config_dir: root.into(), state_dir: root.join("state"), agent_dirs, kept_variables: Vec::new() };
         fs::write(paths.config_file(), CONFIG)?;
-        let history = account::write(crate::agents::claude::host::dir(&paths), clock::now())?;
+        let showcase = agents.first().and_then(|agent| agent.showcase()).zip(paths.agent_dir(""));
+        let (showcase, agent_dir) = showcase.context("the default agent has no demo")?;
+        let history = (showcase.write_account)(agent_dir, clock::now())?;
         let mut daemon = Command::new(client::own_program()?);
         daemon.args(["daemon", "--leave-with", &std::process::id().to_string()]);
         daemon.args(ports.iter().map(|port| format!("--port={port}")));
@@ -61,7 +60,7 @@ impl Demo {
             thread::sleep(Duration::from_millis(5));
         }
         send(&demo.paths, history)?;
-        let mut script = scenario::parse(SCRIPT, Default::default())?;
+        let mut script = scenario::parse(showcase.grammar, showcase.script, Default::default())?;
         for line in &mut script {
             adopt(&mut line.input, &demo.paths);
         }

@@ -3,15 +3,15 @@
 //! From the highest: an organisation's policy, a project's `settings.local.json`, and its `settings.json`.
 
 use super::{
-    document::Document,
     scripts,
     settings::{Settings, StatusLine},
 };
 use crate::{
     agents::claude::host::dir as claude_dir,
     host::{
-        os::{self, bounded, dirs},
+        os::{bounded, dirs},
         paths::Paths,
+        setup::document::Document,
     },
 };
 use serde_json::Value;
@@ -19,6 +19,15 @@ use std::{
     collections::BTreeSet,
     env, fmt, fs,
     path::{Path, PathBuf},
+};
+
+/// Where an administrator puts Claude Code's `managed-settings.json`.
+const MANAGED_SETTINGS_DIR: &str = if cfg!(windows) {
+    r"C:\Program Files\ClaudeCode"
+} else if cfg!(target_os = "macos") {
+    "/Library/Application Support/ClaudeCode"
+} else {
+    "/etc/claude-code"
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -110,7 +119,7 @@ fn by_policy_alone(policy: &[Layer], users: &Settings) -> Option<Override> {
 /// The client's copy of what the organisation's server sent, then the files that its administrator installed.
 fn policy_layers(paths: &Paths) -> Vec<Layer> {
     let named = dirs::named_dir("ANDON_MANAGED_SETTINGS_DIR").ok().flatten();
-    let managed = named.unwrap_or_else(|| os::files::MANAGED_SETTINGS_DIR.into());
+    let managed = named.unwrap_or_else(|| MANAGED_SETTINGS_DIR.into());
     let entries = fs::read_dir(managed.join("managed-settings.d")).into_iter().flatten().flatten();
     let is_read = |name: &str| name.ends_with(".json") && !name.starts_with('.');
     let drop_ins: BTreeSet<_> =

@@ -1,0 +1,3 @@
+//! claude-watchdog's files.
+
+pub mod hooks;

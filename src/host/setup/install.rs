@@ -1,0 +1,105 @@
+//! `andon setup`. Everything that could refuse is tried before anything is written, and each step says what it changed.
+
+use super::program::{self, Program};
+use crate::host::{
+    agent::Agent,
+    agent_setup::Steps,
+    os::{
+        self, dirs,
+        service::{Definition, Service},
+    },
+    paths::Paths,
+    uninstalled,
+};
+use anyhow::Result;
+use std::path::PathBuf;
+
+#[derive(Clone, Copy, Debug, clap::Args)]
+pub struct Options {
+    /// Don't start the daemon at login; it still starts on demand
+    #[arg(long)]
+    pub no_service: bool,
+    /// Show what would change, and change nothing
+    #[arg(long)]
+    pub dry_run: bool,
+}
+
+/// `more_hints` are printed among the closing ones.
+pub fn install(
+    paths: &Paths,
+    agents: &[&dyn Agent],
+    options: Options,
+    more_hints: Vec<String>,
+    report: &mut Steps,
+) -> Result<()> {
+    let (program, mut plans) = (Program::find(paths)?, Vec::new());
+    for setup in agents.iter().filter_map(|agent| agent.setup()) {
+        plans.push(setup.plan(paths, &program.as_text()?)?);
+    }
+
+    if let Some(source) = &program.source {
+        if !options.dry_run {
+            program.copy_from(source)?;
+        }
+        let copied = if options.dry_run { "Would copy" } else { "Copied" };
+        report.push(format!("{copied} andon to {}, where the hooks can rely on it.", program.path.display()));
+    }
+    let mut warnings = Vec::new();
+    for plan in plans {
+        (plan.change)(options.dry_run, report)?;
+        warnings.extend(plan.warnings);
+    }
+    let (service, definition) =
+        (Service::locate(&paths.state_dir)?, Definition::of(&program.path, service_dirs(paths, agents)?)?);
+    let wants_service = !options.no_service && (program.source.is_some() || !service.is_current(&definition)?);
+    let can_serve = wants_service && os::service::is_available();
+    if can_serve {
+        report.push(install_service(&service, &definition, options));
+    }
+
+    if report.is_empty() {
+        report.push("andon is already set up. Nothing changed.".into());
+    } else if wants_service && !can_serve {
+        report.push(format!("No {} can run here, so the daemon will start on demand.", os::service::KIND));
+    }
+    report.extend(warnings);
+    if !options.dry_run {
+        uninstalled::clear(paths)?;
+        report.extend(hints(&program, more_hints));
+    }
+    Ok(())
+}
+
+/// The agents' directories that variables name here, which the service must be told of.
+fn service_dirs(paths: &Paths, agents: &[&dyn Agent]) -> Result<Vec<(&'static str, PathBuf)>> {
+    let mut named = Vec::new();
+    for (agent, home) in agents.iter().filter_map(|agent| Some((agent, agent.home()?))) {
+        // A second account does not take the service over from the usual one.
+        if !agent.setup().map(|setup| setup.other_dirs(paths)).unwrap_or_default().contains(&home.usual()?) {
+            named.extend(dirs::named_dir(home.variable)?.map(|dir| (home.variable, dir)));
+        }
+    }
+    Ok(named)
+}
+
+/// A service that can't be installed is no failure, because the daemon also starts on demand.
+fn install_service(service: &Service, definition: &Definition, options: Options) -> String {
+    let (kind, file) = (os::service::KIND, service.file.display());
+    if options.dry_run {
+        return format!("Would install and start a {kind}: {file}");
+    }
+    match service.install(definition) {
+        Ok(()) => format!("Installed and started a {kind}, which runs the daemon from login on: {file}"),
+        Err(error) => format!("Couldn't install a {kind}, so the daemon will start on demand: {error:#}"),
+    }
+}
+
+fn hints(program: &Program, more: Vec<String>) -> Vec<String> {
+    let mut hints = vec![String::new()];
+    if let Some(folder) = program.path.parent().filter(|_| !program::is_on_path()) {
+        hints.push(format!("To run it as `andon`, add {} to your PATH.", folder.display()));
+    }
+    hints.extend(more);
+    hints.push("`andon` shows your sessions. To pair a desk display, plug it in and run `andon board add`.".into());
+    hints
+}
