@@ -1,8 +1,4 @@
-use andon::{
-    agents::claude::host::{other_clients, statusline},
-    cli,
-    host::sources::hook,
-};
+use andon::{agents::AGENTS, cli, host::sources::hook};
 use std::{
     env,
     io::{self, IsTerminal},
@@ -16,11 +12,11 @@ fn main() -> ExitCode {
     match arguments.split_first() {
         // A hook prints nothing whatever its arguments, so only a person at a terminal gets its help.
         Some((command, rest)) if command == "hook" && !(asks_for_help && io::stdin().is_terminal()) => {
-            hook::forward(rest);
+            hook::forward(AGENTS, rest);
             ExitCode::SUCCESS
         }
-        Some((command, rest)) if command == "statusline" && !asks_for_help => statusline::print(rest),
-        None if other_clients::discard_payload() => ExitCode::SUCCESS,
+        Some((command, rest)) if command == "statusline" && !asks_for_help => AGENTS.first().print_status_line(rest),
+        None if AGENTS.all.iter().any(|agent| agent.discard_bare_hook()) => ExitCode::SUCCESS,
         _ => cli::run(),
     }
 }

@@ -247,7 +247,7 @@ fn a_tick_that_only_the_plans_usage_asks_for_is_not_journalled() {
     wait_until(|| limits() == 0);
     home.stop_daemon();
     let mut inputs = Vec::new();
-    Journal::read(&home.paths).unwrap().each_event(0, None, |_, input| inputs.push(input)).unwrap();
+    Journal::read(&home.paths).unwrap().each_event([0, i64::MAX], None, |_, input| inputs.push(input)).unwrap();
     assert!(inputs.iter().any(|input| matches!(input, Input::Vitals(_))));
     assert_ne!(inputs.last(), Some(&Input::Tick));
 }

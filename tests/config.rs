@@ -8,7 +8,7 @@ use std::time::Duration;
 fn load(config: impl AsRef<[u8]>) -> Config {
     let home = Home::new();
     home.write(home.paths.config_file(), config);
-    andon::agents::config(&home.paths)
+    andon::agents::AGENTS.config(&home.paths)
 }
 
 #[test]
@@ -61,7 +61,7 @@ fn nicknames_lose_stray_spaces_and_a_slip_among_them_is_named() {
     let load = |text: &str| {
         let home = Home::new();
         home.write(home.paths.projects_file(), text);
-        andon::agents::config(&home.paths)
+        andon::agents::AGENTS.config(&home.paths)
     };
     assert_eq!(load(r#"{" /src/api ": " Backend "}"#).nicknames.project("/src/api", None).as_str(), "Backend");
     for (text, words) in [

@@ -8,6 +8,7 @@ mod seeded;
 #[cfg(unix)]
 mod tmux;
 
+mod another_agent;
 mod backlog;
 mod commands;
 mod config;

@@ -15,8 +15,8 @@ use std::{env, fs, process::Stdio, thread, time::Duration};
 const IN_CHILD: &str = "RUN_A_DAEMON_THAT_PANICS";
 
 fn run_a_daemon_that_panics() {
-    let paths = || andon::agents::paths().unwrap();
-    thread::spawn(move || daemon::run(paths(), daemon::Options::default()));
+    let paths = || andon::agents::AGENTS.paths().unwrap();
+    thread::spawn(move || daemon::run(paths(), andon::agents::AGENTS, daemon::Options::default()));
     wait_until(|| client::ask_running(&paths(), &request::About, Duration::from_secs(1)).is_ok());
     host::runtime().unwrap().block_on(async { tokio::spawn(async { panic!("in a task") }).await.unwrap_err() });
     thread::spawn(|| panic!("in a thread")).join().unwrap_err();

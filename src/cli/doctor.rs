@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use clap::ColorChoice;
 
 pub fn run(paths: &Paths) -> Result<()> {
-    let findings = doctor::examine(paths, agents::ALL, &agents::config(paths))?;
+    let findings = doctor::examine(paths, agents::ALL, &agents::AGENTS.config(paths))?;
     let in_colour = print::wants_colour(ColorChoice::Auto);
     let mut text = String::new();
     for (part, finding) in &findings {

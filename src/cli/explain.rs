@@ -2,7 +2,7 @@
 
 use super::print;
 use crate::{
-    agents::claude_desktop::rules as desktop,
+    agents::AGENTS,
     base::{format, time::Millis},
     daemon::restore,
     host::{
@@ -16,7 +16,6 @@ use crate::{
         hiding::{self, Hider},
         input::Input,
         monitor::{Effect, Monitor},
-        settings::Settings,
     },
 };
 use anyhow::Context;
@@ -47,8 +46,11 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if let Some(host) = &session.host {
         anyhow::bail!("the evidence is on {host}; run `andon explain` there");
     }
-    anyhow::ensure!(session.key != desktop::SESSION, "Claude Desktop's state comes from its notifications alone");
-    let (steps, monitor) = replay(paths, &session.id)?;
+    if let Some(reason) = AGENTS.all.iter().find_map(|agent| agent.why_unexplained(&session.key)) {
+        anyhow::bail!(reason);
+    }
+    Journal::read(paths).context("can't read the journal")?;
+    let (steps, monitor) = replay(paths, &session.id);
     let (steps, unseen): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
     if args.export {
         let agent = crate::agents::ALL
@@ -83,33 +85,28 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 }
 
 /// The inputs that named the session or changed its state, each with whether it was then unseen.
-fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<(scenario::Step, bool)>, Monitor)> {
-    let (mut monitor, mut steps) = (Monitor::default(), Vec::new());
-    monitor.configure(Settings { triggers: Vec::new(), ..crate::agents::config(paths).settings() });
-    let mut take = |monitor: &mut Monitor, at: Millis, input: Input| {
+fn replay(paths: &Paths, id: &str) -> (Vec<(scenario::Step, bool)>, Monitor) {
+    let mut steps = Vec::new();
+    let mut take = |monitor: &mut Monitor, at: Millis, input: &Input| {
         let own = input.session() == Some(id)
             || matches!(input, Input::SelfReportGone(process) | Input::SelfReportOutdated(process)
-                if monitor.process_of(id) == Some(process));
+                if monitor.process_of(id) == Some(*process));
         let changed = monitor
-            .handle(at, &input)
+            .handle(at, input)
             .iter()
             .any(|effect| matches!(effect, Effect::Changed { session, .. } if session == id));
         if changed || (own && !matches!(input, Input::Vitals(_))) {
-            let input = Hider::input(monitor.hider(), &input).into_owned();
+            let input = Hider::input(monitor.hider(), input).into_owned();
             let unseen = monitor.view().session(id).is_some_and(|session| session.unseen);
             steps.push((scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) }, unseen));
         }
     };
-    let mut advance = |monitor: &mut Monitor, at: Millis, input: Input| {
+    let monitor = restore::trace(paths, Some(id), |monitor, at, input| {
         // A deadline that another session's event happened to meet is shown at its own time.
         while let Some(due) = monitor.next_deadline().filter(|due| *due <= at) {
-            take(monitor, due, Input::Tick);
+            take(monitor, due, &Input::Tick);
         }
         take(monitor, at, input);
-    };
-    Journal::read(paths)
-        .context("can't read the journal")?
-        .each_event(0, Some(id), |at, input| advance(&mut monitor, at, input))?;
-    advance(&mut monitor, clock::now(), Input::Tick);
-    Ok((steps, monitor))
+    });
+    (steps, monitor)
 }

@@ -131,7 +131,11 @@ pub fn run() -> ExitCode {
             return ExitCode::from(u8::from(error.use_stderr()));
         }
     };
-    match crate::agents::paths().context("can't find andon's files").and_then(|paths| dispatch(cli.command, paths)) {
+    match crate::agents::AGENTS
+        .paths()
+        .context("can't find andon's files")
+        .and_then(|paths| dispatch(cli.command, paths))
+    {
         Ok(()) => ExitCode::SUCCESS,
         Err(error)
             if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe) =>
@@ -180,7 +184,7 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Send(args) => send::run(&paths, &args),
         Command::Remote(command) => remote::run(&paths, command),
         Command::Stream(args) => stream::run(&paths, &args),
-        Command::Daemon(options) => daemon::run(paths, options),
+        Command::Daemon(options) => daemon::run(paths, crate::agents::AGENTS, options),
         Command::Hook | Command::Statusline { .. } => unreachable!("`main` runs these before the arguments are parsed"),
     }
 }

@@ -56,7 +56,7 @@ pub fn run(paths: &Paths, command: Command) -> anyhow::Result<()> {
         Command::Remove { name } => {
             let file = Document::read(&paths.config_file())?;
             file.replace(
-                &remote_edit::without(file.text(), &file.path, &crate::agents::schema(), &name)
+                &remote_edit::without(file.text(), &file.path, &crate::agents::AGENTS.schema(), &name)
                     .with_context(|| file.untouched())?,
             )?;
             Ok(print::out(&format!("Removed {} from {}\n", Text::new(&name), file.path.display()))?)
@@ -76,7 +76,7 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
     };
     let remote = Remote::new(&args.name, route).map_err(|reason| anyhow!(reason))?;
     let file = Document::read(&paths.config_file())?;
-    let text = remote_edit::with(file.text(), &file.path, &crate::agents::schema(), &remote)
+    let text = remote_edit::with(file.text(), &file.path, &crate::agents::AGENTS.schema(), &remote)
         .with_context(|| file.untouched())?;
     if !args.no_check {
         let reached = host::runtime()?.block_on(check::one(&remote)).map_err(|failure| {
@@ -91,7 +91,7 @@ fn add(paths: &Paths, args: AddArgs) -> anyhow::Result<()> {
 }
 
 fn list(paths: &Paths, format: Format) -> anyhow::Result<()> {
-    let config = crate::agents::config(paths);
+    let config = crate::agents::AGENTS.config(paths);
     config.problems.iter().for_each(|problem| print::aside(format_args!("andon: {problem}")));
     let rows: Vec<_> = config.remotes.iter().zip(check::all(&config.remotes, None)?).collect();
     Ok(print::out(&match format {

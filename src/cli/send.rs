@@ -37,7 +37,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 fn send_directly(paths: &Paths, args: &Args) -> Vec<String> {
     let addresses = match &args.port {
         Some(port) => vec![Address::Port(port.clone())],
-        None => boards::wanted(paths, &crate::agents::config(paths), &[]).0,
+        None => boards::wanted(paths, &crate::agents::AGENTS.config(paths), &[]).0,
     };
     if addresses.is_empty() {
         return vec![board::NO_BOARD.into()];

@@ -31,7 +31,7 @@ pub fn import(paths: &Paths, args: ImportArgs) -> Result<()> {
         for source in &sources {
             report.push(import::Import::plan(paths, source)?.apply(source)?);
         }
-        report.extend(agents::config(paths).problems.iter().map(ToString::to_string));
+        report.extend(agents::AGENTS.config(paths).problems.iter().map(ToString::to_string));
         Ok(())
     })
 }

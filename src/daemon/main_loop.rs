@@ -1,10 +1,11 @@
 //! The loop that owns the monitor. Each turn takes what has come in, shows the result, and then
 //! writes the journal before it confirms anything or fires an alert.
 
-use super::{engine::Engine, lock::Lock, succession::Departure, watchers::Watchers};
+use super::{catch_up::Fold, engine::Engine, lock::Lock, succession::Departure, watchers::Watchers};
 use crate::{
     base::text::Text,
     host::{
+        agent::Agents,
         clock,
         config::Config,
         ipc::handle::{Handle, Handled, Message},
@@ -73,10 +74,11 @@ impl<'a> MainLoop<'a> {
     /// Returns with the state up to date, so that the first answer is already true.
     pub fn start(
         paths: Paths,
+        agents: Agents,
         orders: mpsc::UnboundedReceiver<Order>,
         lock: &'a Lock,
     ) -> anyhow::Result<(Handle, Self)> {
-        let config = crate::agents::config(&paths);
+        let config = agents.config(&paths);
         config.problems.iter().for_each(log::line);
         let (paths, usage_read) = (Arc::new(paths), watch::Sender::default());
         let mut engine = Engine::open(paths.clone(), &config.settings())?;
@@ -90,7 +92,7 @@ impl<'a> MainLoop<'a> {
             usage_read: usage_read.subscribe(),
         };
         let main_loop = Self {
-            watchers: Watchers::start(daemon.clone(), &mut engine),
+            watchers: Watchers::start(daemon.clone(), agents, &mut engine),
             lock,
             engine,
             alerts: Alerts::default(),

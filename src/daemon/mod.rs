@@ -1,5 +1,6 @@
 //! The one process per user that owns the state. This file only puts its parts together.
 
+mod catch_up;
 mod doubles;
 mod engine;
 mod lock;
@@ -11,21 +12,21 @@ mod socket;
 pub mod succession;
 mod watchers;
 
-use crate::host::ipc::handle::{Gone, Handle};
+use crate::host::{
+    agent::Agents,
+    ipc::handle::{Gone, Handle},
+};
 use boards::Boards;
 use std::sync::Arc;
 use tokio::sync::mpsc;
 
-use crate::{
-    agents::{claude::host::usage, claude_desktop::notifications},
-    host::{
-        ipc::wire::Build,
-        log, os,
-        outputs::boards,
-        panics,
-        paths::Paths,
-        sources::{panes, projects, remotes},
-    },
+use crate::host::{
+    ipc::wire::Build,
+    log, os,
+    outputs::boards,
+    panics,
+    paths::Paths,
+    sources::{panes, projects, remotes},
 };
 use anyhow::Context;
 use lock::Lock;
@@ -49,7 +50,7 @@ pub struct Options {
 }
 
 /// Runs until told to stop, replaced by a newer daemon, or left without its state directory or its socket.
-pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
+pub fn run(paths: Paths, agents: Agents, options: Options) -> anyhow::Result<()> {
     os::files::restrict_new_files();
     os::process::raise_descriptor_limit();
     projects::avoid_privacy_prompts();
@@ -62,7 +63,7 @@ pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     panics::record(&paths);
     let runtime = crate::host::runtime()?;
     let departure = runtime
-        .block_on(serve(paths, options, &lock))
+        .block_on(serve(paths, agents, options, &lock))
         .inspect_err(|error| log::line(format_args!("stopped: {error:#}")));
     // A user's command that is still running is left to finish.
     runtime.shutdown_background();
@@ -70,24 +71,23 @@ pub fn run(paths: Paths, options: Options) -> anyhow::Result<()> {
     departure?.finish()
 }
 
-async fn serve(paths: Paths, options: Options, lock: &Lock) -> anyhow::Result<Departure> {
+async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> anyhow::Result<Departure> {
     // Bound first, so that hooks queue here while the journal is read.
     let listener = os::channel::Listener::bind(&paths.state_dir).context("can't listen for hooks")?;
     log::line(format_args!("started andon {} as pid {}", Build::OWN, std::process::id()));
     let (orders, ordered) = mpsc::unbounded_channel();
-    let (daemon, main_loop) = main_loop::MainLoop::start(paths, ordered, lock)?;
+    let (daemon, main_loop) = main_loop::MainLoop::start(paths, agents, ordered, lock)?;
     let boards = Boards::new(daemon.clone(), &options.ports);
-    let http_port = crate::host::http::start(daemon.clone(), boards.clone()).await;
+    let http_port = crate::host::http::start(daemon.clone(), agents, boards.clone()).await;
 
     tokio::spawn(succession::leave_when_asked(options.leave_with, orders.clone()));
-    tokio::spawn(reload::on_save(daemon.paths.clone(), orders.clone()));
+    tokio::spawn(reload::on_save(daemon.paths.clone(), agents, orders.clone()));
     tokio::spawn(boards::follow_config(boards.clone()));
     tokio::spawn(
         Arc::new(socket::Server { daemon: daemon.clone(), options, boards, http_port, orders }).serve(listener),
     );
     tokio::spawn(remotes::follow_all(daemon.clone()));
-    tokio::spawn(notifications::follow(daemon.clone()));
-    tokio::spawn(usage::keep_up(daemon.clone()));
+    agents.all.iter().filter_map(|agent| agent.task(daemon.clone())).for_each(|task| drop(tokio::spawn(task)));
     tokio::spawn(reconcile(daemon.clone()));
     Ok(tokio::select! {
         departure = main_loop.run() => departure,

@@ -1,14 +1,19 @@
 //! The state of things without a daemon: the same inputs, folded once through the same monitor.
 
+use super::catch_up::{self, Fold};
 use crate::{
-    agents::claude::host::session_files,
+    agents::AGENTS,
+    base::time::Millis,
     host::{
         clock,
         ipc::client::{self, Failure},
         os,
         paths::Paths,
-        sources::{pids, projects},
-        store::{inbox::Inbox, journal::Journal},
+        sources::projects,
+        store::{
+            inbox::{Inbox, Stamp},
+            journal::Journal,
+        },
     },
     model::{input::Input, monitor::Monitor, problem::Problem, view::View},
 };
@@ -30,37 +35,59 @@ pub fn folded_view(paths: &Paths) -> View {
 
 /// Writes nothing and fires no effect. A source that can't be read is left out.
 pub fn fold(paths: &Paths) -> Monitor {
-    let config = crate::agents::config(paths);
-    let inbox = Inbox::of(paths);
-    let waiting: Vec<_> = inbox.waiting().into_iter().filter_map(|stamp| Some((stamp, inbox.read(stamp)?))).collect();
-    let restore =
-        |mut journal: Journal| Ok((journal.restore(&config.settings())?, journal.latest_stamps(waiting.len())?));
+    trace(paths, None, |monitor, at, input| drop(monitor.handle(at, input)))
+}
+
+/// Like [`fold`], with each input handled by `step`. See [`Journal::replay`] for `session`.
+pub fn trace(paths: &Paths, session: Option<&str>, mut step: impl FnMut(&mut Monitor, Millis, &Input)) -> Monitor {
+    let (config, inbox) = (AGENTS.config(paths), Inbox::of(paths));
+    let mut waiting: Vec<_> =
+        inbox.waiting().into_iter().filter_map(|stamp| Some((stamp, inbox.read(stamp)?))).collect();
+    let restore = |mut journal: Journal| {
+        Ok((journal.replay(&config.settings(), session, &mut step)?, journal.latest_stamps(waiting.len())?))
+    };
     let (mut monitor, journalled) = Journal::read(paths).and_then(restore).unwrap_or_default();
     monitor.configure(config.settings());
-    if let Some(renumbered) = pids::inherit(paths, &monitor) {
-        monitor.handle(monitor.now(), &renumbered);
+    waiting.retain(|(stamp, _)| !journalled.contains(stamp));
+
+    let mut fold = Unjournalled { monitor, step };
+    catch_up::inherit(&mut fold, paths);
+    // The inbox may name new accounts, which take a second scan.
+    for waiting in (!waiting.is_empty()).then_some(waiting).into_iter().chain([Vec::new()]) {
+        let scan =
+            |agent| catch_up::scan(agent, &catch_up::accounts(agent, paths, &config, &fold.monitor), &fold.monitor);
+        let reports = AGENTS.all.iter().copied().flat_map(scan).collect();
+        catch_up::missed(&mut fold, AGENTS, waiting, reports);
     }
-    let scan = |monitor: &Monitor| {
-        session_files::scan(&crate::agents::claude::host::config::accounts(&config, paths, monitor.accounts()), monitor)
-    };
-    for input in scan(&monitor) {
-        if let Some(outdated) = monitor.outdated_by(&input) {
-            monitor.handle(monitor.now(), &outdated);
+    // What the daemon would watch for is looked at once.
+    let exits = fold.monitor.processes().filter(|process| !os::process::is_alive(*process)).map(Input::Exit);
+    let roots = fold.monitor.session_ids().filter_map(|id| fold.monitor.root_of(id));
+    let inputs: Vec<_> =
+        exits.chain([Input::Tick]).chain(projects::locate(roots, os::bounded::TIMEOUT, drop)).collect();
+    inputs.iter().for_each(|input| drop(fold.enter(None, input)));
+    fold.monitor
+}
+
+struct Unjournalled<Step> {
+    monitor: Monitor,
+    step: Step,
+}
+
+impl<Step: FnMut(&mut Monitor, Millis, &Input)> Fold for Unjournalled<Step> {
+    fn monitor(&self) -> &Monitor {
+        &self.monitor
+    }
+
+    /// Nobody waits to hear which sessions ended.
+    fn enter(&mut self, stamp: Option<Stamp>, input: &Input) -> Vec<String> {
+        if self.monitor.is_news(input) {
+            (self.step)(&mut self.monitor, stamp.map_or_else(clock::now, Stamp::at), input);
         }
+        Vec::new()
     }
-    for (stamp, mut input) in waiting.into_iter().filter(|(stamp, _)| !journalled.contains(stamp)) {
-        pids::localise(&mut input, stamp.at());
-        monitor.handle(stamp.at(), &input);
+
+    fn amend(&mut self, input: &Input) {
+        let now = self.monitor.now();
+        (self.step)(&mut self.monitor, now, input);
     }
-    let now = clock::now();
-    let mut inputs = scan(&monitor);
-    inputs.extend(monitor.processes().filter(|process| !os::process::is_alive(*process)).map(Input::Exit));
-    for input in inputs.iter().chain([&Input::Tick]) {
-        monitor.handle(now, input);
-    }
-    let roots = monitor.session_ids().filter_map(|id| monitor.root_of(id));
-    for input in &projects::locate(roots, os::bounded::TIMEOUT, drop) {
-        monitor.handle(now, input);
-    }
-    monitor
 }

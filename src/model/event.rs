@@ -6,6 +6,9 @@ use super::{dialect::AgentName, pane::Pane, process::Process};
 use crate::base::text::Text;
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 
+/// Tool results with images reach a few megabytes.
+pub const LARGEST_PAYLOAD: usize = 64 << 20;
+
 /// A payload's fields in its own order, objects expanded one level, as display text.
 pub type Fields = Arc<[(Text, Text)]>;
 

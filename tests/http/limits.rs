@@ -2,7 +2,7 @@
 
 use super::caller::Http;
 use crate::home::Home;
-use andon::agents::claude::hook::LARGEST_PAYLOAD;
+use andon::model::event::LARGEST_PAYLOAD;
 use serde_json::json;
 
 #[test]

@@ -1,5 +1,6 @@
 use super::block_on;
 use andon::{
+    agents::claude::host::process::{is_claude_client, nearest_client, tool_processes, wrote_session_file},
     host::{clock, os::process::*},
     model::process::Process,
 };

@@ -27,7 +27,7 @@ fn a_bad_entry_is_reported_and_disables_only_itself() {
         ("name = 'b'\nhost = 'b'", "unknown key `host`"),
     ] {
         let text = format!("[[remotes]]\nname = 'a'\nssh = 'a'\n[[remotes]]\n{entry}\n");
-        let config = Config::parse(&text, Path::new(FILE), &andon::agents::schema()).unwrap();
+        let config = Config::parse(&text, Path::new(FILE), &andon::agents::AGENTS.schema()).unwrap();
         let [problem] = &config.problems[..] else { panic!("{entry}: {:?}", config.problems) };
         assert!(problem.starts_with("config.toml, line 4: this remote is disabled"), "{problem}");
         assert!(problem.contains(reason) && config.remotes.len() == 1, "{problem}");
@@ -81,7 +81,7 @@ fn add_and_remove_keep_every_other_byte() {
         assert!(added.starts_with(&config));
         assert_eq!(added.matches('\n').count() == added.matches("\r\n").count(), config.contains('\r'));
         let route = Route::Command(vec!["no-such-program".into(), "a \"b\" \\c".into()]);
-        assert_eq!(andon::agents::config(&home.paths).remotes[0].route, route);
+        assert_eq!(andon::agents::AGENTS.config(&home.paths).remotes[0].route, route);
         assert!(home.fails(&["remote", "add", "dev box", "--", "true"]).contains("already a remote called"));
         assert!(home.fails(&["remote", "remove", "other"]).contains("there are: dev box"));
         home.ok(&["remote", "remove", "dev box"]);
@@ -95,7 +95,8 @@ fn remove_takes_one_entry_from_between_others() {
     let (above, below) = ("[[remotes]]\nname = 'a'\nssh = 'a'\n", "\n# About c.\n[[remotes]]\nname = 'c'\nssh = 'c'");
     let entry = "\n  [[ remotes ]] # b\ncommand = [\n  'x', # first\n  'y',\n] # done\n\nname = 'b'\nbroken = 1\n";
     let edited =
-        remote_edit::without(&[above, entry, below].concat(), Path::new(FILE), &andon::agents::schema(), "b").unwrap();
+        remote_edit::without(&[above, entry, below].concat(), Path::new(FILE), &andon::agents::AGENTS.schema(), "b")
+            .unwrap();
     assert_eq!(edited, [above, below].concat());
 }
 
@@ -103,8 +104,12 @@ fn remove_takes_one_entry_from_between_others() {
 fn remove_keeps_the_comments_above_an_entry() {
     let (above, entry) = ("notify = true\n\n# Machines.\n", "[[remotes]]\nname = 'a'\nssh = 'a'\n");
     for below in ["", "\n# The end.\n", "\n# Mine.\n[prices.opus]\ninput = 4\n"] {
-        let edited =
-            remote_edit::without(&[above, entry, below].concat(), Path::new(FILE), &andon::agents::schema(), "a");
+        let edited = remote_edit::without(
+            &[above, entry, below].concat(),
+            Path::new(FILE),
+            &andon::agents::AGENTS.schema(),
+            "a",
+        );
         assert_eq!(edited.unwrap(), [above, below].concat());
     }
 }

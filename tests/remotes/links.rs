@@ -190,7 +190,7 @@ fn floods_reach_neither_the_journal_nor_local_sessions() {
     api.hook("PermissionRequest", bash("ls"));
     assert_eq!(near.list()[0]["state"], "waiting_permission");
     let mut journalled = 0;
-    Journal::read(&near.paths).unwrap().each_event(0, None, |_, _| journalled += 1).unwrap();
+    Journal::read(&near.paths).unwrap().each_event([0, i64::MAX], None, |_, _| journalled += 1).unwrap();
     assert!((1..10).contains(&journalled), "{journalled}");
 }
 

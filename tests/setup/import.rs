@@ -23,7 +23,7 @@ fn only_the_missing_hooks_are_added_after_the_users_own_text() {
     machine.configure(&own);
     machine.write(WATCHDOG, format!("\u{feff}{PLAN}{BELL}").replace('\n', "\r\n"));
     machine.run(&["import"]).unwrap();
-    let (merged, config) = (machine.read(machine.paths.config_file()), andon::agents::config(&machine.paths));
+    let (merged, config) = (machine.read(machine.paths.config_file()), andon::agents::AGENTS.config(&machine.paths));
     assert!(merged.starts_with(&own) && config.notify && config.problems.is_empty(), "{merged}");
     assert_eq!(config.hooks.len(), 2);
 
@@ -62,5 +62,5 @@ fn names_that_powershell_saved_as_utf16_are_imported() {
     let utf16 = "\u{feff}{\"D:\\\\web\": \"Café\"}\r\n".encode_utf16().flat_map(u16::to_le_bytes);
     machine.write("projects.json", utf16.collect::<Vec<_>>());
     machine.run(&["import", "projects.json"]).unwrap();
-    assert_eq!(andon::agents::config(&machine.paths).nicknames.project("D:/web", None).as_str(), "Café");
+    assert_eq!(andon::agents::AGENTS.config(&machine.paths).nicknames.project("D:/web", None).as_str(), "Café");
 }

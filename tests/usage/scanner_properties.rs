@@ -2,12 +2,9 @@
 
 use super::tree::{Tree, by_root, lines, response, with};
 use andon::{
-    agents::claude::{
-        host::transcripts::Period,
-        prices::{Prices, Service},
-    },
+    agents::claude::prices::{Prices, Service},
     base::time::Millis,
-    model::usage::{Tokens, timestamp},
+    model::usage::{Period, Tokens, timestamp},
 };
 use proptest::{collection::vec, prelude::*, sample::Index};
 use serde_json::{Value, json};

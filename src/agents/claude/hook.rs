@@ -12,9 +12,6 @@ use crate::{
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use core::fmt;
 
-/// Tool results with images reach a few megabytes.
-pub const LARGEST_PAYLOAD: usize = 64 << 20;
-
 /// More than an inspector has room for.
 const MOST_FIELDS: usize = 32;
 

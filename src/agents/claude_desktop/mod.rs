@@ -4,5 +4,12 @@
 #[cfg(feature = "host")]
 pub mod config;
 #[cfg(feature = "host")]
+pub mod host;
+#[cfg(feature = "host")]
 pub mod notifications;
 pub mod rules;
+
+use crate::model::dialect::Dialect;
+
+/// It sends no events.
+pub static DIALECT: Dialect = Dialect { name: "claude-desktop", title: "Claude Desktop", ..Dialect::SILENT };

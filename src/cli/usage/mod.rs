@@ -7,7 +7,14 @@ mod survey;
 mod text;
 
 use super::print::{self, Format};
-use crate::host::{outputs::json::pretty, paths::Paths, sources::projects};
+use crate::{
+    agents::AGENTS,
+    host::{
+        outputs::json::pretty,
+        paths::Paths,
+        sources::{projects, tokens::ScanJob},
+    },
+};
 use clap::ColorChoice;
 use std::path::PathBuf;
 use survey::Survey;
@@ -19,7 +26,7 @@ pub struct Args {
     /// Count the tokens of this many local days, today included, in place of the weekly limit's week
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     days: Option<u32>,
-    /// First have your own `claude` fetch the latest figures
+    /// First have your own agent fetch the latest figures
     #[arg(long)]
     refresh: bool,
     /// Add the readings in claude-monitor's usage-history.jsonl to the week's chart
@@ -27,27 +34,29 @@ pub struct Args {
     import: Option<PathBuf>,
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
-    /// Scan for the running daemon, and print nothing
+    /// Run this scan for the daemon, and print the result as JSON
     #[arg(long, hide = true, exclusive = true)]
-    for_daemon: bool,
+    for_daemon: Option<String>,
 }
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if let Some(file) = &args.import {
         return import::run(paths, file);
     }
-    if args.for_daemon {
+    let config = crate::agents::AGENTS.config(paths);
+    if let Some(job) = &args.for_daemon {
         projects::avoid_privacy_prompts();
+        let job: ScanJob = serde_json::from_str(job)?;
+        let counted = AGENTS.named(&job.agent).and_then(|agent| job.run(agent, paths, &config, None, &|_, _| ()));
+        return Ok(print::out(&serde_json::to_string(&counted.map(|(splits, _)| splits).unwrap_or_default())?)?);
     }
-    let config = crate::agents::config(paths);
-    let mut survey = if args.for_daemon { Survey::for_daemon(paths, &config)? } else { Survey::open(paths, &config) };
+    let mut survey = Survey::open(paths, &config);
     if args.refresh {
         survey.refresh()?;
     }
     let report = survey.finish(args.days);
     config.problems.iter().chain(&report.problems).for_each(|problem| print::aside(format_args!("andon: {problem}")));
     Ok(print::out(&match args.format {
-        _ if args.for_daemon => String::new(),
         Format::Json => pretty(&json::report(&report)),
         Format::Text => text::render(&report, print::wants_colour(args.color), print::terminal_width()),
     })?)

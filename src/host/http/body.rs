@@ -1,7 +1,7 @@
 //! Reads a request's body within limits of time and size, and without holding up the daemon's one thread.
 
 use super::HttpError;
-use crate::{agents::claude::hook::LARGEST_PAYLOAD, host::sources::hook::into_text};
+use crate::{host::sources::hook::into_text, model::event::LARGEST_PAYLOAD};
 use axum::{
     body::{Body, HttpBody},
     http::StatusCode,

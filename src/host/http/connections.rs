@@ -3,6 +3,7 @@
 use super::port::Port;
 use crate::{
     host::{
+        agent::Agent,
         log,
         os::{peer, process},
     },
@@ -64,10 +65,10 @@ impl Caller {
         owner.is_trusted().then(|| Self { owner, client: Arc::default() })
     }
 
-    /// The process that holds the connection, if it is Claude Code itself: `curl` ends at once, and `sshd` never.
-    pub async fn client(&self) -> Option<Process> {
+    /// The process that holds the connection, if it is the agent itself: `curl` ends at once, and `sshd` never.
+    pub async fn client(&self, agent: &'static dyn Agent) -> Option<Process> {
         let owner = self.owner;
-        let find = move || owner.pid().filter(|&pid| process::is_claude_client(pid)).and_then(process::identify);
+        let find = move || owner.pid().filter(|&pid| agent.is_client(pid)).and_then(process::identify);
         *self.client.get_or_init(async || spawn_blocking(find).await.ok().flatten()).await
     }
 }

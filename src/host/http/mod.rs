@@ -14,7 +14,10 @@ mod trust;
 
 pub use crate::host::config::DEFAULT_PORT;
 
-use super::outputs::{boards::Boards, json};
+use super::{
+    agent::Agents,
+    outputs::{boards::Boards, json},
+};
 use crate::{
     compat::claude_monitor,
     host::ipc::handle::{Gone, Handle},
@@ -53,7 +56,7 @@ pub fn routes() -> Vec<(&'static str, MethodRouter<Handle>)> {
 }
 
 /// Serves in the background. Returns the port, which may change, as soon as it is known.
-pub async fn start(daemon: Handle, boards: Boards) -> watch::Receiver<Option<u16>> {
+pub async fn start(daemon: Handle, agents: Agents, boards: Boards) -> watch::Receiver<Option<u16>> {
     let router = routes()
         .into_iter()
         .fold(Router::new(), |router, (path, handlers)| router.route(path, handlers))
@@ -61,6 +64,7 @@ pub async fn start(daemon: Handle, boards: Boards) -> watch::Receiver<Option<u16
         .method_not_allowed_fallback(async || HttpError::new(StatusCode::METHOD_NOT_ALLOWED, "method not allowed"))
         .layer(middleware::from_fn(trust::guard))
         .layer(Extension(boards))
+        .layer(Extension(agents))
         .with_state(daemon.clone());
     let port = port::Port::open(daemon).await;
     let bound = port.bound.subscribe();

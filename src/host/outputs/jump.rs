@@ -22,7 +22,7 @@ pub fn from_command(paths: &Paths, session: &SessionView) -> anyhow::Result<()> 
         Ok(_) | Err(client::Failure::Uninstalled) => {}
         Err(failure) => return Err(failure.into()),
     }
-    show(session, crate::agents::config(paths).focus_command.as_deref())
+    show(session, crate::agents::AGENTS.config(paths).focus_command.as_deref())
 }
 
 /// From the dashboard or a board. With no key, goes where `andon next` would.

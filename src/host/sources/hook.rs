@@ -1,16 +1,12 @@
-//! `andon hook`: hands one event to the daemon and gets out of Claude's way.
+//! `andon hook`: hands one event to the daemon and gets out of the agent's way.
 //!
 //! Output could become model context and exit status 2 blocks a tool, so whatever happens this prints
 //! nothing and exits 0. It runs on every tool call, so it loads no parser or runtime, and the config only
 //! when the daemon has not taken the event.
 
 use crate::{
-    agents::claude::{
-        self,
-        hook::{Defaults, LARGEST_PAYLOAD},
-        host::other_clients,
-    },
     host::{
+        agent::Agents,
         ipc::{
             client::{self, Failure},
             request,
@@ -18,14 +14,9 @@ use crate::{
         log, os,
         paths::Paths,
         store::inbox::{Inbox, Stamp},
-        uninstalled,
+        terminals, uninstalled,
     },
-    model::{
-        event::{Origin, Route},
-        hiding::Hider,
-        input::Input,
-        process::Process,
-    },
+    model::{event::LARGEST_PAYLOAD, hiding::Hider, input::Input, process::Process},
 };
 use serde_json::value::RawValue;
 use std::{
@@ -46,8 +37,8 @@ const BACKSTOP: Duration = Duration::from_secs(3);
 /// How long each step with the daemon may take, which leaves time to use the inbox instead.
 pub const DAEMON_TIMEOUT: Duration = Duration::from_millis(60);
 
-/// `arguments` may name the event and the tool, as claude-watchdog's did. Anything else is ignored.
-pub fn forward(arguments: &[String]) {
+/// `--agent NAME` says whose event it is, if not the default agent's. The agent reads the words before any option.
+pub fn forward(agents: Agents, arguments: &[String]) {
     let (stamp, deadline) = (Stamp::now(), Instant::now() + TIME_LIMIT);
     std::panic::set_hook(Box::new(|_| std::process::exit(0)));
     // A timer would also fire on a machine that is merely starved, and lose the event. So waits have
@@ -56,33 +47,36 @@ pub fn forward(arguments: &[String]) {
     let Some(payload) = read_payload(os::stdin::Until::new(deadline), || os::spawn::exit_after(time_left())) else {
         return;
     };
-    if other_clients::sent(&payload) {
-        return;
-    }
-    let mut words = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-'));
-    let defaults = Defaults { event: words.next(), tool: words.next(), session: None };
-    let (Ok(hook), Ok(paths)) = (claude::hook::decode(&payload, &defaults), crate::agents::paths()) else { return };
-    let request = request::Event(stamp, Input::Event(Box::new(hook), origin(&paths)));
+    let Some(agent) = agents.named(agent_named_in(arguments)) else { return };
+    let words: Vec<_> = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-')).collect();
+    let (Some((event, mut origin)), Ok(paths)) = (agent.read_hook(&payload, &words), agents.paths()) else { return };
+    let name = agent.dialect().name;
+    origin.agent = if name == agents.first().dialect().name { "" } else { name }.into();
+    origin.account = paths.account(name);
+    origin.pane = terminals::locate(variable);
+    origin.process =
+        origin.process.map(|client| Process { pid: os::process::namespace::qualified(client.pid), ..client });
+    let request = request::Event(stamp, Input::Event(Box::new(event), origin));
 
     os::spawn::exit_after(BACKSTOP);
     let receipt = client::ask_running(&paths, &request, DAEMON_TIMEOUT.min(time_left()));
     if !receipt.as_ref().is_ok_and(|receipt| receipt.journalled) {
-        leave_for_daemon(&paths, stamp, &request.1, receipt.as_ref().err());
+        leave_for_daemon(agents, &paths, stamp, &request.1, receipt.as_ref().err());
     }
-    if receipt.map_or_else(|_| crate::agents::config(&paths).log_events, |receipt| receipt.log_payload) {
+    if receipt.map_or_else(|_| agents.config(&paths).log_events, |receipt| receipt.log_payload) {
         log::payload(&paths, &payload);
     }
 }
 
 /// Stores what the daemon has not, and starts one if there is none. After `uninstall` it does neither.
-pub fn leave_for_daemon(paths: &Paths, stamp: Stamp, input: &Input, failure: Option<&Failure>) {
+pub fn leave_for_daemon(agents: Agents, paths: &Paths, stamp: Stamp, input: &Input, failure: Option<&Failure>) {
     let is_absent = matches!(failure, Some(Failure::Absent));
     if is_absent && uninstalled::is_marked(paths) {
         return;
     }
     let leave = if is_absent { Inbox::leave_for_next } else { Inbox::leave };
     // With a full disk or a read-only home there is nowhere left to put it, and nobody to tell.
-    leave(&Inbox::of(paths), stamp, &Hider::input(crate::agents::config(paths).hider(), input)).ok();
+    leave(&Inbox::of(paths), stamp, &Hider::input(agents.config(paths).hider(), input)).ok();
     if is_absent {
         client::start_daemon(paths).ok();
     }
@@ -115,32 +109,12 @@ pub fn into_text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
-/// The few variables that matter. The rest of a hook's environment holds secrets.
-fn origin(paths: &Paths) -> Origin {
-    let variable = |name: &str| env::var(name).ok().filter(|value| !value.is_empty());
-    Origin {
-        agent: Default::default(),
-        route: if variable("CLAUDE_PLUGIN_ROOT").is_some() { Route::Plugin } else { Route::Command },
-        process: client_process()
-            .map(|client| Process { pid: os::process::namespace::qualified(client.pid), ..client }),
-        root: variable("CLAUDE_PROJECT_DIR"),
-        first_cwd: None,
-        pane: crate::host::terminals::locate(variable),
-        account: paths.account(""),
-    }
+/// One variable of a hook's environment, most of which holds secrets and is never read.
+pub fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
 }
 
-/// The client names itself to its hooks and its status line.
-pub fn named_client() -> Option<u32> {
-    env::var("CLAUDE_PID").ok()?.parse().ok().filter(|pid| *pid != 0)
-}
-
-fn client_process() -> Option<Process> {
-    match named_client() {
-        // A client that has already gone is reported all the same, and the daemon finds it dead.
-        Some(pid) => Some(os::process::identify(pid).unwrap_or(Process { pid, start: 0 })),
-        None => {
-            os::process::parent_pid().and_then(|pid| os::process::nearest_client(pid).or(os::process::identify(pid)))
-        }
-    }
+fn agent_named_in(arguments: &[String]) -> &str {
+    let apart = arguments.iter().skip_while(|argument| *argument != "--agent").nth(1).map(String::as_str);
+    apart.or_else(|| arguments.iter().find_map(|argument| argument.strip_prefix("--agent="))).unwrap_or_default()
 }

@@ -7,3 +7,4 @@ pub mod pids;
 pub mod projects;
 pub mod relinked;
 pub mod remotes;
+pub mod tokens;

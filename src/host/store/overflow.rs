@@ -1,7 +1,10 @@
 //! Which events a full inbox gives up. One busy session must not push out the few events of one that waits for you.
 
 use super::inbox::Stamp;
-use crate::{host::sources::pids, model::input::Input};
+use crate::{
+    host::os::process::{self, namespace},
+    model::input::Input,
+};
 use std::collections::HashMap;
 
 /// How many of the oldest events are weighed. A hook has no time to read them all.
@@ -16,6 +19,7 @@ const TELLING: usize = 4;
 /// First those that later events of their session stand in for, then those of sessions with no live process, and
 /// among equals the oldest. `waiting` is oldest first.
 pub fn least_needed(waiting: &[Stamp], read: impl Fn(Stamp) -> Option<Input>) -> Vec<Stamp> {
+    let is_alive = |client| process::is_alive(namespace::local(client, None));
     let mut later = HashMap::new();
     let weigh = |&stamp: &Stamp| {
         let Some(input) = read(stamp) else { return (true, true, stamp) };
@@ -23,7 +27,7 @@ pub fn least_needed(waiting: &[Stamp], read: impl Fn(Stamp) -> Option<Input>) ->
         let count = later.entry((input.session().map(String::from), origin.is_some())).or_insert(0);
         *count += 1;
         let is_telling = *count <= TELLING;
-        (is_telling, is_telling && origin.and_then(|origin| origin.process).is_some_and(pids::is_alive), stamp)
+        (is_telling, is_telling && origin.and_then(|origin| origin.process).is_some_and(is_alive), stamp)
     };
     let mut weighed: Vec<_> = waiting.iter().take(WEIGHED).rev().map(weigh).collect();
     weighed.sort_unstable();

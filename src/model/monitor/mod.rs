@@ -3,14 +3,16 @@
 
 mod debts;
 mod inputs;
+mod known;
 mod plan;
 mod questions;
 mod remotes;
 mod roster;
 
 pub use debts::Debts;
+pub use known::{FallbackTarget, Known};
 pub use plan::KnownUsage;
-pub use questions::{FallbackTarget, RecentEvent};
+pub use questions::RecentEvent;
 pub(super) use remotes::Remotes;
 
 use super::{

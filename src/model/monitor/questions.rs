@@ -28,17 +28,6 @@ pub struct RecentEvent {
     pub fields: Fields,
 }
 
-/// A session about which [`Clue`]s would be welcome.
-#[derive(Debug)]
-pub struct FallbackTarget<'a> {
-    pub session: &'a str,
-    pub transcript: Option<&'a str>,
-    pub account: Option<&'a str>,
-    /// The client, and when its dialog opened, if approval would start a process under it.
-    pub dialog: Option<(Process, Millis)>,
-    pub updated_at: Millis,
-}
-
 impl Monitor {
     /// The time of the latest input.
     pub fn now(&self) -> Millis {
@@ -97,23 +86,17 @@ impl Monitor {
         self.reports.get(&process.pid).filter(|(owner, _)| *owner == process).map(|(_, report)| report)
     }
 
-    pub fn reports(&self) -> impl Iterator<Item = &(Process, SelfReport)> {
-        self.reports.values()
-    }
-
     /// Every process whose exit matters, some more than once.
     pub fn processes(&self) -> impl Iterator<Item = Process> {
-        self.reports().map(|(process, _)| *process).chain(self.sessions.values().filter_map(|session| session.process))
+        self.reports
+            .values()
+            .map(|(process, _)| *process)
+            .chain(self.sessions.values().filter_map(|session| session.process))
     }
 
     /// Whether any session is known to be alive only by its pane.
     pub fn depends_on_panes(&self) -> bool {
         self.sessions.values().any(|session| session.process.is_none() && session.pane.is_some())
-    }
-
-    /// The config directories that events have come from.
-    pub fn accounts(&self) -> &[String] {
-        &self.accounts
     }
 
     /// The ids of all sessions, shown or not.
@@ -154,22 +137,5 @@ impl Monitor {
         let named =
             |recent: &RecentEvent| (recent.clone(), self.root_of(&recent.session).map(name).unwrap_or_default());
         self.recent.iter().map(named).collect()
-    }
-
-    pub fn fallback_targets(&self) -> impl Iterator<Item = FallbackTarget<'_>> {
-        self.sessions.keys().filter_map(|id| self.fallback_target(id))
-    }
-
-    pub fn fallback_target(&self, id: &str) -> Option<FallbackTarget<'_>> {
-        let (id, session) = self.sessions.get_key_value(id).filter(|(_, session)| session.activity.needs_clues())?;
-        let dialog = session.process.zip(session.activity.shell_dialog_since());
-        let (transcript, account) = (session.transcript.as_deref(), session.account.as_deref());
-        (dialog.is_some() || transcript.is_some()).then_some(FallbackTarget {
-            session: id,
-            transcript,
-            account,
-            dialog,
-            updated_at: session.updated_at,
-        })
     }
 }

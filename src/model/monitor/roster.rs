@@ -78,7 +78,7 @@ impl Monitor {
         if session.background {
             // It is on show in the pane of the client that sent it to the background, if any did.
             let job = session.process.and_then(|process| self.report(process)?.job.as_ref());
-            let parked = self.reports().find(|(_, report)| job.is_some() && report.parked_for.as_ref() == job);
+            let parked = self.reports.values().find(|(_, report)| job.is_some() && report.parked_for.as_ref() == job);
             view.pane = parked.and_then(|(_, report)| self.sessions.get(&report.session)?.pane.clone());
         }
         view

@@ -21,7 +21,7 @@ pub use history::{Sample, WeeklyHistory};
 pub use limit::{Limit, Reading, Scope, Source, WEEK};
 pub use refresh::{Refresh, RefreshOutcome};
 pub use session::{SessionUsage, Spent};
-pub use split::{ProjectUse, ScanReport, Split};
+pub use split::{Period, ProjectUse, ScanReport, Split};
 pub use tokens::Tokens;
 pub use view::{AccountView, Chart, LimitView, Outlook, Point, ProjectView, UsageView, whole_seconds};
 pub use words::{moment, timestamp};

@@ -50,6 +50,15 @@ pub struct ScanReport {
 }
 
 impl ScanReport {
+    pub fn add(&mut self, other: Self) {
+        self.files += other.files;
+        self.bytes_read += other.bytes_read;
+        self.milliseconds += other.milliseconds;
+        self.skipped_files += other.skipped_files;
+        self.broken_lines += other.broken_lines;
+        self.unfinished_lines += other.unfinished_lines;
+    }
+
     /// `12 files read in 3 ms; skipped 1 broken line`.
     pub fn words(&self) -> String {
         let counted = |count: u64, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
@@ -63,4 +72,12 @@ impl ScanReport {
         let lead = if skipped.is_empty() { "" } else { "; skipped " };
         format!("{} read in {} ms{lead}{}", counted(self.files, "file"), self.milliseconds, skipped.join(", "))
     }
+}
+
+/// Which responses to add up.
+#[derive(Clone, Copy)]
+pub struct Period {
+    /// An index into the accounts that were scanned; `None` for all of them.
+    pub account: Option<usize>,
+    pub since: Millis,
 }

@@ -2,12 +2,13 @@
 //! Esc. It runs only for sessions whose file is missing or can't tell.
 
 use crate::{
+    agents::claude::host::process::tool_processes,
     base::time::Millis,
-    host::{os, text_file},
+    host::{agent::ClueFinder, text_file},
     model::{
         input::{Clue, Input},
         json::Object,
-        monitor::{FallbackTarget, Monitor},
+        monitor::{FallbackTarget, Known},
         process::Process,
     },
 };
@@ -20,10 +21,10 @@ use std::{
 };
 
 /// A session is looked at less often the longer it has been quiet, within these bounds.
-pub const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
+const SHORTEST_INTERVAL: Duration = Duration::from_millis(100);
 const LONGEST_INTERVAL: Duration = Duration::from_secs(2);
 
-/// The signs are among a transcript's last lines.
+/// The clues are among a transcript's last lines.
 const TAIL_BYTES: u64 = 64 << 10;
 
 /// A transcript names its directory within its first lines.
@@ -41,21 +42,20 @@ struct Seen {
     dialog: Option<(Millis, Vec<Process>, BTreeSet<Process>)>,
 }
 
-impl Fallback {
-    /// Notes the tool processes that were there when a dialog opened. Call it after each of a session's events.
-    pub fn prepare(&mut self, target: &FallbackTarget, now: Millis) {
+impl ClueFinder for Fallback {
+    /// Notes the tool processes that were there when a dialog opened.
+    fn prepare(&mut self, target: &FallbackTarget, now: Millis) -> Duration {
         let seen = self.0.entry(target.session.into()).or_default();
         seen.due = now + SHORTEST_INTERVAL;
         if target.dialog.map(|(_, since)| since) != seen.dialog.as_ref().map(|(since, ..)| *since) {
-            seen.dialog =
-                target.dialog.map(|(client, since)| (since, os::process::tool_processes(client), BTreeSet::new()));
+            seen.dialog = target.dialog.map(|(client, since)| (since, tool_processes(client), BTreeSet::new()));
         }
+        SHORTEST_INTERVAL
     }
 
-    /// Looks at every session that is due. Returns the signs, and how long until the next look.
-    pub fn look(&mut self, monitor: &Monitor, now: Millis) -> (Vec<Input>, Option<Duration>) {
+    fn look(&mut self, known: Known, now: Millis) -> (Vec<Input>, Option<Duration>) {
         let fallback_targets: BTreeMap<_, _> =
-            monitor.fallback_targets().map(|target| (target.session, target)).collect();
+            known.fallback_targets().map(|target| (target.session, target)).collect();
         self.0.retain(|session, _| fallback_targets.contains_key(session.as_str()));
         let mut inputs = Vec::new();
         for (session, target) in &fallback_targets {
@@ -68,8 +68,8 @@ impl Fallback {
             self.prepare(target, now);
             let Some(seen) = self.0.get_mut(*session) else { continue };
             seen.due = now + interval;
-            let signs = seen.in_transcript(target).into_iter().chain(seen.in_processes(target));
-            inputs.extend(signs.map(|clue| Input::Clue { session: (*session).into(), clue }));
+            let clues = seen.in_transcript(target).into_iter().chain(seen.in_processes(target));
+            inputs.extend(clues.map(|clue| Input::Clue { session: (*session).into(), clue }));
         }
         (inputs, self.0.values().map(|seen| seen.due.since(now)).min())
     }
@@ -78,7 +78,7 @@ impl Fallback {
 impl Seen {
     fn in_processes(&mut self, target: &FallbackTarget) -> Option<Clue> {
         let ((client, _), (_, before, since)) = target.dialog.zip(self.dialog.as_mut())?;
-        since.extend(os::process::tool_processes(client).into_iter().filter(|process| !before.contains(process)));
+        since.extend(tool_processes(client).into_iter().filter(|process| !before.contains(process)));
         Some(Clue::ToolProcesses(since.len()))
     }
 

@@ -3,7 +3,9 @@
 pub mod config;
 pub mod demo;
 pub mod fallback;
-pub mod other_clients;
+mod hooks;
+mod other_clients;
+pub mod process;
 pub mod scenario;
 pub mod session_files;
 pub mod setup;
@@ -16,19 +18,32 @@ pub mod usage_probe;
 use super::DIALECT;
 use crate::{
     host::{
-        agent::Agent,
+        agent::{Agent, ClueFinder, Header, ReportFiles, Task, TokenCount, TokenQuery},
         agent_setup::Setup,
-        config::Section,
+        config::{Config, Section},
+        ipc::handle::Handle,
         os,
         paths::{AgentHome, Paths},
+        runtime,
         scenario::{Grammar, Showcase},
     },
-    model::dialect::Dialect,
+    model::{
+        dialect::Dialect,
+        event::{Event, Origin},
+        usage::{Cache, RefreshOutcome},
+        vitals::Vitals,
+    },
 };
-use std::path::{Path, PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+    process::ExitCode,
+};
 
 pub const HOME: AgentHome =
     AgentHome { agent: DIALECT.name, variable: "CLAUDE_CONFIG_DIR", under_home: ".claude", is_set_up: setup::is_done };
+
+pub const AGENT: &dyn Agent = &Claude;
 
 pub struct Claude;
 
@@ -60,6 +75,62 @@ impl Agent for Claude {
 
     fn showcase(&self) -> Option<Showcase> {
         Some(demo::SHOWCASE)
+    }
+
+    fn read_hook(&self, payload: &str, words: &[&str]) -> Option<(Event, Origin)> {
+        hooks::from_command(payload, words)
+    }
+
+    fn discard_bare_hook(&self) -> bool {
+        other_clients::discard_payload()
+    }
+
+    fn print_status_line(&self, arguments: &[String]) -> ExitCode {
+        statusline::print(arguments)
+    }
+
+    fn read_posted_hook(&self, payload: &str, header: Header, paths: &Paths) -> Result<(Event, Origin), String> {
+        hooks::posted(payload, header, paths)
+    }
+
+    fn read_posted_status_line(&self, payload: &str, paths: &Paths) -> Option<Vitals> {
+        hooks::posted_status_line(payload, paths)
+    }
+
+    fn is_client(&self, pid: u32) -> bool {
+        process::is_claude_client(pid)
+    }
+
+    fn accounts(&self, paths: &Paths, config: &Config, heard_from: &[String]) -> Vec<PathBuf> {
+        config::accounts(config, paths, heard_from)
+    }
+
+    fn report_files(&self) -> Option<&'static dyn ReportFiles> {
+        Some(&session_files::SessionFiles)
+    }
+
+    fn first_directory(&self, event: &Event, origin: &Origin) -> Option<String> {
+        fallback::first_directory(event.transcript.as_ref()?, origin.account.as_deref())
+    }
+
+    fn clue_finder(&self) -> Option<Box<dyn ClueFinder>> {
+        Some(Box::new(fallback::Fallback::default()))
+    }
+
+    fn task(&self, daemon: Handle) -> Option<Task> {
+        Some(Box::pin(usage::keep_up(daemon)))
+    }
+
+    fn read_usage(&self, account: &Path) -> Option<Cache> {
+        usage_cache::read(account)
+    }
+
+    fn refresh_usage(&self, paths: &Paths, account: &Path) -> io::Result<Option<RefreshOutcome>> {
+        Ok(Some(runtime()?.block_on(usage_probe::refresh(paths, account))))
+    }
+
+    fn count_tokens(&self, paths: &Paths, config: &Config, wanted: &TokenQuery) -> Option<TokenCount> {
+        Some(usage::count_tokens(paths, config, wanted))
     }
 }
 

@@ -1,11 +1,9 @@
 //! Cursor, Copilot and others run the hooks in Claude Code's settings, some of them without `args`. Their events are not
 //! a Claude session's, and whatever we printed could block their tools or reach their model.
 
+use super::process::named_client;
 use crate::{
-    host::{
-        os,
-        sources::hook::{named_client, read_payload},
-    },
+    host::{os, sources::hook::read_payload},
     model::json::Object,
 };
 use serde::de::IgnoredAny;

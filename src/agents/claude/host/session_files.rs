@@ -1,12 +1,13 @@
 //! Reads `<config>/sessions/<pid>.json`, believing only the files of this machine's live processes.
 
 use crate::{
-    agents::claude::{self, session_file::PidDomain},
+    agents::claude::{self, host::process::wrote_session_file, session_file::PidDomain},
     host::{
+        agent::ReportFiles,
         os::{self, process::namespace},
         text_file,
     },
-    model::{input::Input, monitor::Monitor, process::Process, self_report::SelfReport},
+    model::{input::Input, monitor::Known, process::Process, self_report::SelfReport},
 };
 use std::{
     collections::HashSet,
@@ -26,68 +27,75 @@ pub fn folder(account: &Path) -> PathBuf {
     account.join("sessions")
 }
 
-/// Everything in these accounts' folders, and the loss of every file that has gone or outlived its client.
-pub fn scan(accounts: &[PathBuf], monitor: &Monitor) -> Vec<Input> {
+/// The self-report in each file of these accounts. Where two clients have one session open, the later word comes later.
+pub fn read_all(accounts: &[PathBuf]) -> Vec<Input> {
     let entries = accounts.iter().flat_map(|account| fs::read_dir(folder(account)).into_iter().flatten().flatten());
     let mut inputs: Vec<_> = entries.filter_map(|entry| read(&entry.path())).collect();
-    // Where two clients have one session open, the later word is the better.
     inputs.sort_by_key(|input| if let Input::SelfReport(_, file) = input { file.status_at } else { None });
-    let read: HashSet<_> = inputs
-        .iter()
-        .filter_map(|input| if let Input::SelfReport(process, _) = input { Some(*process) } else { None })
-        .collect();
-    for (process, file) in monitor.reports().filter(|(process, _)| !read.contains(process)) {
-        if !path_of(file).exists() {
-            inputs.push(gone(*process));
-        } else if !os::process::is_alive(*process) {
-            inputs.push(Input::Exit(*process));
-        } else if !accounts.iter().any(|account| account == &file.account) {
-            inputs.extend(self::read(&path_of(file)));
-        } else if has_hooks(file, monitor) && inputs.iter().any(|input| overwrites(input, file)) {
-            inputs.push(Input::SelfReportGone(*process));
-        }
-    }
     inputs
 }
 
-/// What a change to one path amounts to. A half-written file amounts to nothing, as its next write will be seen.
-///
-/// Clients in different boxes can have one pid, and so one file. One whose file is overwritten is left to its hooks. If
-/// it has none, its last word stands until it writes again.
-pub fn changed(path: &Path, monitor: &Monitor) -> Vec<Input> {
-    let name = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
-    let writers = monitor.reports().filter(|(_, file)| Some(file.pid) == name && path_of(file) == path);
-    if !path.exists() {
-        let last = writers.max_by_key(|(_, file)| file.status_at);
-        return last.map(|(process, _)| gone(*process)).into_iter().collect();
+pub struct SessionFiles;
+
+impl ReportFiles for SessionFiles {
+    fn folder(&self, account: &Path) -> PathBuf {
+        folder(account)
     }
-    let Some(Input::SelfReport(writer, file)) = read(path) else { return Vec::new() };
-    let displaced = writers.filter(|(process, theirs)| *process != writer && has_hooks(theirs, monitor));
-    displaced.map(|(process, _)| Input::SelfReportGone(*process)).chain([Input::SelfReport(writer, file)]).collect()
+
+    fn scan(&self, accounts: &[PathBuf], known: Known) -> Vec<Input> {
+        let mut inputs = read_all(accounts);
+        let read: HashSet<_> = inputs
+            .iter()
+            .filter_map(|input| if let Input::SelfReport(process, _) = input { Some(*process) } else { None })
+            .collect();
+        for (process, file) in known.reports().filter(|(process, _)| !read.contains(process)) {
+            if !path_of(file).exists() {
+                inputs.push(gone(*process));
+            } else if !os::process::is_alive(*process) {
+                inputs.push(Input::Exit(*process));
+            } else if !accounts.iter().any(|account| account == &file.account) {
+                inputs.extend(self::read(&path_of(file)));
+            } else if known.has_events(&file.session) && inputs.iter().any(|input| overwrites(input, file)) {
+                inputs.push(Input::SelfReportGone(*process));
+            }
+        }
+        inputs
+    }
+
+    /// A half-written file amounts to nothing, as its next write will be seen.
+    ///
+    /// Clients in different boxes can have one pid, and so one file. One whose file is overwritten is left to its hooks. If
+    /// it has none, its last word stands until it writes again.
+    fn changed(&self, path: &Path, known: Known) -> Vec<Input> {
+        let name = path.file_stem().and_then(|stem| stem.to_str()?.parse().ok());
+        let writers = known.reports().filter(|(_, file)| Some(file.pid) == name && path_of(file) == path);
+        if !path.exists() {
+            let last = writers.max_by_key(|(_, file)| file.status_at);
+            return last.map(|(process, _)| gone(*process)).into_iter().collect();
+        }
+        let Some(Input::SelfReport(writer, file)) = read(path) else { return Vec::new() };
+        let displaced = writers.filter(|(process, theirs)| *process != writer && known.has_events(&theirs.session));
+        displaced.map(|(process, _)| Input::SelfReportGone(*process)).chain([Input::SelfReport(writer, file)]).collect()
+    }
+
+    fn broken(&self, process: Process, known: Known) -> Option<Input> {
+        let path = path_of(known.report(process)?);
+        let settled = || {
+            fs::metadata(&path)
+                .and_then(|file| file.modified())
+                .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > LONGEST_WRITE))
+        };
+        (settled() && read(&path).is_none()).then_some(Input::SelfReportGone(process))
+    }
 }
 
 fn overwrites(input: &Input, file: &SelfReport) -> bool {
     matches!(input, Input::SelfReport(_, new) if (new.pid, &new.account) == (file.pid, &file.account))
 }
 
-fn has_hooks(file: &SelfReport, monitor: &Monitor) -> bool {
-    monitor.event_count(&file.session).is_some_and(|count| count > 0)
-}
-
 /// Of a client that is out of our sight, the loss of its file is the only sign that it has ended.
 fn gone(process: Process) -> Input {
     if process.local_pid().is_some() { Input::SelfReportGone(process) } else { Input::Exit(process) }
-}
-
-/// The loss of this process's file, if it has become garbage, so that hooks decide alone.
-pub fn broken(process: Process, monitor: &Monitor) -> Option<Input> {
-    let path = path_of(monitor.report(process)?);
-    let settled = || {
-        fs::metadata(&path)
-            .and_then(|file| file.modified())
-            .is_ok_and(|at| at.elapsed().is_ok_and(|age| age > LONGEST_WRITE))
-    };
-    (settled() && read(&path).is_none()).then_some(Input::SelfReportGone(process))
 }
 
 fn path_of(file: &SelfReport) -> PathBuf {
@@ -105,8 +113,7 @@ fn read(path: &Path) -> Option<Input> {
 
 fn writer(text: &str, file: &SelfReport) -> Option<Process> {
     static MACHINE_ID: LazyLock<String> = LazyLock::new(os::machine::id);
-    let wrote =
-        |process: &Process| os::process::wrote_session_file(*process, file.proc_start.as_deref(), file.started_at);
+    let wrote = |process: &Process| wrote_session_file(*process, file.proc_start.as_deref(), file.started_at);
     match PidDomain::of(text, env::consts::OS, &MACHINE_ID, namespace::own()) {
         PidDomain::Ours => os::process::identify(file.pid).filter(wrote),
         PidDomain::Boxed { namespace, has_our_id } => {
@@ -114,7 +121,7 @@ fn writer(text: &str, file: &SelfReport) -> Option<Process> {
                 (namespace.qualify(file.pid), file.proc_start.as_ref().and_then(|start| start.parse().ok()));
             namespace::find(pid, start).filter(wrote).or_else(|| {
                 let unseen = Process { pid, start: start.unwrap_or(0) };
-                let is_of_this_boot = os::process::wrote_session_file(unseen, None, file.started_at);
+                let is_of_this_boot = wrote_session_file(unseen, None, file.started_at);
                 (has_our_id && is_of_this_boot && namespace::is_out_of_sight(pid)).then_some(unseen)
             })
         }

@@ -1,6 +1,6 @@
 //! `andon statusline`: tells the daemon a session's model and usage, and prints the client's status line.
 
-use super::setup;
+use super::{process::named_client, setup};
 use crate::{
     agents::{self, claude},
     base::text::Text,
@@ -8,7 +8,7 @@ use crate::{
         clock,
         ipc::{client, request},
         os,
-        sources::hook::{DAEMON_TIMEOUT, leave_for_daemon, named_client, read_payload},
+        sources::hook::{DAEMON_TIMEOUT, leave_for_daemon, read_payload},
         store::inbox::Stamp,
     },
     model::{input::Input, monitor::Monitor, vitals::Vitals},
@@ -55,7 +55,8 @@ fn shell_for(command: &String, mut above: Vec<String>) -> Option<Command> {
     let line = match above.iter().filter(|earlier| *earlier == command).count() {
         _ if above.len() >= MOST_WRAPPERS => return None,
         0 => command.clone(),
-        1 => setup::original_status_line(&crate::agents::paths().ok()?).filter(|original| !above.contains(original))?,
+        1 => setup::original_status_line(&crate::agents::AGENTS.paths().ok()?)
+            .filter(|original| !above.contains(original))?,
         _ => return None,
     };
     above.push(command.clone());
@@ -76,13 +77,13 @@ fn wrapped_above() -> Vec<String> {
 }
 
 fn report(payload: &str) -> Option<Text> {
-    let paths = crate::agents::paths().ok();
+    let paths = crate::agents::AGENTS.paths().ok();
     let account = paths.as_ref().and_then(|paths| paths.account(super::HOME.agent));
     let client = named_client().map(os::process::namespace::qualified);
     let status = Vitals { client, ..claude::status_line::decode(payload, account)? };
     let Some(paths) = paths else { return Some(line_alone(&status)) };
     Some(client::ask_running(&paths, &request::StatusLine(status.clone()), DAEMON_TIMEOUT).unwrap_or_else(|failure| {
-        leave_for_daemon(&paths, Stamp::now(), &Input::Vitals(status.clone()), Some(&failure));
+        leave_for_daemon(agents::AGENTS, &paths, Stamp::now(), &Input::Vitals(status.clone()), Some(&failure));
         line_alone(&status)
     }))
 }

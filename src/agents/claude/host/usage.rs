@@ -1,26 +1,25 @@
 //! Keeps plan usage up to date: reads Claude's cache when it changes, has it refreshed if the user asked for that, and
 //! has the transcripts scanned after there was work. None of it runs on the loop's time.
 
-use super::{usage_cache, usage_probe};
+use super::{AGENT, transcripts::Scan, usage_cache, usage_probe};
 use crate::{
     agents::claude::DIALECT,
     base::time::Millis,
     host::{
+        agent::{TokenCount, TokenQuery},
         clock,
-        ipc::{
-            client,
-            handle::{Gone, Handle},
+        config::Config,
+        ipc::handle::{Gone, Handle},
+        log,
+        paths::Paths,
+        sources::{
+            folders::{Changed, Folders},
+            tokens::{ScanJob, about},
         },
-        log, os,
-        sources::folders::{Changed, Folders},
     },
-    model::{input::Input, usage::News},
+    model::usage::News,
 };
-use std::{
-    path::{Path, PathBuf},
-    process::{Command, Stdio},
-    time::Duration,
-};
+use std::{path::PathBuf, time::Duration};
 use tokio::time::{Instant, sleep, sleep_until};
 
 /// The least time between two scans, and the longest before a new account or a due refresh is noticed.
@@ -32,9 +31,6 @@ const CACHE_REST: Duration = Duration::from_millis(250);
 /// A transcript can be written a moment after the last sign of its turn.
 const WRITING_TIME: Duration = Duration::from_secs(2);
 
-/// Enough for a first scan of many gigabytes on a slow disk.
-const SCAN_TIMEOUT: Duration = Duration::from_mins(10);
-
 pub async fn keep_up(daemon: Handle) -> Result<(), Gone> {
     tokio::try_join!(watch_caches(daemon.clone()), refresh_caches(daemon.clone()), scan_after_work(daemon)).map(drop)
 }
@@ -42,10 +38,6 @@ pub async fn keep_up(daemon: Handle) -> Result<(), Gone> {
 async fn accounts(daemon: &Handle) -> Result<Vec<PathBuf>, Gone> {
     let heard_from = daemon.usage_accounts(&DIALECT).await?;
     Ok(super::config::accounts(&daemon.config.borrow(), &daemon.paths, &heard_from))
-}
-
-async fn tell(daemon: &Handle, account: &Path, news: News) -> Result<(), Gone> {
-    daemon.send(Input::Usage { account: account.to_string_lossy().into(), news: Box::new(news) }).await
 }
 
 /// Ends after [`INTERVAL`], or sooner if the config is saved.
@@ -69,7 +61,7 @@ async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
             };
             let read = account.clone();
             if touched && let Ok(Some(cache)) = tokio::task::spawn_blocking(move || usage_cache::read(&read)).await {
-                tell(&daemon, &account, News::Cache(cache)).await?;
+                daemon.send(about(&account, News::Cache(cache))).await?;
             }
         }
         sleep(CACHE_REST).await;
@@ -95,7 +87,7 @@ async fn refresh_caches(mut daemon: Handle) -> Result<(), Gone> {
                         outcome.words(DIALECT.title)
                     ));
                 }
-                tell(&daemon, &account, News::Refresh(outcome)).await?;
+                daemon.send(about(&account, News::Refresh(outcome))).await?;
             }
         }
         pause(&mut daemon).await;
@@ -108,15 +100,20 @@ async fn scan_after_work(mut daemon: Handle) -> Result<(), Gone> {
     loop {
         if !daemon.config.borrow_and_update().project_usage {
             for account in accounts(&daemon).await? {
-                tell(&daemon, &account, News::Split(None)).await?;
+                daemon.send(about(&account, News::Split(None))).await?;
             }
             last = None;
         } else if last.is_none_or(|(at, _)| at.elapsed() >= INTERVAL) {
             let since = last.map_or(Millis(0), |(_, began)| began - WRITING_TIME);
             if daemon.needs_scan(since).await? {
                 last = Some((Instant::now(), clock::now()));
-                if let Err(error) = scan().await {
-                    log::line(format_args!("can't scan the transcripts: {error:#}"));
+                match ScanJob::new(AGENT, accounts(&daemon).await?, &daemon.usage().await?.usage).run_in_child().await {
+                    Ok(splits) => {
+                        for split in splits {
+                            daemon.send(split).await?;
+                        }
+                    }
+                    Err(error) => log::line(format_args!("can't scan the transcripts: {error:#}")),
                 }
             }
         }
@@ -129,13 +126,14 @@ async fn scan_after_work(mut daemon: Handle) -> Result<(), Gone> {
     }
 }
 
-/// A scan runs in a process of its own, which takes its threads and its memory with it. It reports like any command.
-async fn scan() -> anyhow::Result<()> {
-    let mut command = Command::new(client::own_program()?);
-    os::spawn::without_window(&mut command).args(["usage", "--for-daemon"]).stdin(Stdio::null());
-    let mut command = tokio::process::Command::from(command);
-    command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
-    let output = os::spawn::finish_within(command, SCAN_TIMEOUT).await?;
-    anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
-    Ok(())
+pub fn count_tokens(paths: &Paths, config: &Config, wanted: &TokenQuery) -> TokenCount {
+    // If this fails, so does saving the index, which says why.
+    paths.create_state_dir().ok();
+    let scan = Scan::run(wanted.accounts, &paths.state_dir.join("transcripts.db"), wanted.progress);
+    let projects = scan.tally(&super::config::of(config).prices).by_project(wanted.periods, wanted.today);
+    let problem = scan.index_error.as_ref().map(|error| format!("{error:#}").into());
+    let count = TokenCount { projects, scan: scan.report, problem };
+    // The process is about to end, which frees thousands of pieces at once.
+    std::mem::forget(scan);
+    count
 }

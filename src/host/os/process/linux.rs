@@ -17,9 +17,6 @@ use std::{
     time::Duration,
 };
 
-/// Thirty years of ticks. A larger `procStart` is in some other unit.
-const MOST_TICKS: u64 = 100_000_000_000;
-
 /// The fields that we read are in the first few hundred bytes of `stat`.
 const STAT_BYTES: usize = 1024;
 
@@ -59,10 +56,6 @@ pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(Stat::read(pid)?.map(|stat| stat.start))
 }
 
-pub fn parse_proc_start(text: &str) -> Option<u64> {
-    text.parse().ok().filter(|&ticks| ticks < MOST_TICKS)
-}
-
 pub fn start_time(process: Process) -> Millis {
     let since_boot = Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default();
     let after_boot = process.start.saturating_mul(1000) / rustix::param::clock_ticks_per_second().max(1);
@@ -91,12 +84,9 @@ pub fn children(pid: u32) -> Vec<u32> {
     children
 }
 
-/// Finds a tool that has no snapshot to source, or whose shell has become the command that it ran.
-pub fn is_marked_as_tool(pid: u32) -> bool {
-    Stat::read(pid).is_ok_and(|stat| stat.is_some_and(|stat| stat.session == pid))
-        && fs::read(format!("/proc/{pid}/environ")).is_ok_and(|variables| {
-            variables.split(|&byte| byte == 0).any(|pair| pair.starts_with(b"AI_AGENT=") && pair.ends_with(b"_agent"))
-        })
+pub fn environment_of_leader(pid: u32) -> Option<Vec<u8>> {
+    Stat::read(pid).ok()?.filter(|stat| stat.session == pid)?;
+    fs::read(format!("/proc/{pid}/environ")).ok()
 }
 
 /// The PID namespace of the process with this entry in `/proc`. `None` for another user's.

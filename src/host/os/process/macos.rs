@@ -14,11 +14,6 @@ pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(describe(pid).map(|process| process.pbi_start_tvsec * 1_000_000 + process.pbi_start_tvusec))
 }
 
-/// What the client writes there on macOS has not been observed.
-pub fn parse_proc_start(_text: &str) -> Option<u64> {
-    None
-}
-
 pub fn start_time(process: Process) -> Millis {
     Millis((process.start / 1000).cast_signed())
 }
@@ -46,11 +41,6 @@ pub fn children(pid: u32) -> Vec<u32> {
     unsafe { libc::proc_listchildpids(pid.cast_signed(), children.as_mut_ptr().cast(), size) };
     children.retain(|&child| child != 0);
     children
-}
-
-/// macOS hides the variables of its own shells.
-pub fn is_marked_as_tool(_pid: u32) -> bool {
-    false
 }
 
 /// A descriptor that becomes readable when the process exits.

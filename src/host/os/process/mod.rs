@@ -1,4 +1,4 @@
-//! Other processes: which one a pid is, when it ends, and whether it is a client or one of its tools.
+//! Other processes: which one a pid is, what it runs, and when it ends.
 
 #[cfg(unix)]
 mod exit_watch;
@@ -8,23 +8,17 @@ pub mod namespace;
 #[cfg_attr(windows, path = "windows.rs")]
 pub(super) mod system;
 
-use crate::{base::time::Millis, model::process::Process};
+use crate::model::process::Process;
 #[cfg(unix)]
 use exit_watch::ExitWatch;
 use std::{iter, time::Duration};
 #[cfg(windows)]
 use system::ExitWatch;
 
-pub use system::start_time;
+pub use system::{children, parent, start_time};
 
 /// How often a process is checked when the system won't announce its exit.
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
-
-/// A client notes `startedAt` after it starts. This allows for a clock that was corrected in between.
-const CLOCK_SLACK: Duration = Duration::from_secs(10);
-
-/// A hook may sit under a shell. Going further would only find a client that started this one.
-const MOST_ANCESTORS: usize = 2;
 
 /// `None` if no such process runs. A zombie doesn't.
 pub fn identify(pid: u32) -> Option<Process> {
@@ -51,6 +45,16 @@ pub fn arguments(pid: u32) -> Vec<String> {
     system::arguments(pid)
 }
 
+/// The environment of a process that leads its own session, each variable ending in a NUL. Only Linux shows it.
+pub fn environment_of_leader(
+    #[cfg_attr(not(target_os = "linux"), expect(unused_variables))] pid: u32,
+) -> Option<Vec<u8>> {
+    #[cfg(target_os = "linux")]
+    return system::environment_of_leader(pid);
+    #[cfg(not(target_os = "linux"))]
+    return None;
+}
+
 /// A process that can't be looked up just now, for want of a descriptor say, counts as alive.
 pub fn is_alive(process: Process) -> bool {
     if process.local_pid().is_none() {
@@ -70,40 +74,6 @@ pub async fn exited(process: Process) {
     while is_alive(process) {
         tokio::time::sleep(POLL_INTERVAL).await;
     }
-}
-
-/// Whether a session file with these fields is this process's, and not left by an earlier owner of its pid.
-pub fn wrote_session_file(process: Process, proc_start: Option<&str>, started_at: Option<Millis>) -> bool {
-    match (proc_start.and_then(system::parse_proc_start), started_at) {
-        (Some(start), _) => start == process.start,
-        (None, Some(started_at)) => system::start_time(process) <= started_at + CLOCK_SLACK,
-        (None, None) => true,
-    }
-}
-
-/// Whether the process is Claude Code, native or run by Node.
-pub fn is_claude_client(pid: u32) -> bool {
-    is_client_command(&system::arguments(pid))
-}
-
-/// The closest client among the process and its ancestors.
-pub fn nearest_client(pid: u32) -> Option<Process> {
-    iter::successors(Some(pid), |&pid| system::parent(pid))
-        .take(MOST_ANCESTORS)
-        .find(|&pid| is_claude_client(pid))
-        .and_then(identify)
-}
-
-/// The client's children that run a shell tool: not hooks, status lines, MCP servers or helpers.
-pub fn tool_processes(client: Process) -> Vec<Process> {
-    if client.local_pid().is_none() || !is_alive(client) {
-        return Vec::new();
-    }
-    system::children(client.pid)
-        .into_iter()
-        .filter(|&pid| is_tool_command(&system::arguments(pid)) || system::is_marked_as_tool(pid))
-        .filter_map(identify)
-        .collect()
 }
 
 /// The limit that andon was started with, which the user's own commands get back.
@@ -135,29 +105,4 @@ pub fn release_memory() {
     unsafe {
         libc::malloc_trim(0);
     }
-}
-
-fn is_client_command(arguments: &[String]) -> bool {
-    let mut paths = arguments.iter().map(|argument| argument.to_lowercase().replace('\\', "/"));
-    let Some(program) = paths.next() else { return false };
-    match program_name(&program) {
-        "claude" => true,
-        "node" | "nodejs" | "bun" => paths.find(|argument| !argument.starts_with('-')).is_some_and(|script| {
-            program_name(&script) == "claude"
-                || ["/claude-code/cli.js", "/claude-agent-sdk/cli.js"].iter().any(|end| script.ends_with(end))
-        }),
-        // The native installer names each binary after its version.
-        _ => program.contains("/claude/versions/"),
-    }
-}
-
-fn program_name(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.strip_suffix(".exe").unwrap_or(name)
-}
-
-/// The tool's shell first sources a snapshot of the user's own. The helper that writes the snapshot names it too,
-/// but further in.
-fn is_tool_command(arguments: &[String]) -> bool {
-    arguments.iter().any(|script| script.starts_with("source ") && script.contains("shell-snapshots"))
 }

@@ -5,7 +5,10 @@
 #[cfg(target_os = "linux")]
 use super::system;
 use super::{identify, is_alive};
-use crate::model::process::{Namespace, Process};
+use crate::{
+    base::time::Millis,
+    model::process::{Namespace, Process},
+};
 use std::{
     collections::BTreeSet,
     sync::{
@@ -109,4 +112,21 @@ mod system {
     pub fn inner_pids(_pid: u32) -> Vec<u32> {
         Vec::new()
     }
+}
+
+/// The process by its pid in our namespace, if it can be found.
+///
+/// A box that shares our `/proc`, or has a clock of its own, reports a wrong start. Then it is enough that the process
+/// was there at `sent_at`, and so is no later owner of the pid.
+pub fn local(process: Process, sent_at: Option<Millis>) -> Process {
+    let Some((_, pid)) = Namespace::split(process.pid) else { return process };
+    let plain = Process { pid, ..process };
+    let is_ours = qualified(pid) == process.pid;
+    if is_ours && (process.start == 0 || super::is_alive(plain)) {
+        return plain;
+    }
+    let was_there = |found: &Process| sent_at.is_some_and(|at| super::start_time(*found) <= at);
+    find(process.pid, Some(process.start).filter(|start| *start != 0))
+        .filter(|found| found.start == process.start || was_there(found))
+        .unwrap_or(if is_ours { plain } else { process })
 }

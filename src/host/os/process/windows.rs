@@ -54,11 +54,6 @@ pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(Some(u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime)))
 }
 
-/// What the client writes there on Windows has not been observed.
-pub fn parse_proc_start(_text: &str) -> Option<u64> {
-    None
-}
-
 pub fn start_time(process: Process) -> Millis {
     Millis::from_file_time(process.start.cast_signed())
 }
@@ -91,11 +86,6 @@ pub fn children(pid: u32) -> Vec<u32> {
     }
     children.retain(|&child| parent(child) == Some(pid));
     children
-}
-
-/// Another process's variables are only in its memory, which we don't read.
-pub fn is_marked_as_tool(_pid: u32) -> bool {
-    false
 }
 
 /// A wait in the system's thread pool, which serves any number of processes.

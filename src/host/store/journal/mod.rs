@@ -139,6 +139,17 @@ impl Journal {
 
     /// The monitor after every journalled event. Replaying fires no effect.
     pub fn restore(&mut self, settings: &Settings) -> anyhow::Result<Monitor> {
+        self.replay(settings, None, |monitor, at, input| drop(monitor.handle(at, input)))
+    }
+
+    /// Like [`Self::restore`], with each event handled by `step`. To trace one `session`, the hooks of all others are left
+    /// out, and the events that the checkpoint stands in for come first, on a monitor of their own.
+    pub fn replay(
+        &mut self,
+        settings: &Settings,
+        session: Option<&str>,
+        mut step: impl FnMut(&mut Monitor, Millis, &Input),
+    ) -> anyhow::Result<Monitor> {
         let read = |row: &rusqlite::Row| {
             let json = row.get_ref(2)?.as_bytes().unwrap_or_default();
             Ok(match checkpoint::read(row.get(0)?, json) {
@@ -149,8 +160,14 @@ impl Journal {
         };
         let query = "SELECT version, last_event, monitor FROM checkpoint";
         let (after, mut monitor, damaged) = self.connection.query_row(query, [], read).optional()?.unwrap_or_default();
-        monitor.configure(Settings { triggers: Vec::new(), ..settings.clone() });
-        let (last_id, skipped) = self.each_event(after, None, |at, input| drop(monitor.handle(at, &input)))?;
+        let silent = Settings { triggers: Vec::new(), ..settings.clone() };
+        if session.is_some() {
+            let mut earlier = Monitor::new(silent.clone());
+            self.each_event([0, after], session, |at, input| step(&mut earlier, at, &input))?;
+        }
+        monitor.configure(silent);
+        let (last_id, skipped) =
+            self.each_event([after, i64::MAX], session, |at, input| step(&mut monitor, at, &input))?;
         monitor.configure(settings.clone());
         (self.checkpointed_id, self.last_id) = (after, last_id);
         self.unreadable.extend(damaged.map(|json| (Kind::Checkpoint, json)));
@@ -160,19 +177,19 @@ impl Journal {
         Ok(monitor)
     }
 
-    /// Visits the events after the id `after`, oldest first. Naming a `session` leaves out the hooks of all others.
+    /// Visits the events after the id `after` and up to `until`, oldest first. Naming a `session` leaves out the hooks of all others.
     /// Returns the last id, and a line for each event that could not be read: its time, a space and its JSON.
     pub fn each_event(
         &self,
-        after: i64,
+        [after, until]: [i64; 2],
         session: Option<&str>,
         mut visit: impl FnMut(Millis, Input),
     ) -> anyhow::Result<(i64, Vec<u8>)> {
         let mut query = self.connection.prepare(
             r#"SELECT id, at, input FROM events
-               WHERE id > ?1 AND (?2 ISNULL OR session = ?2 OR input NOT GLOB '{"hook":*') ORDER BY id"#,
+               WHERE id > ?1 AND id <= ?3 AND (?2 ISNULL OR session = ?2 OR input NOT GLOB '{"hook":*') ORDER BY id"#,
         )?;
-        let (mut rows, mut last_id, mut skipped) = (query.query(params![after, session])?, after, Vec::new());
+        let (mut rows, mut last_id, mut skipped) = (query.query(params![after, session, until])?, after, Vec::new());
         while let Some(row) = rows.next()? {
             last_id = row.get(0)?;
             let (at, json) = (row.get(1)?, row.get_ref(2)?.as_bytes()?);

@@ -15,7 +15,7 @@ use crate::{
         paths::Paths,
         setup::doctor::check_program,
     },
-    model::{input::Input, monitor::Monitor, self_report::SelfReport, view::View},
+    model::{input::Input, self_report::SelfReport, view::View},
 };
 use std::{
     collections::BTreeSet,
@@ -53,7 +53,7 @@ fn check_client(clients: &Clients) -> Finding {
 
 /// The hooks and the status line: what `settings` say of them, what outranks that, and what the sessions show.
 fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &Paths) -> Findings {
-    let scanned = session_files::scan(&[claude_dir(paths).into()], &Monitor::default()).into_iter();
+    let scanned = session_files::read_all(&[claude_dir(paths).into()]).into_iter();
     let files: Vec<_> =
         scanned.filter_map(|input| if let Input::SelfReport(_, file) = input { Some(file) } else { None }).collect();
     let own = view.sessions.iter().filter(|session| {

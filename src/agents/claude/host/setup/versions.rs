@@ -1,7 +1,10 @@
 //! Which versions of Claude Code are here, and so which hooks it is safe to ask for.
 
 use crate::{
-    agents::claude::{EVENTS, host::dir as claude_dir},
+    agents::claude::{
+        EVENTS,
+        host::{dir as claude_dir, process::wrote_session_file},
+    },
     base::time::Millis,
     host::{os, paths::Paths},
 };
@@ -82,6 +85,5 @@ fn running_version(session_file: &Path) -> Option<Version> {
     let file: Fields =
         serde_json::from_str(crate::host::setup::document::Document::read(session_file).ok()?.text()).ok()?;
     let process = os::process::identify(file.pid)?;
-    os::process::wrote_session_file(process, file.proc_start.as_deref(), file.started_at)
-        .then(|| Version::parse(&file.version))?
+    wrote_session_file(process, file.proc_start.as_deref(), file.started_at).then(|| Version::parse(&file.version))?
 }

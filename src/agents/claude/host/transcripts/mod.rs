@@ -14,7 +14,6 @@ mod tally;
 mod transcript;
 mod walk;
 
-pub use projects::Period;
 pub use tally::{Counted, Tally};
 
 use crate::{agents::claude::prices::Prices, model::usage::ScanReport};

@@ -1,16 +1,12 @@
 //! Sums a tally by project. Work in a worktree counts under its repository.
 
 use super::Tally;
-use crate::{base::time::Millis, host::sources::projects::repositories, model::usage::ProjectUse};
+use crate::{
+    base::time::Millis,
+    host::sources::projects::repositories,
+    model::usage::{Period, ProjectUse},
+};
 use std::collections::BTreeMap;
-
-/// Which responses to add up.
-#[derive(Clone, Copy)]
-pub struct Period {
-    /// An index into the accounts that were scanned; `None` for all of them.
-    pub account: Option<usize>,
-    pub since: Millis,
-}
 
 impl Tally<'_> {
     /// For each period, the projects that were used in it, heaviest first.

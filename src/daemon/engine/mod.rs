@@ -1,6 +1,8 @@
 //! The monitor together with its journal: every input that reaches one reaches the other, once.
 
-use super::{doubles::Doubles, sleep::Clocks};
+mod storage;
+
+use super::{catch_up::Fold, doubles::Doubles, sleep::Clocks};
 use crate::{
     base::{text::Text, time::Millis},
     host::{
@@ -9,8 +11,8 @@ use crate::{
         paths::Paths,
         store::{
             inbox::{Inbox, Stamp},
-            journal::{self, Journal, erasure},
-            set_aside::{self, SetAside},
+            journal::{Journal, erasure},
+            set_aside::SetAside,
         },
     },
     model::{
@@ -18,7 +20,6 @@ use crate::{
         hiding::Hider,
         input::Input,
         monitor::{Effect, Monitor},
-        problem::Problem,
         settings::Settings,
     },
 };
@@ -27,11 +28,6 @@ use tokio::time::Instant;
 
 /// A wall clock that is behind the latest input by more than this has been set back.
 const CLOCK_STEP: Duration = Duration::from_millis(50);
-
-/// How soon a write is tried again after a lock or a full disk.
-const RETRY_INTERVAL: Duration = Duration::from_millis(500);
-
-const EXPIRY_INTERVAL: Duration = Duration::from_mins(30);
 
 pub struct Engine {
     paths: Arc<Paths>,
@@ -85,57 +81,10 @@ impl Engine {
         Ok(engine)
     }
 
-    pub fn monitor(&self) -> &Monitor {
-        &self.monitor
-    }
-
     pub fn configure(&mut self, settings: Settings) {
         self.owes_erasure = erasure::is_due(&self.paths, settings.hider);
         self.monitor.configure(settings);
         self.generation += 1;
-    }
-
-    /// What hooks have left since this was last called, oldest first.
-    pub fn collect_inbox(&mut self) -> Vec<(Stamp, Input)> {
-        let waiting = self.inbox.waiting();
-        if let Some(newest) = waiting.last().filter(|_| Inbox::may_have_overflowed(waiting.len())) {
-            self.doubles.inbox_overflowed(*newest.min(&Stamp::now()));
-        }
-        let mut events = Vec::new();
-        for stamp in waiting.into_iter().filter(|stamp| !self.collected.contains(stamp)) {
-            if let Some(input) = self.inbox.read(stamp) {
-                events.push((stamp, input));
-            } else if self.inbox.set_aside(stamp, &SetAside::of(&self.paths)) {
-                log::line(format_args!("set aside the inbox's unreadable event {}", stamp.0));
-                self.generation += 1;
-            }
-        }
-        self.collected.extend(events.iter().map(|(stamp, _)| stamp));
-        events
-    }
-
-    /// Handles an input, unless it is no news. Returns the sessions that it ended.
-    pub fn enter(&mut self, stamp: Option<Stamp>, input: &Input) -> Vec<String> {
-        if !self.monitor.is_news(input) {
-            return Vec::new();
-        }
-        let now = self.now();
-        if stamp.is_some_and(|stamp| !self.doubles.admit(stamp, self.collected.contains(&stamp))) {
-            return Vec::new();
-        }
-        self.enter_at(stamp.map_or(now, |stamp| stamp.at().min(now)), stamp, input)
-    }
-
-    /// Tells the monitor, before its time moves on, that a session file has changed and `input` is to come.
-    pub fn expect(&mut self, input: &Input) {
-        if let Some(outdated) = self.monitor.outdated_by(input) {
-            self.amend(&outdated);
-        }
-    }
-
-    /// Handles an input without moving the monitor's time on.
-    pub fn amend(&mut self, input: &Input) {
-        self.enter_at(self.monitor.now(), None, input);
     }
 
     /// The wall clock. The monitor is first told if that has been set back, or if the machine has slept.
@@ -194,51 +143,25 @@ impl Engine {
         self.unlogged.extend(changes.iter().map(|session| evidence::log_line(input, session, &self.monitor)));
         ended
     }
+}
 
-    /// Writes the journal, and says whether it now holds everything. Returns the alerts, which
-    /// waited for this so that a restart can't fire them again.
-    pub fn commit(&mut self) -> (bool, Vec<Effect>) {
-        log::lines(self.unlogged.drain(..));
-        self.doubles.end_turn();
-        // Only news brings a deleted journal back, since the rest of its directory may be about to go.
-        let has_news = self.journal.has_unwritten() || self.failure.is_some();
-        let mut written = self.journal.commit(&self.monitor);
-        if written.is_ok() && self.expire_at <= Instant::now() {
-            self.expire_at = Instant::now() + EXPIRY_INTERVAL;
-            let now = self.now();
-            self.enter_at(now, None, &Input::Tick);
-            written = self.journal.commit(&self.monitor).and_then(|()| self.journal.expire(&self.monitor, now));
-        }
-        if let Some(hider) = self.monitor.hider().filter(|_| self.owes_erasure && written.is_ok()) {
-            written = self.journal.erase_text(&self.paths, &self.monitor, hider);
-            self.owes_erasure = written.is_err();
-            self.generation += u64::from(written.is_ok());
-        }
-        if written.as_ref().is_err_and(journal::is_corruption) || (has_news && self.journal.is_lost(&self.paths)) {
-            written = self.journal.replace(&self.paths, &self.monitor);
-            self.problems().for_each(log::line);
-        }
-        let failure = written
-            .err()
-            .map(|error| Text::from(format!("can't write {}: {error}", journal::path(&self.paths).display())));
-        if failure.is_some() != self.failure.is_some() {
-            log::line(failure.as_deref().unwrap_or("the journal is being written again"));
-            self.generation += 1;
-        }
-        self.failure = failure.map(|failure| (failure, Instant::now() + RETRY_INTERVAL));
-        if self.failure.is_none() {
-            std::mem::take(&mut self.collected).into_iter().for_each(|stamp| self.inbox.remove(stamp));
-        }
-        (self.failure.is_none(), std::mem::take(&mut self.alerts))
+impl Fold for Engine {
+    fn monitor(&self) -> &Monitor {
+        &self.monitor
     }
 
-    /// When [`Self::commit`] is due even if nothing comes in.
-    pub fn next_commit(&self) -> Instant {
-        self.failure.as_ref().map_or(self.expire_at, |(_, retry_at)| *retry_at)
+    fn enter(&mut self, stamp: Option<Stamp>, input: &Input) -> Vec<String> {
+        if !self.monitor.is_news(input) {
+            return Vec::new();
+        }
+        let now = self.now();
+        if stamp.is_some_and(|stamp| !self.doubles.admit(stamp, self.collected.contains(&stamp))) {
+            return Vec::new();
+        }
+        self.enter_at(stamp.map_or(now, |stamp| stamp.at().min(now)), stamp, input)
     }
 
-    pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        let failure = self.failure.as_ref().map(|(failure, _)| Problem::Other(failure.clone()));
-        set_aside::notices(&self.paths).into_iter().map(Problem::SetAside).chain(failure)
+    fn amend(&mut self, input: &Input) {
+        self.enter_at(self.monitor.now(), None, input);
     }
 }

@@ -1,0 +1,33 @@
+//! To the host, Claude Desktop is an agent with one task and some config keys.
+
+use super::{DIALECT, config::Keys, notifications, rules::SESSION};
+use crate::{
+    host::{
+        agent::{Agent, Task},
+        config::Section,
+        ipc::handle::Handle,
+    },
+    model::dialect::Dialect,
+};
+
+pub const AGENT: &dyn Agent = &ClaudeDesktop;
+
+struct ClaudeDesktop;
+
+impl Agent for ClaudeDesktop {
+    fn dialect(&self) -> &'static Dialect {
+        &DIALECT
+    }
+
+    fn config_section(&self) -> Option<Section> {
+        Some(Section::of::<Keys>())
+    }
+
+    fn task(&self, daemon: Handle) -> Option<Task> {
+        Some(Box::pin(notifications::follow(daemon)))
+    }
+
+    fn why_unexplained(&self, key: &str) -> Option<&'static str> {
+        (key == SESSION).then_some("Claude Desktop's state comes from its notifications alone")
+    }
+}

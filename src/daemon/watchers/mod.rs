@@ -1,0 +1,175 @@
+//! Follows up each input by watching whatever the monitor has now heard of: accounts, processes, worktrees and clues.
+
+mod accounts;
+mod exits;
+
+use super::{
+    catch_up::{self, Entered, Fold},
+    engine::Engine,
+};
+use crate::{
+    host::{
+        agent::{Agents, ClueFinder},
+        clock,
+        ipc::handle::{Handle, Message},
+        log,
+        machine::claim::Claim,
+        sources::{folders::Changed, projects},
+        store::inbox::Stamp,
+    },
+    model::{dialect::Dialect, input::Input},
+};
+use accounts::Accounts;
+use exits::Exits;
+use std::{slice, time::Duration};
+use tokio::time::Instant;
+
+/// A daemon that comes this late to an event or a deadline may also be behind with the self-reports.
+const HELD_UP: Duration = Duration::from_millis(100);
+
+/// How long the loop waits to learn whether a new project is a worktree, so that its first name is already right.
+/// A later answer still counts.
+const NEW_PROJECT_TIMEOUT: Duration = Duration::from_millis(250);
+
+/// The same for a project that has a name already. A hook waits longer than this for its receipt.
+const KNOWN_PROJECT_TIMEOUT: Duration = Duration::from_millis(20);
+
+pub struct Watchers {
+    daemon: Handle,
+    agents: Agents,
+    accounts: Accounts,
+    exits: Exits,
+    clue_finders: Vec<(&'static Dialect, Box<dyn ClueFinder>)>,
+    /// When to look for clues next.
+    pub look_at: Option<Instant>,
+}
+
+impl Watchers {
+    /// Catches up with all that happened while no daemon ran.
+    pub fn start(daemon: Handle, agents: Agents, engine: &mut Engine) -> Self {
+        catch_up::inherit(engine, &daemon.paths);
+        if let Err(error) = Claim::renew(&daemon.paths.state_dir) {
+            log::line(format_args!("can't note which machine this is: {error}"));
+        }
+        let mut watchers = Self {
+            exits: Exits::start(daemon.clone()),
+            daemon,
+            agents,
+            accounts: Accounts::new(agents),
+            clue_finders: agents.all.iter().filter_map(|agent| Some((agent.dialect(), agent.clue_finder()?))).collect(),
+            look_at: Some(Instant::now()),
+        };
+        watchers.update_accounts(engine);
+        watchers.take_missed(engine.collect_inbox(), true, engine);
+        let exits: Vec<_> = engine.monitor().processes().filter_map(|process| watchers.exits.follow(process)).collect();
+        exits.iter().for_each(|exit| drop(engine.enter(None, exit)));
+        watchers
+    }
+
+    /// Enters an input, and follows it up. Returns the sessions that it ended.
+    pub fn take(&mut self, stamp: Option<Stamp>, input: Input, engine: &mut Engine) -> Vec<String> {
+        let entered = catch_up::enter(engine, self.agents, stamp, input);
+        self.follow(slice::from_ref(&entered), engine);
+        entered.ended
+    }
+
+    /// Takes the inbox, and if the daemon has been held up, the self-reports too.
+    pub fn catch_up(&mut self, engine: &mut Engine) {
+        let waiting = engine.collect_inbox();
+        let mut owed = waiting.first().map(|(stamp, _)| stamp.at()).into_iter().chain(engine.monitor().next_deadline());
+        let was_away = owed.any(|at| clock::now().since(at) > HELD_UP);
+        self.take_missed(waiting, was_away, engine);
+    }
+
+    /// All is entered before any of it is followed up, since it is all older than what we see now.
+    fn take_missed(&mut self, waiting: Vec<(Stamp, Input)>, was_away: bool, engine: &mut Engine) {
+        let reports = if was_away { self.accounts.scan(engine.monitor()) } else { Vec::new() };
+        let entered = catch_up::missed(engine, self.agents, waiting, reports);
+        self.follow(&entered, engine);
+    }
+
+    /// Safe to cancel.
+    pub async fn files_changed(&mut self) -> Changed {
+        self.accounts.folders.changed().await
+    }
+
+    pub fn read_files(&mut self, changed: Changed, engine: &mut Engine) {
+        let inputs = match changed {
+            Changed::Everything => {
+                self.update_accounts(engine);
+                self.accounts.scan(engine.monitor())
+            }
+            Changed::Files(files) => {
+                files.iter().filter_map(|file| self.accounts.changed(file, engine.monitor())).flatten().collect()
+            }
+        };
+        for input in inputs {
+            self.take(None, input, engine);
+        }
+    }
+
+    pub fn look_for_clues(&mut self, engine: &mut Engine) {
+        if self.look_at.take_if(|at| *at <= Instant::now()).is_none() {
+            return;
+        }
+        let now = engine.now();
+        for (agent, finder) in &mut self.clue_finders {
+            let (clues, wait) = finder.look(engine.monitor().known(agent), now);
+            self.look_at = sooner(self.look_at, wait);
+            clues.iter().for_each(|clue| drop(engine.enter(None, clue)));
+        }
+    }
+
+    pub fn follow_accounts(&mut self, engine: &mut Engine) {
+        if self.update_accounts(engine) {
+            self.read_files(Changed::Everything, engine);
+        }
+    }
+
+    fn update_accounts(&mut self, engine: &Engine) -> bool {
+        self.accounts.update(&self.daemon.paths, &self.daemon.config.borrow(), engine.monitor())
+    }
+
+    fn follow(&mut self, entered: &[Entered], engine: &mut Engine) {
+        entered.iter().for_each(|entered| self.exits.note(&entered.input));
+        if self.accounts.lacks_one(engine.monitor()) {
+            self.follow_accounts(engine);
+        }
+        self.locate(entered, engine);
+        for Entered { input, new_root, turn_edge, .. } in entered {
+            let Some(session) = input.session() else { continue };
+            let process = engine.monitor().process_of(session);
+            if *new_root || *turn_edge {
+                self.accounts.folders.check();
+                if let Some(loss) = process.and_then(|process| self.accounts.broken(process, engine.monitor())) {
+                    engine.enter(None, &loss);
+                }
+            }
+            if let Some(exit) = process.and_then(|process| self.exits.follow(process)) {
+                engine.enter(None, &exit);
+            }
+            for (agent, finder) in &mut self.clue_finders {
+                let target = engine.monitor().known(agent).fallback_target(session);
+                self.look_at =
+                    sooner(self.look_at, target.map(|target| finder.prepare(&target, engine.monitor().now())));
+            }
+        }
+    }
+
+    fn locate(&self, entered: &[Entered], engine: &mut Engine) {
+        let due = entered.iter().filter(|entered| entered.new_root || entered.turn_edge);
+        let roots = due.filter_map(|entered| engine.monitor().root_of(entered.input.session()?));
+        let any_new = entered.iter().any(|entered| entered.new_root);
+        let messages = self.daemon.messages.clone();
+        let late = move |input| {
+            messages.blocking_send(Message::Input { stamp: None, input: Box::new(input), done: None }).ok();
+        };
+        for input in projects::locate(roots, if any_new { NEW_PROJECT_TIMEOUT } else { KNOWN_PROJECT_TIMEOUT }, late) {
+            engine.enter(None, &input);
+        }
+    }
+}
+
+fn sooner(planned: Option<Instant>, wait: Option<Duration>) -> Option<Instant> {
+    planned.into_iter().chain(wait.map(|wait| Instant::now() + wait)).min()
+}

@@ -1,0 +1,94 @@
+//! Splits each account's week by project, from an agent's count of its tokens.
+
+use crate::{
+    base::time::Millis,
+    host::{
+        agent::{Agent, TokenCount, TokenQuery},
+        clock,
+        config::Config,
+        ipc::client,
+        os,
+        paths::Paths,
+    },
+    model::{
+        input::Input,
+        usage::{News, Period, Split, Usage, timestamp},
+    },
+};
+use jiff::{Span, tz::TimeZone};
+use serde::{Deserialize, Serialize};
+use std::{
+    path::{Path, PathBuf},
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+/// Enough for a first scan of many gigabytes on a slow disk.
+const SCAN_TIMEOUT: Duration = Duration::from_mins(10);
+
+#[derive(Serialize, Deserialize)]
+pub struct ScanJob {
+    pub agent: String,
+    accounts: Vec<PathBuf>,
+    /// The accounts that have a weekly limit, by their place in `accounts`, and when each one's week began.
+    weeks: Vec<(usize, Millis)>,
+}
+
+/// The news for each account that has a weekly limit.
+pub type Splits = Vec<Input>;
+
+pub fn about(account: &Path, news: News) -> Input {
+    Input::Usage { account: account.to_string_lossy().into(), news: Box::new(news) }
+}
+
+impl ScanJob {
+    pub fn new(agent: &dyn Agent, accounts: Vec<PathBuf>, usage: &Usage) -> Self {
+        let week = |(index, account): (usize, &PathBuf)| {
+            Some((index, usage.account(&account.to_string_lossy())?.week_start(clock::now())?))
+        };
+        let weeks = accounts.iter().enumerate().filter_map(week).collect();
+        Self { agent: agent.dialect().name.into(), accounts, weeks }
+    }
+
+    /// The count that comes with the splits has one period: all the accounts together since `all_since`, if given.
+    pub fn run(
+        &self,
+        agent: &dyn Agent,
+        paths: &Paths,
+        config: &Config,
+        all_since: Option<Millis>,
+        progress: &(dyn Fn(u64, u64) + Sync),
+    ) -> Option<(Splits, TokenCount)> {
+        let [today, today_ends] = [0, 1].map(|days| midnight(clock::now(), &TimeZone::system(), days));
+        let weeks = self.weeks.iter().map(|&(index, since)| Period { account: Some(index), since });
+        let periods: Vec<_> = weeks.chain(all_since.map(|since| Period { account: None, since })).collect();
+        let mut count = agent.count_tokens(
+            paths,
+            config,
+            &TokenQuery { accounts: &self.accounts, periods: &periods, today, progress },
+        )?;
+        let split = |(&(index, since), projects): (&(usize, Millis), _)| {
+            about(&self.accounts[index], News::Split(Some(Split { since, today_ends, projects, scan: count.scan })))
+        };
+        Some((self.weeks.iter().zip(count.projects.drain(..self.weeks.len())).map(split).collect(), count))
+    }
+
+    /// For the daemon. A process of its own takes the scan's threads and memory with it, and only prints the result.
+    pub async fn run_in_child(&self) -> anyhow::Result<Splits> {
+        let mut command = Command::new(client::own_program()?);
+        command.args(["usage", "--for-daemon", &serde_json::to_string(self)?]).stdin(Stdio::null());
+        os::spawn::without_window(&mut command);
+        let finished = tokio::process::Command::from(command).kill_on_drop(true).output();
+        let output = tokio::time::timeout(SCAN_TIMEOUT, finished).await??;
+        anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
+        Ok(serde_json::from_slice(&output.stdout)?)
+    }
+}
+
+/// The start of the local day that is `days` after today, or the epoch if that is before it.
+pub fn midnight(now: Millis, zone: &TimeZone, days: i64) -> Millis {
+    let today = zone.to_datetime(timestamp(now)).date();
+    let day = Span::new().try_days(days).and_then(|span| today.checked_add(span));
+    let start = day.and_then(|day| day.to_zoned_datetime(zone.clone()));
+    Millis(start.map_or(0, |start| start.timestamp().as_millisecond().max(0)))
+}

@@ -1,0 +1,67 @@
+//! All that an agent's sources may read of the monitor: that agent's own accounts, self-reports and sessions.
+
+use super::Monitor;
+use crate::{
+    base::time::Millis,
+    model::{dialect::Dialect, process::Process, self_report::SelfReport},
+};
+use alloc::string::String;
+
+#[derive(Clone, Copy)]
+pub struct Known<'a> {
+    monitor: &'a Monitor,
+    agent: &'static Dialect,
+}
+
+/// A session about which clues would be welcome.
+#[derive(Debug)]
+pub struct FallbackTarget<'a> {
+    pub session: &'a str,
+    pub transcript: Option<&'a str>,
+    pub account: Option<&'a str>,
+    /// The client, and when its dialog opened, if approval would start a process under it.
+    pub dialog: Option<(Process, Millis)>,
+    pub updated_at: Millis,
+}
+
+impl Monitor {
+    pub fn known(&self, agent: &'static Dialect) -> Known<'_> {
+        Known { monitor: self, agent }
+    }
+}
+
+impl<'a> Known<'a> {
+    /// The directories that events have come from.
+    pub fn accounts(self) -> impl Iterator<Item = &'a String> {
+        self.monitor.accounts.iter().filter(move |account| self.monitor.dialect_of(account) == self.agent)
+    }
+
+    pub fn reports(self) -> impl Iterator<Item = &'a (Process, SelfReport)> {
+        self.monitor.reports.values().filter(move |(_, report)| self.is_own(&report.agent))
+    }
+
+    pub fn report(self, process: Process) -> Option<&'a SelfReport> {
+        self.monitor.report(process).filter(|report| self.is_own(&report.agent))
+    }
+
+    pub fn has_events(self, session: &str) -> bool {
+        self.monitor.event_count(session).is_some_and(|count| count > 0)
+    }
+
+    pub fn fallback_targets(self) -> impl Iterator<Item = FallbackTarget<'a>> {
+        self.monitor.sessions.keys().filter_map(move |id| self.fallback_target(id))
+    }
+
+    pub fn fallback_target(self, id: &str) -> Option<FallbackTarget<'a>> {
+        let (id, session) = self.monitor.sessions.get_key_value(id)?;
+        let dialog = session.process.zip(session.activity.shell_dialog_since());
+        let (transcript, account) = (session.transcript.as_deref(), session.account.as_deref());
+        let is_wanted = self.is_own(&session.agent) && session.activity.needs_clues();
+        let target = FallbackTarget { session: id, transcript, account, dialog, updated_at: session.updated_at };
+        (is_wanted && (dialog.is_some() || transcript.is_some())).then_some(target)
+    }
+
+    fn is_own(self, agent: &str) -> bool {
+        self.monitor.settings.dialects.of(agent) == self.agent
+    }
+}
