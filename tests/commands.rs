@@ -58,6 +58,27 @@ fn update_and_delete_work_as_claude_watchdogs_do() {
 }
 
 #[test]
+fn update_takes_four_events_and_gives_each_its_state() {
+    let home = Home::new();
+    for (event, tool, state) in [
+        ("UserPromptSubmit", "", "running"),
+        ("Stop", "", "waiting_input"),
+        ("PreToolUse", "ExitPlanMode", "waiting_approval"),
+        ("PreToolUse", "Bash", "running"),
+        ("PreToolUse", "AskUserQuestion", "waiting_question"),
+        ("PreToolUse", "", "running"),
+        ("SessionStart", "ExitPlanMode", "waiting_input"),
+    ] {
+        update(&home, "api", &["--event", event, "--tool-name", tool]);
+        assert_eq!(home.list()[0]["state"], state, "{event} {tool}");
+    }
+    assert_eq!(
+        home.fails(&["update", "--session-id", "api", "--cwd", "/", "--event", "PreCompact"]),
+        "Error: Invalid event. Must be one of: SessionStart, UserPromptSubmit, PreToolUse, Stop\n"
+    );
+}
+
+#[test]
 fn of_the_sessions_in_one_pane_only_the_latest_stays() {
     let home = Home::new();
     for id in ["old", "new"] {

@@ -6,10 +6,8 @@ use andon::{
     agents,
     host::{
         clock,
-        outputs::{
-            boards::{address::Address, pairing},
-            json,
-        },
+        outputs::boards::{address::Address, pairing},
+        outputs::session_json,
         store::{
             inbox::{Inbox, Stamp},
             journal::{self, Journal},
@@ -120,7 +118,7 @@ fn the_journal_of_0_1_1_shows_what_that_release_listed() {
     assert_eq!(view.sessions.len(), listed.len());
     for mut old in listed {
         let session = view.session(old["session_id"].as_str().unwrap()).unwrap();
-        let new = serde_json::to_value(json::Session::new(session, monitor.now())).unwrap();
+        let new = serde_json::to_value(session_json::Session::new(session, monitor.now())).unwrap();
         // The one is wording, and the other had run on a little by the time it was listed.
         old.as_object_mut().unwrap().retain(|key, _| key != "state_label" && key != "work_seconds");
         assert_eq!(losses(&old, &new, &session.key), [""; 0]);

@@ -1,6 +1,6 @@
 // Calls the user when a session comes to need them or ends a long turn: by sound, notification and screen reader.
 
-/** @import { Session } from "./feed.d.ts" */
+/** @import { Session } from "./updates.d.ts" */
 
 import { element, find, set } from "./dom.js";
 

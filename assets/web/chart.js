@@ -1,6 +1,6 @@
 // The week's chart. Everything is placed in percent of the plot, so it fits any width without being drawn again.
 
-/** @import { Chart, Point } from "./feed.d.ts" */
+/** @import { Chart, Point } from "./updates.d.ts" */
 
 import { element, set, write } from "./dom.js";
 

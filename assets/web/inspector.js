@@ -1,6 +1,6 @@
 // One session in full: where it runs, its latest hook events, and the fields of the newest.
 
-/** @import { Session } from "./feed.d.ts" */
+/** @import { Session } from "./updates.d.ts" */
 
 import { age, startClock, stopClock, stopwatch } from "./clocks.js";
 import { dialog, element, fill, find, set, write } from "./dom.js";

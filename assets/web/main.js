@@ -1,6 +1,6 @@
 // Draws what the daemon sends. Every state, word and order is the daemon's; the page only keeps clocks ticking.
 
-/** @import { Message, Session, Summary } from "./feed.d.ts" */
+/** @import { Message, Session, Summary } from "./updates.d.ts" */
 
 import { startAlerts } from "./alerts.js";
 import { runClocks } from "./clocks.js";

@@ -1,6 +1,6 @@
 // The tiles, in the daemon's order and sections. A change touches only the tiles that it is about.
 
-/** @import { Session } from "./feed.d.ts" */
+/** @import { Session } from "./updates.d.ts" */
 
 import { age, laps, startClock, stopClock, stopwatch } from "./clocks.js";
 import { find, set, write } from "./dom.js";

@@ -1,6 +1,6 @@
 // The usage page, and the meters beside the headline.
 
-/** @import { Account, Limit } from "./feed.d.ts" */
+/** @import { Account, Limit } from "./updates.d.ts" */
 /** @import { Child } from "./dom.js" */
 
 import { chart } from "./chart.js";

@@ -1,5 +1,6 @@
 //! Text, time and how both are written, which every other part uses.
 
 pub mod format;
+pub mod markup;
 pub mod text;
 pub mod time;

@@ -46,7 +46,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let _loans: Vec<_> = ports.iter().map(|port| Loan::of(paths, port)).collect();
     let demo = Demo::start(crate::agents::ALL, &ports)?;
     for board in board::look(&demo.paths)? {
-        ensure!(board.report.condition == Condition::Connected, board::trouble(&board));
+        ensure!(board.report.condition == Condition::Connected, board.trouble());
     }
     let shown = show(&demo, args.browser, !ports.is_empty());
     drop(demo);

@@ -2,6 +2,7 @@
 
 use super::print;
 use crate::{
+    agents::AGENTS,
     daemon::restore,
     host::{outputs::jump, paths::Paths},
 };
@@ -19,9 +20,9 @@ pub fn next(paths: &Paths) -> anyhow::Result<()> {
         print::aside("Nothing needs you");
         return Ok(());
     };
-    jump::from_command(paths, session)
+    jump::from_command(paths, &AGENTS.config(paths), session)
 }
 
 pub fn focus(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    jump::from_command(paths, print::one_named(&restore::view(paths, false), &args.name)?)
+    jump::from_command(paths, &AGENTS.config(paths), print::one_named(&restore::view(paths, false), &args.name)?)
 }

@@ -1,14 +1,12 @@
 //! `andon list`.
 
-use super::{
-    edit,
-    print::{self, Format},
-};
+use super::print::{self, Format};
 use crate::{
+    compat::claude_watchdog::edit,
     daemon::restore,
     host::{
-        clock,
-        outputs::{json, table},
+        clock, json,
+        outputs::{session_json, table},
         paths::Paths,
     },
 };
@@ -35,9 +33,9 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     print::problems(&view);
     let now = clock::now();
     Ok(print::out(&match args.format {
-        Format::Json => {
-            json::pretty(&view.sessions.iter().map(|session| json::Session::new(session, now)).collect::<Vec<_>>())
-        }
+        Format::Json => json::pretty(
+            &view.sessions.iter().map(|session| session_json::Session::new(session, now)).collect::<Vec<_>>(),
+        ),
         Format::Text => table::render(&view, now, print::wants_colour(args.color), print::terminal_width()),
     })?)
 }

@@ -4,14 +4,12 @@ mod board;
 mod completions;
 mod demo;
 mod doctor;
-mod edit;
 mod explain;
 mod go;
 mod list;
 pub mod open;
 pub mod print;
 mod remote;
-mod send;
 mod setup;
 mod status;
 mod stream;
@@ -21,6 +19,7 @@ mod watch;
 
 use crate::{
     base::text::Text,
+    compat::{claude_monitor::send, claude_watchdog::edit},
     daemon,
     host::{paths::Paths, uninstalled},
 };
@@ -87,7 +86,10 @@ enum Command {
     /// Drop a session by hand
     Delete(edit::DeleteArgs),
     /// Drop sessions whose pane has closed
-    Reconcile(edit::ReconcileArgs),
+    Reconcile {
+        #[arg(short, long, value_enum, default_value_t)]
+        format: print::Format,
+    },
     /// Print a shell's completion script
     Completions(completions::Args),
     /// Print the man page
@@ -171,9 +173,9 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Usage(args) => usage::run(&paths, &args),
         Command::Wait(args) => wait::run(&paths, &args),
         Command::Explain(args) => explain::run(&paths, &args),
-        Command::Reconcile(args) => edit::reconcile(&paths, &args),
+        Command::Reconcile { format } => Ok(print::out(&edit::reconcile(&paths, format == print::Format::Json)?)?),
         Command::Update(args) => edit::update(&paths, args),
-        Command::Delete(args) => edit::delete(&paths, args),
+        Command::Delete(args) => edit::delete(&paths, args, || daemon::restore::view(&paths, false)),
         Command::Setup(options) => setup::install(&paths, options),
         Command::Uninstall => setup::uninstall(&paths),
         Command::Doctor => doctor::run(&paths),
@@ -181,7 +183,12 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Completions(args) => completions::script(&args),
         Command::Man => completions::man_page(),
         Command::Board(args) => board::run(&paths, args),
-        Command::Send(args) => send::run(&paths, &args),
+        Command::Send(args) => {
+            send::run(&paths, &args)
+                .iter()
+                .for_each(|trouble| print::aside(format_args!("andon: not sent: {trouble}")));
+            Ok(())
+        }
         Command::Remote(command) => remote::run(&paths, command),
         Command::Stream(args) => stream::run(&paths, &args),
         Command::Daemon(options) => daemon::run(paths, crate::agents::AGENTS, options),

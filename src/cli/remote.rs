@@ -7,7 +7,8 @@ use crate::{
         self,
         config::{Remote, Route, remote_edit},
         ipc::{client, request},
-        outputs::{json, table},
+        json,
+        outputs::table,
         paths::Paths,
         setup::document::Document,
         sources::remotes::{

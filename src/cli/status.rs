@@ -2,12 +2,13 @@
 
 use super::print;
 use crate::{
+    base::markup,
     daemon::restore,
     host::{
         clock,
         ipc::client::{self, Failure},
-        markup, os,
-        outputs::{json, table},
+        json, os,
+        outputs::table,
         paths::Paths,
     },
     model::{

@@ -72,12 +72,13 @@ fn write(bytes: &[u8]) -> io::Result<()> {
     stdout.write_all(bytes).and_then(|()| stdout.flush())
 }
 
-/// Blocks until a reader that has hailed us closes our input. Any other input, or none, says nothing.
+/// Blocks until a reader that has greeted us closes our input. Any other input, or none, says nothing.
 fn reader_hangs_up() -> bool {
-    let (mut input, mut hail) = (io::stdin(), [0; READER_GREETING.len()]);
-    let hailed = !input.is_terminal() && input.read_exact(&mut hail).is_ok() && hail == READER_GREETING.as_bytes();
-    if hailed {
+    let (mut input, mut greeting) = (io::stdin(), [0; READER_GREETING.len()]);
+    let greeted =
+        !input.is_terminal() && input.read_exact(&mut greeting).is_ok() && greeting == READER_GREETING.as_bytes();
+    if greeted {
         io::copy(&mut input, &mut io::sink()).ok();
     }
-    hailed
+    greeted
 }

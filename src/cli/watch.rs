@@ -32,7 +32,12 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 /// Piped, or in a terminal that can't move its cursor, it prints the list.
 pub fn show(paths: &Paths, screen: Screen) -> anyhow::Result<()> {
     if io::stdout().is_terminal() && !env::var("TERM").is_ok_and(|term| term == "dumb") {
-        terminal_view::run(paths, crate::daemon::restore::folded_view, screen)
+        terminal_view::run(
+            paths,
+            crate::daemon::restore::folded_view,
+            |paths| crate::agents::AGENTS.config(paths),
+            screen,
+        )
     } else {
         list::run(paths, &list::Args::default())
     }

@@ -20,15 +20,18 @@ use boards::Boards;
 use std::sync::Arc;
 use tokio::sync::mpsc;
 
+use crate::compat::claude_monitor;
 use crate::host::{
+    http,
     ipc::wire::Build,
     log, os,
-    outputs::boards,
+    outputs::{boards, dashboard},
     panics,
     paths::Paths,
     sources::{panes, projects, remotes},
 };
 use anyhow::Context;
+use axum::routing::post;
 use lock::Lock;
 use std::time::Duration;
 use succession::Departure;
@@ -71,6 +74,12 @@ pub fn run(paths: Paths, agents: Agents, options: Options) -> anyhow::Result<()>
     departure?.finish()
 }
 
+/// Every path that is served over HTTP. The tests of the trust rule walk this list.
+pub fn routes() -> Vec<http::Route> {
+    let hooks = [("/hook", post(http::hook::event)), ("/statusline", post(http::hook::status_line))];
+    hooks.into_iter().chain(claude_monitor::routes()).chain(dashboard::routes()).collect()
+}
+
 async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> anyhow::Result<Departure> {
     // Bound first, so that hooks queue here while the journal is read.
     let listener = os::channel::Listener::bind(&paths.state_dir).context("can't listen for hooks")?;
@@ -78,7 +87,7 @@ async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> a
     let (orders, ordered) = mpsc::unbounded_channel();
     let (daemon, main_loop) = main_loop::MainLoop::start(paths, agents, ordered, lock)?;
     let boards = Boards::new(daemon.clone(), &options.ports);
-    let http_port = crate::host::http::start(daemon.clone(), agents, boards.clone()).await;
+    let http_port = http::start(daemon.clone(), agents, routes(), boards.clone()).await;
 
     tokio::spawn(succession::leave_when_asked(options.leave_with, orders.clone()));
     tokio::spawn(reload::on_save(daemon.paths.clone(), agents, orders.clone()));

@@ -129,6 +129,16 @@ pub trait Agent: Sync {
         Ok(None)
     }
 
+    /// Whether its task does that unasked.
+    fn refreshes_usage(&self, _config: &Config) -> bool {
+        false
+    }
+
+    /// For an agent known by its desktop notifications: the key of their session, and whether they are being read.
+    fn notifications(&self, _config: &Config) -> Option<(&'static str, bool)> {
+        None
+    }
+
     fn count_tokens(&self, _paths: &Paths, _config: &Config, _wanted: &TokenQuery) -> Option<TokenCount> {
         None
     }

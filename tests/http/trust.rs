@@ -2,7 +2,7 @@
 
 use super::caller::Http;
 use crate::home::Home;
-use andon::host::http::routes;
+use andon::daemon::routes;
 use proptest::prelude::*;
 
 /// Every route by both methods, and one that doesn't exist.

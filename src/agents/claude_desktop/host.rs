@@ -23,6 +23,10 @@ impl Agent for ClaudeDesktop {
         Some(Section::of::<Keys>())
     }
 
+    fn notifications(&self, config: &crate::host::config::Config) -> Option<(&'static str, bool)> {
+        Some((super::rules::SESSION, super::config::of(config).database().is_some()))
+    }
+
     fn task(&self, daemon: Handle) -> Option<Task> {
         Some(Box::pin(notifications::follow(daemon)))
     }

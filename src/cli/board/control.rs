@@ -1,18 +1,16 @@
 //! The `andon board` commands that ask something of a connected board.
 
-use super::{Which, trouble};
+use super::Which;
 use crate::{
     cli::print::{self, Format},
     daemon::restore,
     device::protocol::{self, Command, Feature, Pairs, Reply, TAB5_LINE_LIMIT},
     host::{
-        outputs::{
-            boards::{
-                self, Action, Delivery, Outcome, picture,
-                screenshot::Screenshot,
-                status::{self, Condition},
-            },
-            json,
+        json,
+        outputs::boards::{
+            self, Action, Delivery, Outcome, picture,
+            screenshot::Screenshot,
+            status::{self, Condition},
         },
         paths::Paths,
     },
@@ -105,7 +103,7 @@ pub fn calibrate(paths: &Paths, args: &CalibrateArgs) -> anyhow::Result<()> {
     let values = [&args.rot, &args.sign, &args.offset].map(Option::as_deref);
     let line = if args.reset { "calibrate reset".into() } else { boards::calibration(values).map_err(Error::msg)? };
     let outcome = &args.which.one(paths, |_| true)?.ask(paths, Action::Say(line.into()))?[0];
-    let status = status_of(outcome).with_context(|| trouble(outcome))?;
+    let status = status_of(outcome).with_context(|| outcome.trouble())?;
     // What a Tab5 reports as its offset is a rotation, and not the setting of that name.
     let keys = if has_pages(outcome) { &["rot", "sign"][..] } else { &["rot", "sign", "offset"] };
     if has_pages(outcome) && args.offset.is_some() {
@@ -132,7 +130,7 @@ pub fn view(paths: &Paths, args: &ViewArgs) -> anyhow::Result<()> {
     board.ask(paths, say(&Command::View(page)))?;
     // `view` has no answer of its own.
     let outcome = &board.ask(paths, say(&Command::Status))?[0];
-    match (status_of(outcome).with_context(|| trouble(outcome))?.get("view"), args.page) {
+    match (status_of(outcome).with_context(|| outcome.trouble())?.get("view"), args.page) {
         (Some(shown), _) if shown == word => Ok(()),
         (None, _) => bail!("{} has no pages; only a Tab5 has", outcome.report),
         (_, Page::Usage) => bail!("{} has no plan usage to show; `andon usage` says why", outcome.report),
@@ -142,7 +140,7 @@ pub fn view(paths: &Paths, args: &ViewArgs) -> anyhow::Result<()> {
 
 pub fn screenshot(paths: &Paths, args: &ScreenshotArgs) -> anyhow::Result<()> {
     let outcome = &args.which.one(paths, |_| true)?.ask(paths, say(&Command::Screenshot))?[0];
-    let answer = outcome.delivery.answer().with_context(|| trouble(outcome))?;
+    let answer = outcome.delivery.answer().with_context(|| outcome.trouble())?;
     let picture = Screenshot::read(answer).with_context(|| outcome.report.to_string())?;
     fs::write(&args.file, picture.png()?).with_context(|| format!("can't write {}", args.file.display()))?;
     if picture.damaged_rows > 0 {
@@ -181,7 +179,7 @@ fn status_of(outcome: &Outcome) -> Option<Pairs> {
 }
 
 fn require_all(outcomes: &[Outcome], succeeded: impl Fn(&Outcome) -> bool) -> anyhow::Result<()> {
-    let troubles: Vec<_> = outcomes.iter().filter(|outcome| !succeeded(outcome)).map(trouble).collect();
+    let troubles: Vec<_> = outcomes.iter().filter(|outcome| !succeeded(outcome)).map(Outcome::trouble).collect();
     ensure!(troubles.is_empty(), "{}", troubles.join("\n"));
     Ok(())
 }

@@ -1,6 +1,6 @@
 //! `andon board flash`.
 
-use super::{Which, trouble};
+use super::Which;
 use crate::{
     cli::print,
     device::{board::Kind, protocol::Version},
@@ -79,7 +79,7 @@ fn find_port(paths: &Paths, which: &Which) -> anyhow::Result<String> {
     let mut ports: Vec<_> = port::plugged_in().into_iter().filter(is_meant).map(|plugged| plugged.port).collect();
     // Only a board that has answered the daemon is known by its kind.
     if name.is_some_and(|name| Kind::from_str(name, true).is_ok()) {
-        let locate = |board: &Outcome| board.report.address.locate().with_context(|| trouble(board));
+        let locate = |board: &Outcome| board.report.address.locate().with_context(|| board.trouble());
         ports = which.ask(paths, Action::Look)?.iter().map(locate).collect::<Result<_, _>>()?;
     }
     match (&ports[..], name) {

@@ -6,10 +6,10 @@ use crate::{
     cli::print::{self, Format},
     device::protocol::Version,
     host::{
-        os,
+        json, os,
         outputs::{
             boards::{address::Address, pairing, port, status::BoardStatus},
-            json, table,
+            table,
         },
         paths::Paths,
     },

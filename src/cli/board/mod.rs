@@ -9,14 +9,12 @@ mod pair;
 use crate::host::{
     ipc::client,
     os,
-    outputs::boards::{Action, Delivery, Outcome, direct},
+    outputs::boards::{Action, NO_BOARD, Outcome, direct},
     paths::Paths,
     simulator,
 };
 use anyhow::{bail, ensure};
 use clap::Subcommand;
-
-pub(super) const NO_BOARD: &str = "no board is paired or named; plug one in and run `andon board add`";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -97,21 +95,12 @@ impl Which {
         let open: Vec<_> = all.iter().filter(|outcome| outcome.report.condition.is_open()).collect();
         let suitable: Vec<_> = open.iter().copied().filter(|outcome| suit(outcome)).collect();
         match if suitable.is_empty() { &open[..] } else { &suitable } {
-            [] => bail!("{}", all.iter().map(trouble).collect::<Vec<_>>().join("\n")),
+            [] => bail!("{}", all.iter().map(Outcome::trouble).collect::<Vec<_>>().join("\n")),
             [only] => Ok(Self { board: Some(only.report.address.to_string()) }),
             several => {
                 let names: Vec<_> = several.iter().map(|outcome| outcome.report.to_string()).collect();
                 bail!("choose a board with --board: {}", names.join(", "))
             }
         }
-    }
-}
-
-/// Why a board did not do what was asked.
-pub(super) fn trouble(Outcome { report, delivery }: &Outcome) -> String {
-    match delivery {
-        Delivery::Answered(answer) => format!("{report} says: {}", answer.trim_start_matches("ERROR ")),
-        _ if report.condition.is_open() => format!("{report} does not answer"),
-        _ => format!("{report} is {}", report.condition),
     }
 }

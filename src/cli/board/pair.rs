@@ -1,6 +1,6 @@
 //! `andon board add` and `remove`.
 
-use super::{look, trouble};
+use super::look;
 use crate::{
     cli::print,
     device::protocol::Version,
@@ -53,7 +53,7 @@ pub fn add(paths: &Paths, args: &AddArgs) -> anyhow::Result<()> {
     // A service may lack a group that this terminal has.
     let is_troubled = |board: &&Outcome| board.report.address == address && !board.report.condition.is_open();
     if let Some(board) = look(paths)?.iter().find(is_troubled) {
-        print::aside(format_args!("andon: for the daemon, {}", trouble(board)));
+        print::aside(format_args!("andon: for the daemon, {}", board.trouble()));
     }
     let how = match address {
         Address::Serial(_) => format!("by its serial number, {address}, so any port will do"),

@@ -10,7 +10,7 @@ use super::print::{self, Format};
 use crate::{
     agents::AGENTS,
     host::{
-        outputs::json::pretty,
+        json::pretty,
         paths::Paths,
         sources::{projects, tokens::ScanJob},
     },

@@ -1,3 +1,4 @@
-//! claude-watchdog's files.
+//! claude-watchdog's commands and files.
 
+pub mod edit;
 pub mod hooks;

@@ -4,7 +4,7 @@
 //! few times an hour. Text reaches that program as arguments or variables, never as part of a script.
 
 use super::spawn;
-use crate::{base::text::Text, host::markup};
+use crate::base::{markup, text::Text};
 use anyhow::Context;
 use std::{path::PathBuf, process::Command, time::Duration};
 

@@ -4,6 +4,7 @@ use super::user_command;
 use crate::{
     host::{
         self,
+        config::Config,
         ipc::{client, handle::Handle, request},
         paths::Paths,
         terminals,
@@ -17,12 +18,12 @@ use std::time::Duration;
 const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// From a command or the terminal view, whose own environment says best which client to move.
-pub fn from_command(paths: &Paths, session: &SessionView) -> anyhow::Result<()> {
+pub fn from_command(paths: &Paths, config: &Config, session: &SessionView) -> anyhow::Result<()> {
     match client::ask(paths, &request::Edit(Input::Seen(session.key.clone()))) {
         Ok(_) | Err(client::Failure::Uninstalled) => {}
         Err(failure) => return Err(failure.into()),
     }
-    show(session, crate::agents::AGENTS.config(paths).focus_command.as_deref())
+    show(session, config.focus_command.as_deref())
 }
 
 /// From the dashboard or a board. With no key, goes where `andon next` would.

@@ -3,9 +3,10 @@
 pub mod alerts;
 pub mod bar;
 pub mod boards;
+pub mod dashboard;
 pub mod evidence;
-pub mod json;
 pub mod jump;
+pub mod session_json;
 pub mod table;
 pub mod terminal_view;
 mod user_command;

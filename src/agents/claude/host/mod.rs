@@ -129,6 +129,10 @@ impl Agent for Claude {
         Ok(Some(runtime()?.block_on(usage_probe::refresh(paths, account))))
     }
 
+    fn refreshes_usage(&self, config: &Config) -> bool {
+        config::of(config).refresh_usage
+    }
+
     fn count_tokens(&self, paths: &Paths, config: &Config, wanted: &TokenQuery) -> Option<TokenCount> {
         Some(usage::count_tokens(paths, config, wanted))
     }

@@ -1,6 +1,6 @@
 //! The text of a service for each system. All three are built everywhere, so that any system can check them.
 
-use crate::host::{markup, os::dirs};
+use crate::{base::markup, host::os::dirs};
 use std::{
     env,
     path::{Path, PathBuf},

@@ -40,6 +40,8 @@ use tokio::{
     time::{Instant, timeout_at},
 };
 
+pub const NO_BOARD: &str = "no board is paired or named; plug one in and run `andon board add`";
+
 /// Orders waiting for one board. Past this many, an order fails at once.
 const QUEUE: usize = 32;
 
@@ -103,6 +105,18 @@ pub enum Delivery {
 impl Delivery {
     pub fn answer(&self) -> Option<&str> {
         if let Self::Answered(answer) = self { Some(answer) } else { None }
+    }
+}
+
+impl Outcome {
+    /// Why the board did not do what was asked.
+    pub fn trouble(&self) -> String {
+        let report = &self.report;
+        match self.delivery.answer() {
+            Some(answer) => format!("{report} says: {}", answer.trim_start_matches("ERROR ")),
+            None if report.condition.is_open() => format!("{report} does not answer"),
+            None => format!("{report} is {}", report.condition),
+        }
     }
 }
 

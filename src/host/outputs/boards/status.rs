@@ -82,11 +82,6 @@ impl BoardStatus {
     }
 }
 
-/// The board that stands for all in claude-monitor's API: the first that is connected, else the first.
-pub fn principal<'a>(reports: impl IntoIterator<Item = &'a BoardStatus>) -> Option<&'a BoardStatus> {
-    reports.into_iter().min_by_key(|report| report.condition != Condition::Connected)
-}
-
 /// The values stay strings, as on the wire.
 pub fn pairs_json(pairs: &Pairs) -> Value {
     pairs.iter().collect()

@@ -56,13 +56,8 @@ fn facts(session: &SessionView, now: Millis) -> String {
         session.pane.as_ref().map(|pane| format!("{} {}", pane.terminal, pane.id)),
         Some(Text::new(&session.cwd).to_string()),
     ];
-    facts
-        .into_iter()
-        .flatten()
-        .chain(table::badges(session))
-        .chain(place.into_iter().flatten())
-        .collect::<Vec<_>>()
-        .join(" · ")
+    let parts = facts.into_iter().chain(table::badges(session).map(Some)).chain(place);
+    parts.flatten().collect::<Vec<_>>().join(" · ")
 }
 
 fn events(session: &SessionView, now: Millis, width: usize) -> Paragraph<'static> {
@@ -75,10 +70,9 @@ fn events(session: &SessionView, now: Millis, width: usize) -> Paragraph<'static
 }
 
 fn fields(session: &SessionView, width: usize) -> Paragraph<'_> {
-    let fields = session.fields.iter().collect::<Vec<_>>();
-    let key_width = fields.iter().map(|(key, _)| key.width()).max().unwrap_or(0).min(width / 2);
+    let key_width = session.fields.iter().map(|(key, _)| key.width()).max().unwrap_or(0).min(width / 2);
     let line = |(key, value): &(Text, Text)| {
         Line::from(vec![padded(key, key_width, 2).dim(), padded(value, width.saturating_sub(key_width + 2), 0)])
     };
-    Paragraph::new(fields.into_iter().map(line).collect::<Vec<_>>())
+    Paragraph::new(session.fields.iter().map(line).collect::<Vec<_>>())
 }

@@ -12,7 +12,7 @@ pub use screen::Screen;
 
 use super::jump;
 use crate::{
-    host::{self, clock, ipc::client, os, paths::Paths},
+    host::{self, clock, config::Config, ipc::client, os, paths::Paths},
     model::view::View,
 };
 use ratatui::{
@@ -38,7 +38,12 @@ enum Message {
 }
 
 /// Returns when the user quits, with the terminal as it was. A panic restores it too.
-pub fn run(paths: &Paths, without_daemon: fn(&Paths) -> View, screen: Screen) -> anyhow::Result<()> {
+pub fn run(
+    paths: &Paths,
+    without_daemon: fn(&Paths) -> View,
+    config: fn(&Paths) -> Config,
+    screen: Screen,
+) -> anyhow::Result<()> {
     let (sender, messages) = mpsc::sync_channel(QUEUE);
     let runtime = host::runtime()?;
     in_background(&sender, move |sender| {
@@ -62,7 +67,7 @@ pub fn run(paths: &Paths, without_daemon: fn(&Paths) -> View, screen: Screen) ->
         }
         sender.send(Message::Quit).ok()
     });
-    let outcome = show(&mut terminal, screen, first, (&sender, &messages), paths);
+    let outcome = show(&mut terminal, screen, first, (&sender, &messages), paths, config);
     // A terminal that has been closed can't be restored, and ratatui would panic in saying so.
     if terminal.show_cursor().is_ok() {
         ratatui::try_restore().ok();
@@ -78,6 +83,7 @@ fn show(
     first: Message,
     (sender, messages): (&SyncSender<Message>, &Receiver<Message>),
     paths: &Paths,
+    config: fn(&Paths) -> Config,
 ) -> anyhow::Result<()> {
     let mut next = Some(first);
     loop {
@@ -92,7 +98,7 @@ fn show(
                     Some(Action::Go(session)) => {
                         let paths = paths.clone();
                         in_background(sender, move |sender| {
-                            let failure = jump::from_command(&paths, &session).err()?;
+                            let failure = jump::from_command(&paths, &config(&paths), &session).err()?;
                             sender.send(Message::Notice(format!("{failure:#}"))).ok()
                         });
                     }

@@ -49,7 +49,7 @@ pub struct Tile<'a> {
     /// Such as `tmux %3`.
     pane: Option<String>,
     events: &'a [Arc<EventView>],
-    fields: Vec<&'a (Text, Text)>,
+    fields: &'a [(Text, Text)],
 }
 
 impl<'a> Tile<'a> {
@@ -90,7 +90,7 @@ impl<'a> Tile<'a> {
             pid: session.pid,
             pane: session.pane.as_ref().map(|pane| format!("{} {}", pane.terminal, pane.id)),
             events: &session.events,
-            fields: session.fields.iter().collect::<Vec<_>>(),
+            fields: &session.fields,
         }
     }
 }

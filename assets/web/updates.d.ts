@@ -1,4 +1,4 @@
-// What the daemon sends on `/feed`. `src/host/http/dashboard/` writes it. Instants are Unix milliseconds.
+// What the daemon sends on `/feed`. `src/host/outputs/dashboard/` writes it. Instants are Unix milliseconds.
 
 /** A part that is absent has not changed. */
 export interface Message {

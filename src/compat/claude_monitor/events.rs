@@ -1,12 +1,12 @@
 //! `GET /events`: the latest hook events of all sessions, in claude-monitor's shape.
 
-use super::{HttpError, Json};
 use crate::{
     base::text::Text,
     device::protocol::{Command, Event, TAB5_LINE_LIMIT},
     host::{
+        http::{Json, Reply},
         ipc::handle::Handle,
-        outputs::boards::{Boards, status},
+        outputs::boards::Boards,
     },
     model::{monitor::RecentEvent, usage::timestamp},
 };
@@ -42,9 +42,9 @@ pub async fn recent(
     State(daemon): State<Handle>,
     Extension(boards): Extension<Boards>,
     wanted: Result<Query<Wanted>, QueryRejection>,
-) -> Result<Json<Events>, HttpError> {
+) -> Reply<Events> {
     let wanted = wanted?.n.unwrap_or(DEFAULT_COUNT);
-    let sent_to_device = status::principal(&boards.reports()).map_or(0, |board| board.told.events);
+    let sent_to_device = super::principal(&boards.reports()).map_or(0, |board| board.told.events);
     let events = daemon.recent_events().await?;
     Ok(Json(Events {
         count: events.len(),

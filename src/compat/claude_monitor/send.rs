@@ -1,12 +1,11 @@
 //! `andon send`: one word for the boards, from a script or a hook. A word that can't be delivered is no failure,
-//! because Claude Code would show a hook's.
+//! because an agent would show a hook's failure.
 
-use super::{board, print};
 use crate::{
     device::protocol::{Command, State},
     host::{
         os,
-        outputs::boards::{self, Action, Delivery, address::Address, direct},
+        outputs::boards::{self, Action, Delivery, Outcome, address::Address, direct},
         paths::Paths,
     },
 };
@@ -22,16 +21,15 @@ pub struct Args {
     port: Option<String>,
 }
 
-pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
+/// Returns why, for each board that was not sent the word.
+pub fn run(paths: &Paths, args: &Args) -> Vec<String> {
     let say = Action::Say(args.word.word().into());
     let outcomes = direct::ask_running(paths, args.port.as_deref(), say).unwrap_or_default();
-    let troubles: Vec<_> = if outcomes.is_empty() {
+    if outcomes.is_empty() {
         send_directly(paths, args)
     } else {
-        outcomes.iter().filter(|outcome| outcome.delivery == Delivery::Failed).map(board::trouble).collect()
-    };
-    troubles.iter().for_each(|trouble| print::aside(format_args!("andon: not sent: {trouble}")));
-    Ok(())
+        outcomes.iter().filter(|outcome| outcome.delivery == Delivery::Failed).map(Outcome::trouble).collect()
+    }
 }
 
 fn send_directly(paths: &Paths, args: &Args) -> Vec<String> {
@@ -40,7 +38,7 @@ fn send_directly(paths: &Paths, args: &Args) -> Vec<String> {
         None => boards::wanted(paths, &crate::agents::AGENTS.config(paths), &[]).0,
     };
     if addresses.is_empty() {
-        return vec![board::NO_BOARD.into()];
+        return vec![boards::NO_BOARD.into()];
     }
     let send = |address: &Address| {
         let port = address.locate().with_context(|| format!("board {address} is unplugged"))?;
@@ -49,12 +47,14 @@ fn send_directly(paths: &Paths, args: &Args) -> Vec<String> {
     addresses.iter().filter_map(|address| send(address).err()).map(|error| format!("{error:#}")).collect()
 }
 
+/// What claude-monitor's sender can say: a state, or one of the two counters.
+pub(super) fn commands() -> impl Iterator<Item = Command> {
+    State::ALL.map(Command::State).into_iter().chain([Command::SubagentStart, Command::SubagentStop])
+}
+
 /// andon's own names for the states will do too.
 fn word(word: &str) -> Result<Command, String> {
-    let counters = [Command::SubagentStart, Command::SubagentStop];
-    let commands = || State::ALL.map(Command::State).into_iter().chain(counters.clone());
-    let named = commands().find(|command| command.word() == word);
-    named.or_else(|| Some(Command::State(word.parse::<crate::model::state::State>().ok()?.on_board()))).ok_or_else(
-        || format!("the words are {}", commands().map(|command| command.word()).collect::<Vec<_>>().join(", ")),
-    )
+    let own = || Some(Command::State(word.parse::<crate::model::state::State>().ok()?.on_board()));
+    let words = || commands().map(|command| command.word()).collect::<Vec<_>>().join(", ");
+    commands().find(|command| command.word() == word).or_else(own).ok_or_else(|| format!("the words are {}", words()))
 }

@@ -1,11 +1,13 @@
-//! `GET /status`: the sessions and the board in claude-monitor's shape, and then every board in ours.
+//! `GET /status`: the sessions and the board in claude-monitor's shape, and then every board in ours. It includes
+//! the reply to `GET /usage`.
 
-use super::{HttpError, Json};
+use super::local_time;
 use crate::{
-    agents::claude_desktop::rules as desktop,
-    base::time::Millis,
+    agents::AGENTS,
     device::protocol::State as Word,
     host::{
+        config::Config,
+        http::{Json, Reply},
         ipc::handle::Handle,
         log,
         outputs::boards::{
@@ -13,10 +15,7 @@ use crate::{
             status::{self, BoardStatus, Condition},
         },
     },
-    model::{
-        usage::timestamp,
-        view::{SessionView, View},
-    },
+    model::view::{SessionView, View},
 };
 use axum::{Extension, extract::State};
 use jiff::tz::TimeZone;
@@ -51,14 +50,11 @@ pub struct Status {
     boards: Vec<Value>,
 }
 
-pub async fn all(
-    State(daemon): State<Handle>,
-    Extension(boards): Extension<Boards>,
-) -> Result<Json<Status>, HttpError> {
+pub async fn all(State(daemon): State<Handle>, Extension(boards): Extension<Boards>) -> Reply<Status> {
     let (view, reports) = (daemon.view().await?, boards.reports());
-    let Json(usage) = super::usage(State(daemon.clone())).await?;
+    let Json(usage) = usage(State(daemon.clone())).await?;
     let events_kept = daemon.recent_events().await?.len();
-    let board = status::principal(&reports);
+    let board = super::principal(&reports);
     let (condition, told) =
         (board.map(|board| &board.condition), board.map(|board| board.told.clone()).unwrap_or_default());
     let (config, shown) = (daemon.config.borrow().clone(), |path: PathBuf| path.display().to_string());
@@ -86,7 +82,7 @@ pub async fn all(
             .collect(),
         device_tool: told.tool,
         usage,
-        desktop: desktop(&view, crate::agents::claude_desktop::config::of(&config).database().is_some()),
+        desktop: desktop(&view, &config),
         sessions: view.iter().map(session).collect(),
         projects: shown(daemon.paths.projects_file()),
         log: shown(log::path(&daemon.paths)),
@@ -94,9 +90,15 @@ pub async fn all(
     }))
 }
 
+pub async fn usage(State(daemon): State<Handle>) -> Reply {
+    let refreshing = AGENTS.first().refreshes_usage(&daemon.config.borrow());
+    Ok(Json(super::usage::reply(&daemon.view().await?.usage, refreshing, &TimeZone::system())))
+}
+
 /// The notifications share one session, so at most one counts as waiting.
-fn desktop(view: &View, watching: bool) -> Value {
-    let session = view.session(desktop::SESSION);
+fn desktop(view: &View, config: &Config) -> Value {
+    let (key, watching) = AGENTS.all.iter().find_map(|agent| agent.notifications(config)).unwrap_or_default();
+    let session = view.session(key);
     let last = |session: &SessionView| {
         let title = session.fields.iter().find(|(key, _)| key.as_str() == "title").map(|(_, title)| title);
         json!({ "time": local_time(session.updated_at), "title": title, "state": session.state.on_board().word() })
@@ -120,8 +122,4 @@ fn session(session: &SessionView) -> Value {
         "pid": session.pid.unwrap_or(0),
         "tools": Vec::from_iter(session.shell_running.then_some("shell")),
     })
-}
-
-pub(super) fn local_time(at: Millis) -> String {
-    timestamp(at).to_zoned_datetime(TimeZone::system()).strftime("%Y-%m-%dT%H:%M:%S").to_string()
 }

@@ -1,31 +1,28 @@
 //! claude-watchdog's `reconcile`, `update` and `delete`, with its flags and output.
 
-use super::print::{self, Format};
 use crate::{
-    daemon::restore,
+    agents,
     host::{
+        clock,
         ipc::{client, request},
-        outputs::json,
+        json,
         paths::Paths,
         sources::panes,
         terminals,
     },
     model::{
+        dialect::Signal,
+        event::{Event, Origin},
         input::{Input, Update},
+        monitor::Monitor,
         pane::Pane,
         secrets::display,
         state::State,
         view::View,
     },
 };
-use anyhow::{anyhow, bail};
+use anyhow::{Context, anyhow, bail};
 use clap::builder::NonEmptyStringValueParser;
-
-#[derive(clap::Args)]
-pub struct ReconcileArgs {
-    #[arg(short, long, value_enum, default_value_t)]
-    format: Format,
-}
 
 #[derive(clap::Args)]
 pub struct UpdateArgs {
@@ -36,10 +33,9 @@ pub struct UpdateArgs {
     /// A state, such as working, permission or idle
     #[arg(long, required_unless_present = "event", conflicts_with = "event")]
     state: Option<String>,
-    /// In place of --state: SessionStart, UserPromptSubmit, PreToolUse or Stop
-    #[arg(long)]
+    #[arg(long, help = format!("In place of --state, one of {}", events().join(", ")))]
     event: Option<String>,
-    /// The tool of a PreToolUse event
+    /// The tool that the event is about
     #[arg(long)]
     tool_name: Option<String>,
     #[arg(long)]
@@ -58,13 +54,14 @@ pub struct DeleteArgs {
     session_id: String,
 }
 
-pub fn reconcile(paths: &Paths, args: &ReconcileArgs) -> anyhow::Result<()> {
+/// Returns what to print.
+pub fn reconcile(paths: &Paths, as_json: bool) -> anyhow::Result<String> {
     let deleted = drop_closed_panes(paths, &client::ask(paths, &request::View { events: false })?)?;
-    Ok(print::out(&match args.format {
-        Format::Json => json::pretty(&serde_json::json!({ "deleted": deleted })),
-        Format::Text if deleted.is_empty() => "No stale sessions found\n".into(),
-        Format::Text => format!("Reconciled {} stale session(s)\n", deleted.len()),
-    })?)
+    Ok(match deleted.len() {
+        _ if as_json => json::pretty(&serde_json::json!({ "deleted": deleted })),
+        0 => "No stale sessions found\n".into(),
+        count => format!("Reconciled {count} stale session(s)\n"),
+    })
 }
 
 /// Returns the ids of the sessions that went.
@@ -73,13 +70,10 @@ pub fn drop_closed_panes(paths: &Paths, view: &View) -> anyhow::Result<Vec<Strin
 }
 
 pub fn update(paths: &Paths, args: UpdateArgs) -> anyhow::Result<()> {
-    let state = match (args.state, args.event.as_deref(), args.tool_name.as_deref()) {
-        (Some(word), ..) => word.parse().map_err(|error| anyhow!("invalid state '{word}'\n{error}"))?,
-        (_, Some("PreToolUse"), Some("AskUserQuestion")) => State::WaitingQuestion,
-        (_, Some("PreToolUse"), Some("ExitPlanMode")) => State::WaitingApproval,
-        (_, Some("PreToolUse" | "UserPromptSubmit"), _) => State::Running,
-        (_, Some("SessionStart" | "Stop"), _) => State::WaitingInput,
-        _ => bail!("Invalid event. Must be one of: SessionStart, UserPromptSubmit, PreToolUse, Stop"),
+    let state = match args.state {
+        Some(word) => word.parse().map_err(|error| anyhow!("invalid state '{word}'\n{error}"))?,
+        None => state_after(&args.event.unwrap_or_default(), &args.tool_name.unwrap_or_default())
+            .with_context(|| format!("Invalid event. Must be one of: {}", events().join(", ")))?,
     };
     let pane = args.pane_id.zip(args.pane_terminal).map(|(id, terminal)| {
         // A pane is only meaningful on one server, and the caller's own is the one meant.
@@ -92,12 +86,33 @@ pub fn update(paths: &Paths, args: UpdateArgs) -> anyhow::Result<()> {
     Ok(())
 }
 
-pub fn delete(paths: &Paths, args: DeleteArgs) -> anyhow::Result<()> {
+/// The default agent's events that claude-watchdog knew: a session starts, is prompted, calls a tool, or is done.
+fn events() -> Vec<&'static str> {
+    let dialect = agents::DIALECTS.of("");
+    let is_known = |name: &&str| {
+        let signal = (dialect.signal)(&Event { name: (*name).into(), ..Event::default() });
+        matches!(signal, Some(Signal::Started | Signal::Prompted { .. } | Signal::CallBegan | Signal::TurnDone))
+    };
+    dialect.events.iter().copied().filter(is_known).collect()
+}
+
+/// What the monitor makes of a session that has had this one event.
+fn state_after(name: &str, tool: &str) -> Option<State> {
+    const SESSION: &str = "only";
+    let name = events().into_iter().find(|known| *known == name)?;
+    let event = Event { session: SESSION.into(), name: name.into(), tool: tool.into(), ..Event::default() };
+    let mut monitor = Monitor::new(agents::settings());
+    monitor.handle(clock::now(), &Input::Event(Box::new(event), Origin::default()));
+    monitor.state_of(SESSION)
+}
+
+/// `view` is asked only in order to say why a session did not go.
+pub fn delete(paths: &Paths, args: DeleteArgs, view: impl FnOnce() -> View) -> anyhow::Result<()> {
     let ended: Vec<String> = client::ask(paths, &request::Edit(Input::Delete(args.session_id.clone())))?;
     if ended.contains(&args.session_id) {
         return Ok(());
     }
-    let view = restore::view(paths, false);
+    let view = view();
     let shown = view.sessions.iter().find(|session| [&session.id, &session.key].contains(&&args.session_id));
     match shown.map(|session| (session.title(), &session.host, session.lost)) {
         Some((title, Some(host), false)) => bail!("{title} is on {host}; run `andon delete` there"),

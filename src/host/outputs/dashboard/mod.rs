@@ -1,18 +1,21 @@
-//! The dashboard: its embedded files, the feed that it draws, and its one action.
+//! The dashboard: its embedded files, the updates that it draws, and its one action.
 
 mod sessions;
 mod updates;
 mod usage;
 
-use super::{HttpError, Json};
-use crate::host::{ipc::handle::Handle, outputs::jump};
+use crate::host::{
+    http::{HttpError, Json, Reply, Route},
+    ipc::handle::Handle,
+    outputs::jump,
+};
 use axum::{
     extract::{Query, State, rejection::QueryRejection},
     http::{StatusCode, header::CONTENT_TYPE},
-    routing::{MethodRouter, get, post},
+    routing::{get, post},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
 macro_rules! files {
     ($($name:literal)*) => { &[$((concat!("/", $name), include_str!(concat!("../../../../assets/web/", $name))),)*] };
@@ -24,7 +27,7 @@ const FILES: &[(&str, &str)] = files! {
     "usage.js"
 };
 
-pub fn routes() -> impl Iterator<Item = (&'static str, MethodRouter<Handle>)> {
+pub fn routes() -> impl Iterator<Item = Route> {
     let files = FILES.iter().map(|&(path, text)| {
         let (path, kind) = match path.rsplit('.').next() {
             Some("js") => (path, "text/javascript; charset=utf-8"),
@@ -42,10 +45,7 @@ struct Destination {
 }
 
 /// With no key, goes where `andon next` would.
-async fn go(
-    State(daemon): State<Handle>,
-    destination: Result<Query<Destination>, QueryRejection>,
-) -> Result<Json<Value>, HttpError> {
+async fn go(State(daemon): State<Handle>, destination: Result<Query<Destination>, QueryRejection>) -> Reply {
     let outcome = jump::from_daemon(&daemon, destination?.key.as_deref()).await;
     outcome.map(|()| Json(json!({}))).map_err(|error| HttpError::new(StatusCode::CONFLICT, format!("{error:#}")))
 }

@@ -1,12 +1,11 @@
-//! The public JSON. Scripts depend on these shapes, so they are kept apart from the model's own.
+//! A session in the public JSON. Scripts depend on this shape, so it is kept apart from the model's own.
 
 use crate::{
-    base::{text::is_unprintable, time::Millis},
+    base::time::Millis,
     host::terminals,
     model::{state::State, view::SessionView},
 };
 use serde::Serialize;
-use std::fmt::Write;
 
 /// Scripts may depend on the order of the first nine keys. Times are Unix seconds.
 #[derive(Serialize)]
@@ -75,30 +74,4 @@ impl<'a> Session<'a> {
             account: session.account.as_deref(),
         }
     }
-}
-
-/// Indented by two spaces, with a final newline.
-pub fn pretty(value: &impl Serialize) -> String {
-    printable(serde_json::to_string_pretty(value).expect("public types have only string keys"))
-}
-
-/// On one line, with a final newline.
-pub fn compact(value: &impl Serialize) -> String {
-    printable(serde_json::to_string(value).expect("public types have only string keys"))
-}
-
-/// Ids and paths stay whole, and JSON itself escapes only the C0 controls in them.
-fn printable(mut json: String) -> String {
-    json.push('\n');
-    if json.is_ascii() && !json.contains('\x7f') {
-        return json;
-    }
-    json.chars().fold(String::with_capacity(json.len()), |mut safe, character| {
-        if character != '\n' && is_unprintable(character) {
-            write!(safe, "\\u{:04x}", u32::from(character)).ok();
-        } else {
-            safe.push(character);
-        }
-        safe
-    })
 }

@@ -1,10 +1,10 @@
 //! claude-monitor's routes for its board. It knew only one, so each takes `?board=` to choose among ours; without it,
 //! the request goes to them all and the reply is about the first that is connected.
 
-use super::{HttpError, Json};
 use crate::{
-    device::protocol::{SHORTEST_LINE_LIMIT, State as Word},
+    device::protocol::SHORTEST_LINE_LIMIT,
     host::{
+        http::{HttpError, Json, Reply},
         ipc::{handle::Handle, wire::Build},
         outputs::boards::{self, Action, Boards, Delivery, Outcome, Request, status},
     },
@@ -14,12 +14,11 @@ use axum::{
     extract::{Path, Query, State, rejection::QueryRejection},
 };
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::time::Duration;
 
 const DEFAULT_RELEASE_SECONDS: u64 = 120;
 
-type Reply = Result<Json<Value>, HttpError>;
 type Given = Result<Query<Parameters>, QueryRejection>;
 
 #[derive(Deserialize)]
@@ -34,14 +33,14 @@ pub struct Parameters {
 
 pub async fn version(State(daemon): State<Handle>, Extension(all): Extension<Boards>, given: Given) -> Reply {
     let outcomes = ask(&all, &given?.0, Action::Say("version".into())).await?;
-    let report = status::principal(outcomes.iter().map(|outcome| &outcome.report));
+    let report = super::principal(outcomes.iter().map(|outcome| &outcome.report));
     Ok(Json(json!({
         "port": report.and_then(|report| report.port.as_ref()),
         "reply": first_answer(&outcomes),
         "device": report.and_then(|report| report.version()).as_deref().map(status::pairs_json),
         "daemon": {
             "script": std::env::current_exe().ok().map(|program| program.display().to_string()),
-            "started": super::status::local_time(daemon.started_at),
+            "started": super::local_time(daemon.started_at),
             "pwsh": null,
             "andon": Build::OWN.to_string(),
         },
@@ -49,8 +48,7 @@ pub async fn version(State(daemon): State<Handle>, Extension(all): Extension<Boa
 }
 
 pub async fn state(Extension(all): Extension<Boards>, Path(word): Path<String>, given: Given) -> Reply {
-    // claude-monitor's sender posts the two counters here as well.
-    if Word::from_word(&word).is_none() && !matches!(word.as_str(), "subagent_start" | "subagent_stop") {
+    if !super::send::commands().any(|command| command.word() == word) {
         return Err(HttpError::bad_request("unknown state"));
     }
     let outcomes = ask(&all, &given?.0, Action::Say(word.as_str().into())).await?;

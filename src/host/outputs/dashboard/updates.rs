@@ -1,6 +1,6 @@
 //! `GET /feed`: a stream of server-sent events, each with what the page must change in order to show the view.
 //!
-//! It is private to the page, and `assets/web/feed.d.ts` has its shape.
+//! It is private to the page, and `assets/web/updates.d.ts` has its shape.
 
 use super::{
     FILES,
@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     base::text::Text,
-    host::{clock, http::HttpError, ipc::handle::Handle, outputs::json},
+    host::{clock, http::HttpError, ipc::handle::Handle, json},
     model::view::View,
 };
 use axum::{body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
@@ -67,9 +67,9 @@ struct Updates {
 pub async fn serve(State(daemon): State<Handle>) -> Result<impl IntoResponse, HttpError> {
     let (views, now) = (daemon.subscribe().await?, Instant::now());
     let (icons, usage) = Default::default();
-    let mut feed = Updates { daemon, views, view: None, icons, summary: None, usage, sent_at: now, heartbeat_at: now };
-    let first = feed.event();
-    let rest = stream::unfold(feed, async |mut feed| feed.wait().await.map(|()| (feed.event(), feed)));
+    let mut page = Updates { daemon, views, view: None, icons, summary: None, usage, sent_at: now, heartbeat_at: now };
+    let first = page.event();
+    let rest = stream::unfold(page, async |mut page| page.wait().await.map(|()| (page.event(), page)));
     let events = stream::iter([first]).chain(rest).map(Ok::<_, Infallible>);
     Ok(([(CONTENT_TYPE, "text/event-stream")], Body::from_stream(events)))
 }
