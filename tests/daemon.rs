@@ -374,3 +374,18 @@ fn the_log_has_a_timestamped_line_for_each_event_and_rotates() {
     assert_eq!(line, "PreToolUse/Ba [2J sh session=api-id project=api -> running");
     assert_eq!(home.read(home.paths.state_dir.join("daemon.log.1")).len(), 5 << 20);
 }
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_daemon_started_on_demand_keeps_the_agents_and_terminals_variables_and_no_secret() {
+    let home = Home::new();
+    let kept = [("NODE_EXTRA_CA_CERTS", "/ca.pem"), ("TMUX_TMPDIR", "/no/such/dir")];
+    let mut list = home.andon(&["list"]);
+    list.envs(kept).env("CLAUDE_CONFIG_DIR", "work").env("SOME_API_KEY", "secret");
+    assert!(list.output().unwrap().status.success());
+    let environment = fs::read_to_string(format!("/proc/{}/environ", home.daemon().unwrap().pid)).unwrap();
+    let value = |name: &str| environment.split('\0').find_map(|entry| entry.strip_prefix(name)?.strip_prefix('='));
+    assert_eq!(kept.map(|(name, _)| value(name)), kept.map(|(_, value)| Some(value)));
+    assert_eq!(value("CLAUDE_CONFIG_DIR"), home.path().canonicalize().unwrap().join("work").to_str());
+    assert_eq!(value("SOME_API_KEY"), None);
+}

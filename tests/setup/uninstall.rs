@@ -2,7 +2,7 @@
 
 use super::{Machine, SETTINGS, assert_says};
 use crate::home::{Running, wait_until};
-use andon::host::os::{self, dirs};
+use andon::host::os::dirs;
 use serde_json::json;
 use std::{
     fs::{self, File},
@@ -21,7 +21,7 @@ fn copies(machine: &Machine) -> usize {
 fn what_the_first_release_set_up_is_undone_with_or_without_a_new_setup() {
     for sets_up_again in [false, true] {
         let machine = Machine::new();
-        let home = os::files::with_forward_slashes(machine.path().parent().unwrap().to_str().unwrap());
+        let home = dirs::with_forward_slashes(machine.path().parent().unwrap().to_str().unwrap());
         machine.write(SETTINGS, SET_UP.replace("@HOME@", &home));
         let folder = |dir| machine.paths.state_dir.join("setup").join(dirs::fingerprint(dir));
         machine.write(folder(&machine.claude_dir).join("settings.json"), COPY);

@@ -5,7 +5,7 @@ use anyhow::{Context, Result};
 use std::path::PathBuf;
 
 pub fn usual_file() -> Option<PathBuf> {
-    Some(os::files::XDG_CONFIG_HOME.find().ok()?.join("claude-watchdog").join("config.toml"))
+    Some(os::dirs::xdg_config_home().ok()?.join("claude-watchdog").join("config.toml"))
 }
 
 /// `target` with the entries of `text` that it lacks, and how many those are. `refusal` prefaces a fault in `text`.

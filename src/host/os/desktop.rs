@@ -36,7 +36,7 @@ pub fn open_url(url: &str) {
 
 /// Where the system keeps the notifications that it has shown. Only Windows lets us read them.
 pub fn notification_database() -> Option<PathBuf> {
-    let base = super::files::STATE_HOME.find().ok().filter(|_| cfg!(windows))?;
+    let base = super::dirs::state_home().ok().filter(|_| cfg!(windows))?;
     Some(base.join(r"Microsoft\Windows\Notifications\wpndatabase.db"))
 }
 

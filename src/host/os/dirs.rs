@@ -10,19 +10,23 @@ pub fn lock_file(state_dir: &Path) -> PathBuf {
     state_dir.join("lock").join("daemon")
 }
 
-/// A directory that all programs share, such as `~/.config`.
-pub struct BaseDir {
-    pub variable: &'static str,
-    pub under_home: &'static str,
+pub fn xdg_config_home() -> io::Result<PathBuf> {
+    base_dir("XDG_CONFIG_HOME", ".config")
 }
 
-impl BaseDir {
-    /// An empty or relative value counts as unset, as the XDG specification says.
-    pub fn find(&self) -> io::Result<PathBuf> {
-        match env::var_os(self.variable).map(PathBuf::from) {
-            Some(dir) if dir.is_absolute() => Ok(dir),
-            _ => Ok(home()?.join(self.under_home)),
-        }
+pub fn config_home() -> io::Result<PathBuf> {
+    if cfg!(windows) { base_dir("APPDATA", r"AppData\Roaming") } else { xdg_config_home() }
+}
+
+pub fn state_home() -> io::Result<PathBuf> {
+    if cfg!(windows) { base_dir("LOCALAPPDATA", r"AppData\Local") } else { base_dir("XDG_STATE_HOME", ".local/state") }
+}
+
+/// A directory that all programs share. An empty or relative value counts as unset, as the XDG specification says.
+fn base_dir(variable: &str, under_home: &str) -> io::Result<PathBuf> {
+    match env::var_os(variable).map(PathBuf::from) {
+        Some(dir) if dir.is_absolute() => Ok(dir),
+        _ => Ok(home()?.join(under_home)),
     }
 }
 
@@ -50,10 +54,21 @@ pub fn search_path() -> Vec<PathBuf> {
     env::split_paths(&env::var_os("PATH").unwrap_or_default()).filter(|directory| directory.is_absolute()).collect()
 }
 
+/// Windows takes forward slashes too, and Git Bash takes nothing else.
+pub fn with_forward_slashes(path: &str) -> String {
+    if cfg!(windows) { path.replace('\\', "/") } else { path.into() }
+}
+
+/// The same text for the different ways of writing one path.
+fn one_spelling(path: &Path) -> String {
+    let text = with_forward_slashes(&path.components().collect::<PathBuf>().to_string_lossy());
+    if cfg!(windows) { text.to_lowercase() } else { text }
+}
+
 /// A short name for a directory that every version of andon works out alike, which std's hasher doesn't promise.
 pub fn fingerprint(directory: &Path) -> String {
     const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;
     const FNV_PRIME: u64 = 0x0100_0000_01b3;
-    let tidy = super::files::one_spelling(directory);
+    let tidy = one_spelling(directory);
     format!("{:016x}", tidy.bytes().fold(FNV_BASIS, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(FNV_PRIME)))
 }

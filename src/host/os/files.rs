@@ -2,7 +2,6 @@
 //!
 //! On Windows they inherit that from the user's profile folders, so there is no mode to set.
 
-use super::dirs::BaseDir;
 #[cfg(unix)]
 use std::os::unix::fs::DirBuilderExt;
 #[cfg(unix)]
@@ -14,18 +13,7 @@ use std::sync::OnceLock;
 use std::{
     fs::{self, File},
     io,
-    path::{Path, PathBuf},
-};
-
-pub const XDG_CONFIG_HOME: BaseDir = BaseDir { variable: "XDG_CONFIG_HOME", under_home: ".config" };
-
-pub const CONFIG_HOME: BaseDir =
-    if cfg!(windows) { BaseDir { variable: "APPDATA", under_home: r"AppData\Roaming" } } else { XDG_CONFIG_HOME };
-
-pub const STATE_HOME: BaseDir = if cfg!(windows) {
-    BaseDir { variable: "LOCALAPPDATA", under_home: r"AppData\Local" }
-} else {
-    BaseDir { variable: "XDG_STATE_HOME", under_home: ".local/state" }
+    path::Path,
 };
 
 /// What a program's file name may end in. npm installs its commands as batch files on Windows.
@@ -61,17 +49,6 @@ pub fn create_private_file(path: &Path) -> io::Result<File> {
     #[cfg(unix)]
     options.mode(0o600);
     options.read(true).write(true).create_new(true).open(path)
-}
-
-/// Windows takes forward slashes too, and Git Bash takes nothing else.
-pub fn with_forward_slashes(path: &str) -> String {
-    if cfg!(windows) { path.replace('\\', "/") } else { path.into() }
-}
-
-/// The same text for the different ways of writing one path.
-pub fn one_spelling(path: &Path) -> String {
-    let text = with_forward_slashes(&path.components().collect::<PathBuf>().to_string_lossy());
-    if cfg!(windows) { text.to_lowercase() } else { text }
 }
 
 /// Says whether there was a file to remove.

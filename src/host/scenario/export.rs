@@ -28,17 +28,13 @@ pub fn export(grammar: &Grammar, steps: &[Step]) -> String {
     let mut tokens = Tokens::default();
     let mut scenario =
         String::from("# From `andon explain --export`. Correct the state after `=>` where it was wrong.\n");
+    let gist = |file: &SelfReport| (file.status, file.status_at, file.spare, file.parked_for.is_some());
     let mut written = None;
     for step in steps {
         let action = match &step.input {
             Input::Event(hook, origin) => tokens.hook(grammar, hook, origin, step.state),
             // A file that was rewritten with the same status says nothing new.
-            Input::SelfReport(_, file)
-                if written.replace((file.status, file.status_at, file.spare, file.parked_for.is_some()))
-                    == Some((file.status, file.status_at, file.spare, file.parked_for.is_some())) =>
-            {
-                continue;
-            }
+            Input::SelfReport(_, file) if written.replace(gist(file)) == Some(gist(file)) => continue,
             Input::SelfReport(process, file) => {
                 format!("file {SESSION} {}{}", status(file, step.at), tokens.pid(Some(*process)))
             }

@@ -49,8 +49,8 @@ pub fn install(
         (plan.change)(options.dry_run, report)?;
         warnings.extend(plan.warnings);
     }
-    let (service, definition) =
-        (Service::locate(&paths.state_dir)?, Definition::of(&program.path, service_dirs(paths, agents)?)?);
+    let service = Service::locate(&paths.state_dir)?;
+    let definition = Definition::of(&program.path, service_dirs(paths, agents)?)?;
     let wants_service = !options.no_service && (program.source.is_some() || !service.is_current(&definition)?);
     let can_serve = wants_service && os::service::is_available();
     if can_serve {

@@ -37,7 +37,7 @@ impl Program {
     /// The path as settings hold it.
     pub fn as_text(&self) -> Result<String> {
         let text = self.path.to_str().with_context(|| format!("{} is not a Unicode path", self.path.display()))?;
-        Ok(os::files::with_forward_slashes(text))
+        Ok(dirs::with_forward_slashes(text))
     }
 
     /// Hooks that start meanwhile run either the old copy or the new one.

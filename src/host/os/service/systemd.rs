@@ -1,7 +1,7 @@
 //! The service as a systemd user unit.
 
 use super::Definition;
-use crate::host::os::files;
+use crate::host::os::dirs;
 use anyhow::Result;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +14,7 @@ pub fn is_available() -> bool {
 }
 
 pub fn file(_state_dir: &Path) -> Result<PathBuf> {
-    Ok(files::XDG_CONFIG_HOME.find()?.join("systemd/user").join(UNIT))
+    Ok(dirs::xdg_config_home()?.join("systemd/user").join(UNIT))
 }
 
 pub fn content(definition: &Definition) -> Result<Vec<u8>> {
