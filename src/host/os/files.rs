@@ -2,18 +2,15 @@
 //!
 //! On Windows they inherit that from the user's profile folders, so there is no mode to set.
 
-#[cfg(unix)]
-use std::os::unix::fs::DirBuilderExt;
-#[cfg(unix)]
-use std::os::unix::fs::OpenOptionsExt;
-#[cfg(unix)]
-use std::os::unix::fs::PermissionsExt;
-#[cfg(unix)]
-use std::sync::OnceLock;
 use std::{
     fs::{self, File},
     io,
     path::Path,
+};
+#[cfg(unix)]
+use std::{
+    os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt},
+    sync::OnceLock,
 };
 
 /// What a program's file name may end in. npm installs its commands as batch files on Windows.

@@ -1,16 +1,15 @@
 //! Whose files andon makes when it runs in another user's home: under `sudo`, or as root in a container.
 
-#[cfg(unix)]
-use rustix::process::geteuid;
-#[cfg(unix)]
-use std::fs;
-#[cfg(unix)]
-use std::os::unix::fs::MetadataExt;
-#[cfg(unix)]
-use std::os::unix::process::CommandExt;
-#[cfg(unix)]
-use std::sync::OnceLock;
 use std::{io, path::Path, process::Command};
+#[cfg(unix)]
+use {
+    rustix::process::geteuid,
+    std::{
+        fs,
+        os::unix::{fs::MetadataExt, process::CommandExt},
+        sync::OnceLock,
+    },
+};
 
 /// The user and group that we make files for while we remain root.
 #[cfg(unix)]
