@@ -389,3 +389,17 @@ fn a_daemon_started_on_demand_keeps_the_agents_and_terminals_variables_and_no_se
     assert_eq!(value("CLAUDE_CONFIG_DIR"), home.path().canonicalize().unwrap().join("work").to_str());
     assert_eq!(value("SOME_API_KEY"), None);
 }
+
+#[test]
+fn explain_gives_the_reason_when_only_the_checkpoint_has_the_session() {
+    let home = Home::new();
+    let (api, mut daemon) = (home.client("api"), home.start_daemon(&[]));
+    api.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
+    home.expect(&["api waiting_permission"]);
+    daemon.kill();
+    let (mut journal, monitor) = Journal::open(&home.paths, &agents::settings()).unwrap();
+    journal.replace(&home.paths, &monitor).unwrap();
+    drop(journal);
+    let said = home.ok(&["explain", "api"]);
+    assert!(said.contains("because a hook announced a dialog") && !said.contains("PermissionRequest"), "{said}");
+}

@@ -46,8 +46,11 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if let Some(host) = &session.host {
         anyhow::bail!("the evidence is on {host}; run `andon explain` there");
     }
-    if let Some(reason) = AGENTS.all.iter().find_map(|agent| agent.why_unexplained(&session.key)) {
-        anyhow::bail!(reason);
+    let config = AGENTS.config(paths);
+    let notifier =
+        AGENTS.all.iter().find(|agent| agent.notifications(&config).is_some_and(|(key, _)| key == session.key));
+    if let Some(agent) = notifier {
+        anyhow::bail!("{}'s state comes from its notifications alone", agent.dialect().title);
     }
     Journal::read(paths).context("can't read the journal")?;
     let (steps, monitor) = replay(paths, &session.id);

@@ -99,7 +99,11 @@ enum Command {
     /// Print this machine's sessions as they change (another machine's andon runs this)
     Stream(stream::Args),
     /// Take one hook payload on standard input (an agent runs this)
-    Hook,
+    Hook {
+        /// The agent that sent it, if not the default one
+        #[arg(long, value_name = "NAME")]
+        agent: Option<String>,
+    },
     /// Take one status-line payload on standard input and print the line (an agent runs this)
     Statusline {
         /// Give the payload to your own status line too, and print what that prints
@@ -192,6 +196,8 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Remote(command) => remote::run(&paths, command),
         Command::Stream(args) => stream::run(&paths, &args),
         Command::Daemon(options) => daemon::run(paths, crate::agents::AGENTS, options),
-        Command::Hook | Command::Statusline { .. } => unreachable!("`main` runs these before the arguments are parsed"),
+        Command::Hook { .. } | Command::Statusline { .. } => {
+            unreachable!("`main` runs these before the arguments are parsed")
+        }
     }
 }

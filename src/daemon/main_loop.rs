@@ -41,7 +41,7 @@ const BURST: u64 = 3;
 const BURST_REST: Duration = Duration::from_millis(4);
 
 /// After this long without work, memory goes back to the system. A dialog's hook comes right behind its call's, so it
-/// never pays for that. A redraw does not count, since idle sessions ask for them on a timer.
+/// never pays for that. A status line with no news does not count, since idle sessions ask for them on a timer.
 const TIDY_AFTER: Duration = Duration::from_secs(2);
 
 /// What only the daemon's own parts may ask of the loop.

@@ -12,32 +12,26 @@ mod socket;
 pub mod succession;
 mod watchers;
 
-use crate::host::{
-    agent::Agents,
-    ipc::handle::{Gone, Handle},
-};
-use boards::Boards;
-use std::sync::Arc;
-use tokio::sync::mpsc;
-
-use crate::compat::claude_monitor;
-use crate::host::{
-    http,
-    ipc::wire::Build,
-    log, os,
-    outputs::{boards, dashboard},
-    panics,
-    paths::Paths,
-    sources::{panes, projects, remotes},
+use crate::{
+    compat::claude_monitor,
+    host::{
+        agent::Agents,
+        http,
+        ipc::wire::Build,
+        log, os,
+        outputs::{boards, dashboard},
+        panics,
+        paths::Paths,
+        sources::{panes, projects, remotes},
+    },
 };
 use anyhow::Context;
 use axum::routing::post;
+use boards::Boards;
 use lock::Lock;
-use std::time::Duration;
+use std::sync::Arc;
 use succession::Departure;
-
-/// How often the panes of sessions with no known process are checked.
-const RECONCILE_INTERVAL: Duration = Duration::from_mins(1);
+use tokio::sync::mpsc;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Options {
@@ -97,21 +91,9 @@ async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> a
     );
     tokio::spawn(remotes::follow_all(daemon.clone()));
     agents.all.iter().filter_map(|agent| agent.task(daemon.clone())).for_each(|task| drop(tokio::spawn(task)));
-    tokio::spawn(reconcile(daemon.clone()));
+    tokio::spawn(panes::follow(daemon.clone()));
     Ok(tokio::select! {
         departure = main_loop.run() => departure,
         () = lock.orphaned(&daemon.paths) => Departure::Exit,
     })
-}
-
-async fn reconcile(daemon: Handle) -> Result<(), Gone> {
-    loop {
-        tokio::time::sleep(RECONCILE_INTERVAL).await;
-        if daemon.depends_on_panes().await? {
-            let view = daemon.view().await?;
-            if let Ok(Some(input)) = tokio::task::spawn_blocking(move || panes::closed(&view)).await {
-                daemon.send(input).await?;
-            }
-        }
-    }
 }

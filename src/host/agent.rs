@@ -114,11 +114,6 @@ pub trait Agent: Sync {
         None
     }
 
-    /// Why `andon explain` has nothing on the session with this key, if the agent's task decides its state.
-    fn why_unexplained(&self, _key: &str) -> Option<&'static str> {
-        None
-    }
-
     /// The plan's limits, as the agent last noted them in an account's directory.
     fn read_usage(&self, _account: &Path) -> Option<Cache> {
         None
@@ -137,6 +132,10 @@ pub trait Agent: Sync {
     /// For an agent known by its desktop notifications: the key of their session, and whether they are being read.
     fn notifications(&self, _config: &Config) -> Option<(&'static str, bool)> {
         None
+    }
+
+    fn usage_words(&self) -> UsageWords {
+        UsageWords { heading: self.dialect().title, no_limits: "No plan limits are known.", ways: &[] }
     }
 
     fn count_tokens(&self, _paths: &Paths, _config: &Config, _wanted: &TokenQuery) -> Option<TokenCount> {
@@ -172,6 +171,15 @@ pub trait ClueFinder {
 
     /// Looks at every session that is due. Returns the clues, and how long until the next look.
     fn look(&mut self, known: Known, now: Millis) -> (Vec<Input>, Option<Duration>);
+}
+
+/// What `andon usage` says of the agent's plan.
+pub struct UsageWords {
+    pub heading: &'static str,
+    /// For an account with no limits. It leads into `ways`.
+    pub no_limits: &'static str,
+    /// Each command that would get them, and what it does.
+    pub ways: &'static [(&'static str, &'static str)],
 }
 
 pub struct TokenQuery<'a> {

@@ -4,7 +4,7 @@ use super::{DIALECT, config::Keys, notifications, rules::SESSION};
 use crate::{
     host::{
         agent::{Agent, Task},
-        config::Section,
+        config::{Config, Section},
         ipc::handle::Handle,
     },
     model::dialect::Dialect,
@@ -23,15 +23,11 @@ impl Agent for ClaudeDesktop {
         Some(Section::of::<Keys>())
     }
 
-    fn notifications(&self, config: &crate::host::config::Config) -> Option<(&'static str, bool)> {
-        Some((super::rules::SESSION, super::config::of(config).database().is_some()))
+    fn notifications(&self, config: &Config) -> Option<(&'static str, bool)> {
+        Some((SESSION, super::config::of(config).database().is_some()))
     }
 
     fn task(&self, daemon: Handle) -> Option<Task> {
         Some(Box::pin(notifications::follow(daemon)))
-    }
-
-    fn why_unexplained(&self, key: &str) -> Option<&'static str> {
-        (key == SESSION).then_some("Claude Desktop's state comes from its notifications alone")
     }
 }

@@ -14,7 +14,6 @@ use crate::{
         sources::tokens::{self, ScanJob, midnight},
     },
     model::{
-        dialect::Dialect,
         input::Input,
         monitor::KnownUsage,
         usage::{AccountView, News, ProjectUse, RefreshOutcome, ScanReport, Tokens, Usage},
@@ -41,6 +40,8 @@ pub struct Summary {
     pub zone: TimeZone,
     /// Never empty. Those with limits come first, and of those this environment's own.
     pub accounts: Vec<AccountView>,
+    /// Whose each of those is.
+    pub agents: Vec<&'static dyn Agent>,
     /// `None` when `project_usage` is off.
     pub tokens: Option<TokenReport>,
     pub problems: Vec<Text>,
@@ -51,6 +52,8 @@ pub struct TokenReport {
     pub since: Millis,
     /// `None` when `since` is the start of the weekly limit's week.
     pub days: Option<u32>,
+    /// The titles of the agents that were counted.
+    pub agents: Vec<&'static str>,
     /// Heaviest first.
     pub projects: Vec<Project>,
     pub scan: ScanReport,
@@ -103,25 +106,23 @@ impl<'a> Survey<'a> {
             }
         }
         let (now, zone) = (clock::now(), TimeZone::system());
-        let mut order: Vec<_> = self
-            .accounts
-            .iter()
-            .map(|(agent, account)| (agent.dialect(), account.to_string_lossy().into_owned()))
-            .collect();
+        let mut order: Vec<_> =
+            self.accounts.iter().map(|(agent, account)| (*agent, account.to_string_lossy().into_owned())).collect();
         order.sort_by_key(|(_, name)| {
             self.usage.account(name).is_none_or(|account| account.readings(now).next().is_none())
         });
         let tokens = self.config.project_usage.then(|| self.count_tokens(&order[0], days, now, &zone));
-        let view = |(dialect, directory): &(&'static Dialect, String)| {
+        let view = |(agent, directory): &(&dyn Agent, String)| {
             let account = self.usage.account(directory).cloned().unwrap_or_default();
-            AccountView::of(directory, &account, dialect, &self.config.nicknames, now)
+            AccountView::of(directory, &account, agent.dialect(), &self.config.nicknames, now)
         };
-        Summary { now, zone, accounts: order.iter().map(view).collect(), tokens, problems: self.problems }
+        let agents = order.iter().map(|(agent, _)| *agent).collect();
+        Summary { now, zone, accounts: order.iter().map(view).collect(), agents, tokens, problems: self.problems }
     }
 
     fn count_tokens(
         &mut self,
-        (dialect, first): &(&'static Dialect, String),
+        (owner, first): &(&dyn Agent, String),
         days: Option<u32>,
         now: Millis,
         zone: &TimeZone,
@@ -133,8 +134,10 @@ impl<'a> Survey<'a> {
                 (midnight(now, zone, 1 - i64::from(days)), Some(days))
             }
         };
-        let (mut all, mut report) = (Vec::<ProjectUse>::new(), ScanReport::default());
-        for count in AGENTS.all.iter().filter_map(|agent| self.scan(*agent, since)).collect::<Vec<_>>() {
+        let (mut agents, mut all, mut report) = (Vec::new(), Vec::<ProjectUse>::new(), ScanReport::default());
+        for agent in AGENTS.all {
+            let Some(count) = self.scan(*agent, since) else { continue };
+            agents.push(agent.dialect().title);
             report.add(count.scan);
             self.problems.extend(count.problem);
             let earlier = all.len();
@@ -148,8 +151,11 @@ impl<'a> Survey<'a> {
         all.sort_by(|one, other| other.weight.total_cmp(&one.weight));
 
         let nicknames = &self.config.nicknames;
-        let shares =
-            self.usage.account(first).map(|account| account.shares(dialect, nicknames, now)).unwrap_or_default();
+        let shares = self
+            .usage
+            .account(first)
+            .map(|account| account.shares(owner.dialect(), nicknames, now))
+            .unwrap_or_default();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
         let project = |ProjectUse { root, tokens, weight, .. }| Project {
             name: nicknames.project(&root, None),
@@ -161,7 +167,7 @@ impl<'a> Survey<'a> {
             root,
             tokens,
         };
-        TokenReport { since, days, projects: all.into_iter().map(project).collect(), scan: report }
+        TokenReport { since, days, agents, projects: all.into_iter().map(project).collect(), scan: report }
     }
 
     fn scan(&mut self, agent: &dyn Agent, since: Millis) -> Option<TokenCount> {

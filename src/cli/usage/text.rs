@@ -6,7 +6,10 @@ use super::{
 };
 use crate::{
     base::{format, text::Text, time::Millis},
-    host::outputs::{bar, table::fit},
+    host::{
+        agent::UsageWords,
+        outputs::{bar, table::fit},
+    },
     model::usage::{AccountView, Extra, LimitView, RefreshOutcome, Scope, Tokens, whole_seconds},
 };
 use std::fmt::Write;
@@ -29,14 +32,6 @@ pub const DIM: u8 = 2;
 pub const RED: u8 = 31;
 pub const AMBER: u8 = 33;
 const CYAN: u8 = 36;
-
-const NO_LIMITS: &str = "No plan limits are known yet. Claude Code reports them on a Pro, Max, Team or Enterprise \
-    plan, and not with an API key. To get them:";
-const WAYS: [(&str, &str); 3] = [
-    ("andon setup", "adds the status line, which reports after each response"),
-    ("/usage", "in Claude Code leaves them where andon finds them"),
-    ("andon usage --refresh", "has your own claude fetch them now"),
-];
 
 pub struct Page {
     text: String,
@@ -95,7 +90,7 @@ pub fn render(report: &Summary, colour: bool, width: Option<usize>) -> String {
         if place > 0 {
             page.gap();
         }
-        account(&mut page, report, view, shown > 1);
+        account(&mut page, report, view, report.agents[place].usage_words(), shown > 1);
     }
     if let Some(tokens) = &report.tokens {
         page.gap();
@@ -108,8 +103,8 @@ fn age(report: &Summary, at: Millis) -> String {
     format::age(whole_seconds(report.now.since(at)))
 }
 
-fn account(page: &mut Page, report: &Summary, account: &AccountView, named: bool) {
-    let title = if named { format!("Claude usage ({})", account.label) } else { "Claude usage".into() };
+fn account(page: &mut Page, report: &Summary, account: &AccountView, words: UsageWords, named: bool) {
+    let title = if named { format!("{} ({})", words.heading, account.label) } else { words.heading.into() };
     let plan = account.plan.as_ref().map(|plan| format!("  {}", plan.words(&report.zone))).unwrap_or_default();
     let origin = account
         .source
@@ -127,9 +122,9 @@ fn account(page: &mut Page, report: &Summary, account: &AccountView, named: bool
     }
     if account.limits.is_empty() {
         page.gap();
-        page.paragraph(PLAIN, "", NO_LIMITS);
+        page.paragraph(PLAIN, "", words.no_limits);
         page.gap();
-        WAYS.iter().for_each(|(command, effect)| page.paragraph(PLAIN, &format!("  {command:23}"), effect));
+        words.ways.iter().for_each(|(command, effect)| page.paragraph(PLAIN, &format!("  {command:23}"), effect));
     }
     for view in &account.limits {
         page.gap();
@@ -179,7 +174,8 @@ fn projects(page: &mut Page, report: &Summary, tokens: &TokenReport, one_account
     };
     let of_limit = tokens.days.is_none() && one_account;
     let note = if of_limit { "estimated share of the weekly limit" } else { "share weighted by price" };
-    page.spread(&[(BOLD, "Claude Code by project"), (PLAIN, &format!(", {period}"))], &[(DIM, note)]);
+    let title = format!("{} by project", tokens.agents.join(" and "));
+    page.spread(&[(BOLD, &title), (PLAIN, &format!(", {period}"))], &[(DIM, note)]);
     if tokens.projects.is_empty() {
         let account = Text::new(&report.accounts[0].account);
         page.paragraph(DIM, "", &format!("The transcripts in {account} have no responses from this period."));

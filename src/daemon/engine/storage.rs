@@ -46,7 +46,7 @@ impl Engine {
     pub fn commit(&mut self) -> (bool, Vec<Effect>) {
         log::lines(self.unlogged.drain(..));
         self.doubles.end_turn();
-        // Only news brings a deleted journal back, since the rest of its directory may be about to go.
+        // A deleted journal is made again only if there is something to write: the user may be deleting the directory.
         let has_news = self.journal.has_unwritten() || self.failure.is_some();
         let mut written = self.journal.commit(&self.monitor);
         if written.is_ok() && self.expire_at <= Instant::now() {

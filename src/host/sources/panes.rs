@@ -1,10 +1,28 @@
 //! Asks the terminals which panes are still open, for sessions whose process is not known.
 
 use crate::{
-    host::terminals,
+    host::{
+        ipc::handle::{Gone, Handle},
+        terminals,
+    },
     model::{input::Input, pane::Pane, view::View},
 };
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, time::Duration};
+
+const CHECK_INTERVAL: Duration = Duration::from_mins(1);
+
+/// For the daemon: checks at intervals.
+pub async fn follow(daemon: Handle) -> Result<(), Gone> {
+    loop {
+        tokio::time::sleep(CHECK_INTERVAL).await;
+        if daemon.depends_on_panes().await? {
+            let view = daemon.view().await?;
+            if let Ok(Some(input)) = tokio::task::spawn_blocking(move || closed(&view)).await {
+                daemon.send(input).await?;
+            }
+        }
+    }
+}
 
 /// `None` if no session depends on a pane. Each server is asked once; one that doesn't answer keeps its sessions.
 pub fn closed(view: &View) -> Option<Input> {

@@ -1,6 +1,6 @@
 //! Remembers where an account's directory led before a link was pointed elsewhere, as account switchers do.
 //!
-//! A client from before may still write its session file there, or may never do so again. So the old place is watched,
+//! A client from before may still write its self-report there, or may never do so again. So the old place is watched,
 //! but a file in it counts only once it has been written anew.
 
 use crate::model::monitor::Known;
@@ -14,7 +14,7 @@ const MOST_PLACES: usize = 32;
 pub struct Relinked(Vec<PathBuf>);
 
 impl Relinked {
-    /// The directories that none of `accounts` leads to now, but did, or that hold a session file which is in use.
+    /// The directories that none of `accounts` leads to now, but did, or that hold a self-report which is in use.
     pub fn former_places(&mut self, accounts: &[PathBuf], known: Known) -> BTreeSet<PathBuf> {
         let present: Vec<_> = accounts.iter().filter_map(|account| account.canonicalize().ok()).collect();
         self.0.retain(|place| !present.contains(place) && place.is_dir());

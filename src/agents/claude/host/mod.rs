@@ -18,7 +18,7 @@ pub mod usage_probe;
 use super::DIALECT;
 use crate::{
     host::{
-        agent::{Agent, ClueFinder, Header, ReportFiles, Task, TokenCount, TokenQuery},
+        agent::{Agent, ClueFinder, Header, ReportFiles, Task, TokenCount, TokenQuery, UsageWords},
         agent_setup::Setup,
         config::{Config, Section},
         ipc::handle::Handle,
@@ -131,6 +131,10 @@ impl Agent for Claude {
 
     fn refreshes_usage(&self, config: &Config) -> bool {
         config::of(config).refresh_usage
+    }
+
+    fn usage_words(&self) -> UsageWords {
+        usage::WORDS
     }
 
     fn count_tokens(&self, paths: &Paths, config: &Config, wanted: &TokenQuery) -> Option<TokenCount> {

@@ -6,7 +6,7 @@ use crate::{
     agents::claude::DIALECT,
     base::time::Millis,
     host::{
-        agent::{TokenCount, TokenQuery},
+        agent::{TokenCount, TokenQuery, UsageWords},
         clock,
         config::Config,
         ipc::handle::{Gone, Handle},
@@ -30,6 +30,17 @@ const CACHE_REST: Duration = Duration::from_millis(250);
 
 /// A transcript can be written a moment after the last sign of its turn.
 const WRITING_TIME: Duration = Duration::from_secs(2);
+
+pub const WORDS: UsageWords = UsageWords {
+    heading: "Claude usage",
+    no_limits: "No plan limits are known yet. Claude Code reports them on a Pro, Max, Team or Enterprise plan, and not \
+        with an API key. To get them:",
+    ways: &[
+        ("andon setup", "adds the status line, which reports after each response"),
+        ("/usage", "in Claude Code leaves them where andon finds them"),
+        ("andon usage --refresh", "has your own claude fetch them now"),
+    ],
+};
 
 pub async fn keep_up(daemon: Handle) -> Result<(), Gone> {
     tokio::try_join!(watch_caches(daemon.clone()), refresh_caches(daemon.clone()), scan_after_work(daemon)).map(drop)

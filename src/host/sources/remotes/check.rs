@@ -10,11 +10,11 @@ pub struct Reached {
     pub sessions: usize,
 }
 
-/// Connects to them all at once, and takes each one's snapshot. With no `patience`, a link's own limits apply.
-pub fn all(remotes: &[Remote], patience: Option<Duration>) -> anyhow::Result<Vec<Result<Reached, Failure>>> {
-    let (runtime, patience) = (host::runtime()?, patience.unwrap_or(Duration::MAX));
+/// Connects to them all at once, and takes each one's first batch. With no `timeout`, a link's own limits apply.
+pub fn all(remotes: &[Remote], timeout: Option<Duration>) -> anyhow::Result<Vec<Result<Reached, Failure>>> {
+    let (runtime, timeout) = (host::runtime()?, timeout.unwrap_or(Duration::MAX));
     let bounded = |remote: Remote| async move {
-        tokio::time::timeout(patience, one(&remote)).await.unwrap_or(Err(Failure::Silent(patience)))
+        tokio::time::timeout(timeout, one(&remote)).await.unwrap_or(Err(Failure::Silent(timeout)))
     };
     let checks: Vec<_> = remotes.iter().map(|remote| runtime.spawn(bounded(remote.clone()))).collect();
     Ok(checks.into_iter().map(|check| runtime.block_on(check)).collect::<Result<_, _>>()?)

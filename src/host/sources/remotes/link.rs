@@ -28,7 +28,7 @@ const CONNECTING: Duration = Duration::from_secs(20);
 /// A link is lost after this many heartbeats and a second more.
 const MISSED_BEATS: u32 = 3;
 
-/// A sender can't buy itself more patience than this by promising a slower heartbeat.
+/// A sender can't buy itself a longer timeout than this by promising a slower heartbeat.
 const SLOWEST_HEARTBEAT: Duration = Duration::from_mins(1);
 
 /// Time for a command that has closed its output to say why and exit.
@@ -38,7 +38,7 @@ const LAST_WORDS: Duration = Duration::from_secs(1);
 const KEPT_COMPLAINT: usize = 2048;
 
 /// Reading pauses once a link is ahead of 1 MB or 1,000 lines a second by more than the burst, which is room
-/// for the largest snapshot. An honest sender that is held back skips to its latest state.
+/// for the largest first batch. An honest sender that is held back skips to its latest state.
 const TIME_PER_BYTE: Duration = Duration::from_micros(1);
 const TIME_PER_LINE: Duration = Duration::from_millis(1);
 const BURST: Duration = Duration::from_secs(4);
@@ -84,7 +84,7 @@ impl RemoteLink {
         })
     }
 
-    /// The first is a snapshot. After a failure, open a new link.
+    /// The first batch has every session. After a failure, open a new link.
     pub async fn next(&mut self) -> Result<Batch, Failure> {
         loop {
             match self.heard.pop_front() {
@@ -103,7 +103,7 @@ impl RemoteLink {
         if self.paid_until > Instant::now() + BURST {
             sleep_until(self.paid_until - BURST).await;
         }
-        let patience = self.decoder.greeting.as_ref().map_or(CONNECTING, |greeting| {
+        let timeout = self.decoder.greeting.as_ref().map_or(CONNECTING, |greeting| {
             Duration::from_millis(greeting.heartbeat_ms).min(SLOWEST_HEARTBEAT) * MISSED_BEATS + Duration::from_secs(1)
         });
         let (mut chunk, lines_before) = ([0; CHUNK], self.decoder.lines);
@@ -117,7 +117,7 @@ impl RemoteLink {
                     length
                 }
             },
-            () = sleep_until(self.heard_at + patience) => return Err(Failure::Silent(patience)),
+            () = sleep_until(self.heard_at + timeout) => return Err(Failure::Silent(timeout)),
             length = complaints(&mut self.errors, &mut self.complaint), if self.errors.is_some() => length,
         };
         let lines = self.decoder.lines - lines_before;

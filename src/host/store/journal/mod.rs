@@ -99,7 +99,7 @@ impl Journal {
         let connection = Connection::open_with_flags(path(paths), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
         connection.busy_timeout(OPENING_TIMEOUT)?;
         migrations_done(&connection)?;
-        // One snapshot serves every query, whatever the daemon writes meanwhile.
+        // One transaction serves every query, whatever the daemon writes meanwhile.
         connection.execute_batch("BEGIN")?;
         Ok(Self::on(connection, paths))
     }
@@ -203,7 +203,7 @@ impl Journal {
 
     /// The stamps of the events that could also be among so many `waiting` in the inbox, or be about to.
     pub fn latest_stamps(&self, waiting: usize) -> anyhow::Result<HashSet<Stamp>> {
-        // Session files and hooks over HTTP have no stamp, and put rows of their own in between.
+        // Self-reports and hooks over HTTP have no stamp, and put rows of their own in between.
         let rows = i64::try_from(8 * waiting + 1024)?;
         let mut query = self.connection.prepare("SELECT stamp FROM events ORDER BY id DESC LIMIT ?")?;
         let stamps =
