@@ -18,6 +18,7 @@ mod desktop;
 mod device;
 mod hook;
 mod http;
+mod layers;
 mod manuals;
 mod monitor;
 mod os;

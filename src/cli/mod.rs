@@ -69,7 +69,7 @@ enum Command {
     /// Add, list or remove other machines whose sessions are shown here
     #[command(subcommand)]
     Remote(remote::Command),
-    /// Add claude-watchdog's user hooks and claude-monitor's project names to andon's config
+    #[command(about = crate::compat::import::HELP)]
     Import(setup::ImportArgs),
     /// Undo `setup`
     Uninstall,

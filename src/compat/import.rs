@@ -5,6 +5,8 @@ use crate::host::{config::LARGEST_FILE, paths::Paths, setup::document::Document,
 use anyhow::{Context, Result, bail};
 use std::path::{Path, PathBuf};
 
+pub const HELP: &str = "Add claude-watchdog's user hooks and claude-monitor's project names to andon's config";
+
 pub const NONE_FOUND: &str =
     "found neither claude-watchdog's config.toml nor claude-monitor's projects.json; name the file to import";
 

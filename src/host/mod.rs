@@ -1,9 +1,8 @@
-//! Connects the model and the device to the operating system: `sources` bring inputs to the `daemon`,
-//! which keeps them in the `journal`, and `outputs` show the result.
+//! Connects the model and the device to the operating system: `sources` bring inputs, `store` keeps them, and `outputs`
+//! show the result. It names no agent, and the daemon puts its parts together.
 
 pub mod agent;
 pub mod agent_setup;
-pub mod clock;
 pub mod config;
 pub mod demo;
 #[cfg(feature = "flash")]
@@ -26,6 +25,8 @@ mod syntax_hints;
 pub mod terminals;
 pub mod text_file;
 pub mod uninstalled;
+
+pub use os::clock;
 
 /// Everything asynchronous runs on the calling thread.
 pub fn runtime() -> std::io::Result<tokio::runtime::Runtime> {

@@ -277,7 +277,7 @@ fn history_keeps_changes_and_hourly_repeats_for_35_days() {
 
     let kept = |plan: &Plan| plan.usage.account(ACCOUNT).unwrap().history.samples().len();
     let line = r#"{"t":"2026-10-20T07:00:00.0000000-03:00","p":4.5,"r":null}"#;
-    let imported = News::History(vec![claude_monitor::usage::sample(line).unwrap(); 2]);
+    let imported = News::History(vec![claude_monitor::history::sample(line).unwrap(); 2]);
     for _ in 0..2 {
         plan.take(imported.clone());
         assert_eq!(kept(&plan), 5);

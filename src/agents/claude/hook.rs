@@ -25,8 +25,8 @@ const NAME_CHARACTERS: usize = 80;
 const TELLING_INPUTS: [&str; 10] =
     ["command", "file_path", "notebook_path", "url", "query", "pattern", "plan", "skill", "description", "path"];
 
-/// What stands in for fields that a payload lacks. claude-watchdog names the event and tool in
-/// arguments, and claude-monitor has a name for a session without an id.
+/// What stands in for fields that a payload lacks: the event and tool from a hook's arguments, and a name for a
+/// posted session that has no id.
 #[derive(Default)]
 pub struct Defaults<'a> {
     pub event: Option<&'a str>,

@@ -1,7 +1,6 @@
 //! `andon usage`: the plan's limits, and where the tokens went.
 
 mod chart;
-mod import;
 mod json;
 mod survey;
 mod text;
@@ -9,6 +8,7 @@ mod text;
 use super::print::{self, Format};
 use crate::{
     agents::AGENTS,
+    compat::claude_monitor::history,
     host::{
         json::pretty,
         paths::Paths,
@@ -29,8 +29,7 @@ pub struct Args {
     /// First have your own agent fetch the latest figures
     #[arg(long)]
     refresh: bool,
-    /// Add the readings in claude-monitor's usage-history.jsonl to the week's chart
-    #[arg(long, value_name = "FILE", exclusive = true)]
+    #[arg(long, value_name = "FILE", exclusive = true, help = history::HELP)]
     import: Option<PathBuf>,
     #[arg(long, value_name = "WHEN", default_value = "auto")]
     color: ColorChoice,
@@ -41,9 +40,9 @@ pub struct Args {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if let Some(file) = &args.import {
-        return import::run(paths, file);
+        return Ok(print::out(&history::import(paths, file)?)?);
     }
-    let config = crate::agents::AGENTS.config(paths);
+    let config = AGENTS.config(paths);
     if let Some(job) = &args.for_daemon {
         projects::avoid_privacy_prompts();
         let job: ScanJob = serde_json::from_str(job)?;

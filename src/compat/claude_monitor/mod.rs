@@ -2,6 +2,7 @@
 
 mod boards;
 mod events;
+pub mod history;
 pub mod project_names;
 pub mod send;
 mod status;

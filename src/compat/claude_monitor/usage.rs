@@ -1,20 +1,11 @@
-//! claude-monitor's reply to `GET /usage`, and its history file.
+//! claude-monitor's reply to `GET /usage`.
 
 use crate::{
     base::time::Millis,
-    model::{
-        json::Object,
-        usage::{AccountView, Chart, LimitView, ProjectView, Sample, Source, UsageView, timestamp},
-    },
+    model::usage::{AccountView, Chart, LimitView, ProjectView, Source, UsageView, timestamp},
 };
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
-
-/// One line of `usage-history.jsonl`.
-pub fn sample(line: &str) -> Option<Sample> {
-    let line = Object::parse(line)?;
-    Some(Sample { at: line.instant("t")?, percent: line.percent("p")?, resets_at: line.instant("r") })
-}
 
 /// The reply to `GET /usage`. `refreshing` is the `refresh_usage` setting.
 pub fn reply(usage: &UsageView, refreshing: bool, zone: &TimeZone) -> Value {

@@ -115,6 +115,11 @@ pub struct Event {
 }
 
 impl Event {
+    /// The one name that the protocol gives a meaning: such an event makes no tile for a session that has none.
+    pub fn is_last(&self) -> bool {
+        self.name.as_str() == "SessionEnd"
+    }
+
     /// Hooks have a few dozen fields; the limit keeps a line of tiny ones from costing many times its size.
     pub const MAX_FIELDS: usize = 64;
 

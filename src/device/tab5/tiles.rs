@@ -228,7 +228,7 @@ impl Tiles {
         let Some(index) = known.or_else(|| {
             let label = title(event.field("project").unwrap_or(&Text::default()), &event.session_id);
             let tile = Tile { standing: unannounced, ..Tile::new(event.session_id.clone(), label, now) };
-            (event.name.as_str() != "SessionEnd").then(|| self.admit(tile))?
+            (!event.is_last()).then(|| self.admit(tile))?
         }) else {
             return false;
         };

@@ -1,6 +1,11 @@
-//! A clock that stops while the machine sleeps.
+//! The wall clock, and a clock that stops while the machine sleeps.
 
-use std::time::Duration;
+use crate::base::time::Millis;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+pub fn now() -> Millis {
+    Millis(0) + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+}
 
 /// How long the machine has been awake, since some fixed moment.
 #[cfg(unix)]

@@ -2,7 +2,7 @@
 
 use crate::{
     base::time::Millis,
-    host::clock,
+    host::os::clock,
     model::process::{Namespace, Process},
 };
 use rustix::{
