@@ -168,7 +168,7 @@ mod in_tmux {
         kill_process(Pid::from_raw(home.daemon().unwrap().pid.cast_signed()).unwrap(), Signal::KILL).unwrap();
         api.hook("StopFailure", json!({}));
         desk.run(&["resize-window", "-x", "60", "-y", "10", ";", "send-keys", "Space"]);
-        desk.expect(&["▌ ✗ api  error", "q quit"]);
+        desk.expect(&["▌ ✗ api  failed", "q quit"]);
         desk.run(&["send-keys", "q"]);
         expect_restored(&desk);
     }

@@ -20,10 +20,10 @@ use std::{
 use tokio::sync::oneshot;
 
 /// A board answers within this long of reading a question, which may first have to wait behind a full buffer.
-pub const ANSWER_TIME: Duration = Duration::from_millis(1500 + 800);
+pub const ANSWER_TIMEOUT: Duration = Duration::from_millis(1500 + 800);
 
 /// How long a screenshot may pause between rows.
-const ROW_TIME: Duration = Duration::from_secs(10);
+const ROW_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// Twice a Tab5's screenshot.
 const LONGEST_ANSWER: usize = 8 << 20;
@@ -32,7 +32,7 @@ const LONGEST_ANSWER: usize = 8 << 20;
 const ASK_AGAIN: Duration = Duration::from_secs(10);
 
 /// The steady clock stops while the computer sleeps, so the wall clock is read this often to learn that it has.
-const DOZE: Duration = Duration::from_secs(2);
+const SLEEP_CHECK_INTERVAL: Duration = Duration::from_secs(2);
 
 /// How long a state that the user set by hand stands, if no session changes first.
 const HOLD: Duration = Duration::from_mins(1);
@@ -174,15 +174,16 @@ impl Conversation {
         // While the port is behind, more lines would only grow stale.
         let due = self.outbox.unwritten().is_empty().then(|| self.speak(now).unwrap_or_else(|Full(until)| until));
         let deadlines = self.unanswered.iter().filter_map(|question| question.deadline);
-        deadlines.chain(due).fold(now.steady + DOZE, Instant::min)
+        deadlines.chain(due).fold(now.steady + SLEEP_CHECK_INTERVAL, Instant::min)
     }
 
     fn speak(&mut self, now: Now) -> Result<Instant, Full> {
         if self.is_taking_screenshot() && !self.sent.version().has(Feature::Overall) {
             // The original firmware reads nothing until it has finished.
-            return Err(Full(now.steady + ROW_TIME));
+            return Err(Full(now.steady + ROW_TIMEOUT));
         }
-        let has_slept = self.pinged_at.is_some_and(|at| now.wall.since(at) > self.config.heartbeat + DOZE);
+        let has_slept =
+            self.pinged_at.is_some_and(|at| now.wall.since(at) > self.config.heartbeat + SLEEP_CHECK_INTERVAL);
         if self.beat_at.is_some_and(|at| at <= now.steady || has_slept && self.unasked.is_empty()) {
             self.beat(Asker::Heartbeat(Glance::default()), now.steady);
         }
@@ -252,7 +253,7 @@ impl Conversation {
                 Err(_) => {}
             }
             let expects = question.expects;
-            self.unanswered.push_back(Question { deadline: Some(now.steady + ANSWER_TIME), ..question });
+            self.unanswered.push_back(Question { deadline: Some(now.steady + ANSWER_TIMEOUT), ..question });
             if expects == Expects::Screenshot {
                 return Ok(true);
             }
@@ -323,7 +324,7 @@ impl Conversation {
         let question = self.unanswered.iter_mut().find(|question| question.expects == Expects::Screenshot);
         if let Some(question) = question.filter(|question| question.answer.len() < LONGEST_ANSWER) {
             question.answer.extend([line, "\n"]);
-            question.deadline = Some(now + ROW_TIME);
+            question.deadline = Some(now + ROW_TIMEOUT);
         }
     }
 
