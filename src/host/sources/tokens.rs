@@ -78,8 +78,9 @@ impl ScanJob {
         let mut command = Command::new(client::own_program()?);
         command.args(["usage", "--for-daemon", &serde_json::to_string(self)?]).stdin(Stdio::null());
         os::spawn::without_window(&mut command);
-        let finished = tokio::process::Command::from(command).kill_on_drop(true).output();
-        let output = tokio::time::timeout(SCAN_TIMEOUT, finished).await??;
+        let mut command = tokio::process::Command::from(command);
+        command.stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
+        let output = os::spawn::finish_within(command, SCAN_TIMEOUT).await?;
         anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
         Ok(serde_json::from_slice(&output.stdout)?)
     }
