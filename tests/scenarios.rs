@@ -35,12 +35,13 @@ pub fn mistakes(text: &str) -> Vec<String> {
 pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
     let lines = scenario::parse(&GRAMMAR, text, START).unwrap();
     assert!(lines.iter().any(|line| line.expected.is_some()), "the scenario expects nothing");
+    let hides_text = settings.hider.is_some();
     let mut monitor = Monitor::new(settings);
     let mut mistakes = Vec::new();
     for line in lines {
         monitor.handle(line.at, &line.input);
         let view = monitor.view();
-        if let Some(expected) = line.expected.filter(|expected| !shows(&view, expected)) {
+        if let Some(expected) = line.expected.filter(|expected| !shows(&view, expected, hides_text)) {
             let shown: Vec<_> = view
                 .sessions
                 .iter()
@@ -53,24 +54,29 @@ pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
 }
 
 /// `expected` is `no sessions`, or every session in order as its label, its state and any marks.
-fn shows(view: &View, expected: &str) -> bool {
+fn shows(view: &View, expected: &str, hides_text: bool) -> bool {
     let expected: Vec<_> = expected.split(", ").filter(|session| *session != "no sessions").collect();
     let is = |(session, expected): (&SessionView, &&str)| {
         let words: Vec<_> = expected.split(' ').collect();
         let state = words.iter().position(|word| State::ALL.map(State::name).contains(word)).expect("a state");
-        let marked = words[state + 1..].iter().all(|word| marks(session).iter().any(|mark| mark == word));
+        let marks = words[state + 1..].iter().filter(|word| !(hides_text && word.starts_with("detail=")));
+        let marked = marks.into_iter().all(|word| self::marks(session).iter().any(|mark| mark == word));
         words[..state].join(" ") == session.label.as_str() && words[state] == session.state.name() && marked
     };
     view.sessions.len() == expected.len() && view.iter().zip(&expected).all(is)
 }
 
-fn marks(session: &SessionView) -> [String; 5] {
+fn marks(session: &SessionView) -> [String; 9] {
     let either = |held: bool, yes: &str, no: &str| if held { yes } else { no }.to_owned();
     [
         either(session.unseen, "unseen", "seen"),
         either(session.needs_you, "needs-you", "calm"),
         either(session.shell_running, "shell", "no-shell"),
         either(session.background_shell, "background-shell", "no-background-shell"),
+        either(session.wakes_at.is_some(), "wakes", "no-wakes"),
+        either(session.quiet_since.is_some(), "quiet", "lively"),
+        either(session.job, "job", "attended"),
+        format!("detail={}", session.detail.replace(' ', "")),
         format!("subagents={}", session.subagents),
     ]
 }

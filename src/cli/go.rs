@@ -4,7 +4,7 @@ use super::print;
 use crate::{
     agents::AGENTS,
     daemon::restore,
-    host::{outputs::jump, paths::Paths},
+    host::{os::clock, outputs::jump, paths::Paths},
 };
 
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
 
 pub fn next(paths: &Paths) -> anyhow::Result<()> {
     let view = restore::view(paths, false);
-    let Some(session) = view.next() else {
+    let Some(session) = view.next(clock::now(), None) else {
         // On standard error, since tmux would cover the pane with anything that a key binding prints.
         print::aside("Nothing needs you");
         return Ok(());

@@ -71,7 +71,7 @@ fn line(live: Result<&View, Failure>, format: Format) -> String {
     let joined = |paint: &dyn Fn(&str, u8) -> String| {
         parts.iter().map(|(text, colour)| paint(text, *colour)).collect::<Vec<_>>().join("  ")
     };
-    let state = view.most_urgent().map(|session| session.state);
+    let state = view.overall_state();
     match format {
         Format::Text => joined(&|text, _| text.into()) + "\n",
         Format::Ansi => joined(&|text, colour| format!("\x1b[{colour}m{text}\x1b[0m")) + "\n",
@@ -98,7 +98,7 @@ fn line(live: Result<&View, Failure>, format: Format) -> String {
                 "needs_you": view.needing_you().count(),
                 "working": count(&|session| session.state.is_working()),
                 "unseen": count(&|session| session.unseen),
-                "next": view.next().map(SessionView::title),
+                "next": view.next(clock::now(), None).map(SessionView::title),
                 "live": failure.is_none(),
             }))
         }

@@ -20,6 +20,10 @@ pub enum Trigger {
     Change { from: Option<Vec<State>>, to: Option<Vec<State>>, after: Duration },
     /// A session has needed you for this long.
     NeedsYou { after: Duration },
+    /// A plan limit stops the session; or has reset, and the session has not gone on by itself.
+    Limit,
+    /// The process of an attended session was killed in the middle of a turn.
+    Died,
     /// A plan limit reaches this percent, once in each window.
     Usage { above: f32 },
     /// A turn with at least this much work in it was completed, not interrupted.
@@ -73,6 +77,10 @@ pub struct Tracker {
     pub cause: Cause,
     /// Triggers that wait this long or less have had their turn; `None` if none have.
     pub(super) announced: Option<Duration>,
+    /// The user knows of this state, or it is not theirs to mend, so it raises no notification. Their hooks still run.
+    pub calm: bool,
+    /// Until then, or until the state changes, the session needs nobody.
+    pub snoozed_until: Option<Millis>,
 }
 
 impl Tracker {
@@ -80,7 +88,7 @@ impl Tracker {
     pub fn change(&mut self, state: Option<State>, at: Millis) -> bool {
         let changed = state != self.state;
         if changed {
-            *self = Self { state, previous: self.state, since: at, cause: self.cause.clone(), announced: None };
+            *self = Self { state, previous: self.state, since: at, cause: self.cause.clone(), ..Self::default() };
         }
         changed
     }
@@ -92,19 +100,40 @@ impl Tracker {
 
     /// When [`Self::take_due`] will next have something.
     pub fn deadline(&self, triggers: &[Trigger]) -> Option<Millis> {
-        triggers.iter().filter_map(|trigger| self.pending(trigger)).min().map(|after| self.since + after)
+        self.snoozed_until
+            .or_else(|| Some(self.since + triggers.iter().filter_map(|trigger| self.pending(trigger)).min()?))
     }
 
     /// The triggers whose wait is over by `now`, each once, with the time that it was over.
     pub fn take_due(&mut self, triggers: &[Trigger], now: Millis) -> Vec<Due> {
-        let due = self.due(triggers, |trigger| Some(self.since + self.pending(trigger)?).filter(|at| *at <= now));
+        let woke_at = self.snoozed_until.take_if(|until| *until <= now);
+        if self.snoozed_until.is_some() {
+            return Vec::new();
+        }
+        let due = self.due(triggers, |trigger| match (trigger, woke_at) {
+            // The end of a snooze is a reminder.
+            (Trigger::NeedsYou { .. }, Some(at)) => self.state.is_some_and(State::is_dialog).then_some(at),
+            _ => Some(self.since + self.pending(trigger)?)
+                .filter(|at| *at <= now)
+                .map(|at| at.max(woke_at.unwrap_or(at))),
+        });
         // Instants are whole milliseconds, so a wait's odd microseconds are over too.
         self.announced = self.announced.max(Some(now.since(self.since) + Duration::from_nanos(999_999)));
         due
     }
 
+    pub fn snooze(&mut self, span: Duration, now: Millis) {
+        self.snoozed_until = (!span.is_zero()).then(|| now + span);
+    }
+
+    /// Every stored instant, so that all can move with the clock.
+    pub fn instants(&mut self) -> impl Iterator<Item = &mut Millis> {
+        [&mut self.since].into_iter().chain(&mut self.snoozed_until)
+    }
+
     /// The triggers of a turn that was completed with so much work in it, if one was.
     pub fn finished(&self, triggers: &[Trigger], work: Option<Duration>, at: Millis) -> Vec<Due> {
+        let work = work.filter(|_| self.previous != Some(State::Paused));
         self.due(triggers, |trigger| {
             matches!(trigger, Trigger::Finished { worked } if Some(*worked) <= work).then_some(at)
         })
@@ -118,10 +147,11 @@ impl Tracker {
     }
 
     /// However a session goes, it counts as its agent's `end_event`. `None` if the session was never shown.
-    pub fn end(&mut self, triggers: &[Trigger], end_event: &str, at: Millis) -> Option<Vec<Due>> {
+    pub fn end(&mut self, triggers: &[Trigger], end_event: &str, died: bool, at: Millis) -> Option<Vec<Due>> {
         self.cause = Cause { event: end_event.into(), tool: Text::default() };
         let mut due = self.change(None, at).then(|| self.take_due(triggers, at))?;
         due.extend(self.heard(triggers, &self.cause, self.previous, at));
+        due.extend(self.due(triggers, |trigger| (died && *trigger == Trigger::Died).then_some(at)));
         Some(due)
     }
 
@@ -143,8 +173,12 @@ impl Tracker {
                 (self.state != self.previous && matches(from, self.previous) && matches(to, self.state))
                     .then_some(after)
             }
-            Trigger::NeedsYou { after } => self.state.is_some_and(State::needs_you).then_some(after),
-            Trigger::Event(_) | Trigger::Usage { .. } | Trigger::Finished { .. } => None,
+            Trigger::NeedsYou { after } => (self.state.is_some_and(State::needs_you) && !self.calm).then_some(after),
+            Trigger::Limit => {
+                let has_reset = (self.previous, self.state) == (Some(State::Paused), Some(State::WaitingInput));
+                ((has_reset || self.state == Some(State::Paused)) && !self.calm).then_some(Duration::ZERO)
+            }
+            Trigger::Event(_) | Trigger::Died | Trigger::Usage { .. } | Trigger::Finished { .. } => None,
         };
         after.filter(|after| Some(*after) > self.announced)
     }

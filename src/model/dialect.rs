@@ -28,7 +28,10 @@ pub enum Signal {
     TurnFailed(Failure),
     /// Nothing more will happen until the user acts, though no turn has just ended.
     Halted(State),
-    CallBegan,
+    /// One that `changes` something makes the end of a scheduled round worth telling.
+    CallBegan {
+        changes: bool,
+    },
     CallEnded {
         interrupted: bool,
     },
@@ -38,6 +41,8 @@ pub enum Signal {
     Asked(State),
     /// A dialog has been on screen for some seconds. Which one is not said.
     Reminded(State),
+    /// Some session waits for an answer, but perhaps another one that this client only shows.
+    SomeoneWaits,
     /// The form of the server that the event names as its tool has been answered.
     FormAnswered,
     /// Some form has been answered.
@@ -56,7 +61,7 @@ pub enum Signal {
 impl Signal {
     /// Whether it is reason enough to list a session. The others only correct one that is listed.
     pub fn shows_life(self) -> bool {
-        !matches!(self, Self::FormClosed | Self::StillAtRest)
+        !matches!(self, Self::FormClosed | Self::StillAtRest | Self::SomeoneWaits)
     }
 
     pub fn ends_turn(self) -> bool {
@@ -65,7 +70,7 @@ impl Signal {
 
     /// Whether the event's qualifier, as in `name/qualifier`, is a tool.
     pub fn names_tool(self) -> bool {
-        matches!(self, Self::CallBegan | Self::CallEnded { .. } | Self::Asked(_) | Self::FormAnswered)
+        matches!(self, Self::CallBegan { .. } | Self::CallEnded { .. } | Self::Asked(_) | Self::FormAnswered)
     }
 }
 
@@ -87,7 +92,7 @@ pub enum Tool {
     Dialog(State),
     /// Runs a subagent, and so is not what a dialog is about.
     Delegation,
-    /// An outside server's, which may show a form.
+    /// Waits for an outside server, which may be slow, or show a form.
     External,
     #[default]
     Other,

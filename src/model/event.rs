@@ -3,7 +3,7 @@
 //! Most come from hooks. An agent that has none is watched instead, and its watcher makes the events.
 
 use super::{dialect::AgentName, pane::Pane, process::Process};
-use crate::base::text::Text;
+use crate::base::{text::Text, time::Millis};
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 
 /// Tool results with images reach a few megabytes.
@@ -33,6 +33,12 @@ pub struct Event {
     pub tasks: Option<Vec<Task>>,
     /// The background work that this tool call began.
     pub launched: Option<Task>,
+    /// The turns that the session has scheduled for itself, if the client lists them.
+    pub wakeups: Vec<Wakeup>,
+    /// The part that a whole session plays, if it may be another's teammate.
+    pub role: Text,
+    /// The directory that this call has made the session's project.
+    pub moved_to: Option<String>,
     pub cwd: Option<String>,
     pub transcript: Option<String>,
     pub session_name: Option<Text>,
@@ -61,6 +67,17 @@ pub struct Subagent {
 pub enum Task {
     Subagent(String),
     Shell(String),
+    /// Listed while it exists, at work or not.
+    Teammate,
+    /// A teammate that is a client of its own, in the pane with this id.
+    PaneTeammate(Text),
+    Workflow,
+}
+
+#[derive(Clone, Debug, PartialEq, Hash)]
+pub struct Wakeup {
+    pub at: Option<Millis>,
+    pub prompt: Text,
 }
 
 /// What is known of an event besides its payload.
@@ -68,6 +85,8 @@ pub enum Task {
 pub struct Origin {
     pub agent: AgentName,
     pub route: Route,
+    /// Whether somebody attends the session, if its environment says.
+    pub attended: Option<bool>,
     pub process: Option<Process>,
     /// The project's root directory.
     pub root: Option<String>,

@@ -27,13 +27,19 @@ pub struct Hider {
 }
 
 impl Hider {
-    /// `input` as it may be kept, with or without a hider. Of the journal's inputs only events have text.
+    /// `input` as it may be kept, with or without a hider. Events have text, and a task's title is made from a prompt.
     pub fn input(hider: Option<Self>, input: &Input) -> Cow<'_, Input> {
         let mut input = Cow::Borrowed(input);
         if let Some(hider) = hider.filter(|_| matches!(*input, Input::Event(..)))
             && let Input::Event(event, origin) = input.to_mut()
         {
             hider.event(event, hider.dialects.of(&origin.agent));
+        }
+        if hider.is_some()
+            && matches!(&*input, Input::SelfReport(_, report) if report.title.is_some())
+            && let Input::SelfReport(_, report) = input.to_mut()
+        {
+            report.title = None;
         }
         input
     }
@@ -47,6 +53,7 @@ impl Hider {
         if !is_keyword(&event.kind) {
             event.kind = Text::default();
         }
+        event.wakeups.iter_mut().for_each(|wakeup| self.text(&mut wakeup.prompt));
         self.fields(&mut event.fields);
     }
 
@@ -54,11 +61,16 @@ impl Hider {
         let calls = activity.calls.iter_mut().chain(activity.dialogs.iter_mut().map(|dialog| &mut dialog.call));
         let halt = activity.halt.iter_mut().map(|halt| &mut halt.text);
         let halt = halt.filter(|text| !is_keyword(text) && text.as_str() != PLAN_LIMIT);
-        calls.map(|call| &mut call.text).chain(halt).chain([&mut activity.text]).for_each(|text| self.text(text));
+        calls
+            .map(|call| &mut call.text)
+            .chain(halt)
+            .chain([&mut activity.text])
+            .chain(&mut activity.schedule.prompts)
+            .for_each(|text| self.text(text));
     }
 
     pub fn report(self, report: &mut StreamedSession) {
-        report.about.detail = Text::default();
+        (report.about.detail, report.about.task) = Default::default();
         self.fields(&mut report.about.fields);
     }
 

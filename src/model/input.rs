@@ -24,6 +24,8 @@ pub enum Input {
     /// The self-report's status changed while nobody watched. What it says now follows the events of that time.
     SelfReportOutdated(Process),
     Exit(Process),
+    /// A client has been stopped, as by Ctrl-Z, or goes on again.
+    Suspended(Process, bool),
     /// A daemon in another PID namespace has taken over, and knows the first of each pair as the second.
     Renumbered(Vec<(Process, Process)>),
     Vitals(Vitals),
@@ -56,6 +58,8 @@ pub enum Input {
     },
     /// The user went to the session with this key.
     Seen(String),
+    /// The session with this key is to need nobody for so long. No time at all ends that.
+    Snooze(String, Duration),
     Update(Update),
     Delete(String),
     /// A command was run with this as the default agent's config directory.
@@ -81,7 +85,9 @@ impl Input {
             Self::SelfReport(_, report) => Some(&report.session),
             Self::Vitals(line) => Some(&line.session),
             Self::Update(update) => Some(&update.session),
-            Self::Clue { session, .. } | Self::Seen(session) | Self::Delete(session) => Some(session),
+            Self::Clue { session, .. } | Self::Seen(session) | Self::Snooze(session, _) | Self::Delete(session) => {
+                Some(session)
+            }
             _ => None,
         }
     }
@@ -97,6 +103,8 @@ pub enum Clue {
     Interrupted(Millis),
     /// The transcript is still growing.
     Written,
+    /// The transcript last grew at this time.
+    WrittenAt(Millis),
 }
 
 /// A state set by hand, with `andon update`.

@@ -11,6 +11,8 @@ pub mod names;
 pub mod pane;
 pub mod problem;
 pub mod process;
+mod queue;
+pub mod remark;
 pub mod remote;
 pub mod secrets;
 pub mod self_report;

@@ -42,3 +42,8 @@ impl Nicknames {
 pub fn comparable(root: &str) -> String {
     root.replace('\\', "/").trim_end_matches('/').to_lowercase()
 }
+
+/// Whether `path` is `directory` or is under it.
+pub fn is_within(path: &str, directory: &str) -> bool {
+    comparable(path).strip_prefix(&comparable(directory)).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}

@@ -21,6 +21,10 @@ pub struct SelfReport {
     pub cwd: Option<String>,
     /// The name that the user gave, as opposed to one that the client made up.
     pub name: Option<Text>,
+    /// The task, in the words that the client made up for it.
+    pub title: Option<Text>,
+    /// A program started it, not a person.
+    pub scripted: bool,
     pub status: Option<Status>,
     pub status_at: Option<Millis>,
     pub started_at: Option<Millis>,

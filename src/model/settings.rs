@@ -1,13 +1,15 @@
 //! The parts of the user's configuration that decisions depend on.
 
 use super::{alert::Trigger, dialect::Dialects, hiding::Hider, names::Nicknames};
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::time::Duration;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Settings {
     pub timeouts: Timeouts,
     pub nicknames: Nicknames,
+    /// The directories in and under which no session is shown.
+    pub ignored: Vec<String>,
     pub dialects: Dialects,
     /// Set while no prompt or command may be kept or shown.
     pub hider: Option<Hider>,

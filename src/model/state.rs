@@ -72,6 +72,10 @@ impl State {
         self.on_board().needs_you()
     }
 
+    pub fn is_in_turn(self) -> bool {
+        self.is_working() || self.is_dialog()
+    }
+
     pub fn is_working(self) -> bool {
         matches!(self, Self::Running | Self::Compacting)
     }

@@ -14,6 +14,8 @@ pub struct View {
     pub sessions: Vec<Arc<SessionView>>,
     /// This machine's plan usage.
     pub usage: Arc<UsageView>,
+    /// The keys of the local sessions that have just been killed in the middle of a turn.
+    pub died: Vec<String>,
     /// What the user should mend, such as a mistake in the config. The daemon fills this in.
     pub problems: Vec<Problem>,
 }
@@ -29,24 +31,46 @@ pub struct SessionView {
     pub host: Option<Text>,
     /// Its machine is out of reach, and `state` is the last one heard.
     pub lost: bool,
-    /// The title: the user's own name for it, else the project's, numbered where several are equal.
+    /// The user's own name for it, else the project's, numbered where several are equal.
     pub label: Text,
     /// The user's own name for it.
     pub name: Option<Text>,
+    /// Its place among the sessions that have had the same label. It is part of the label.
+    pub number: Option<u32>,
+    /// What it is working on, in the agent's words.
+    pub task: Option<Text>,
+    /// Nobody attends it.
+    pub job: bool,
     pub project: Text,
+    /// Of a git worktree.
+    pub branch: Option<Text>,
     pub root: String,
     pub cwd: String,
     /// The agent's config directory.
     pub account: Option<String>,
     pub state: State,
     pub needs_you: bool,
-    /// The turn has finished, and the user has not gone to it or prompted again.
+    /// The turn has finished or failed, and the user has not gone to it or prompted again.
     pub unseen: bool,
+    /// When the user last went to it.
+    pub visited_at: Option<Millis>,
+    /// Until then it needs nobody, and is out of the queue.
+    pub snoozed_until: Option<Millis>,
+    /// It is `paused` because its process is stopped.
+    pub suspended: bool,
     /// What it waits for, is doing or last said.
     pub detail: Text,
     /// For a `paused` session, when the limit that stopped it resets.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resets_at: Option<Millis>,
+    /// For a session at rest, when it begins a turn by itself.
+    pub wakes_at: Option<Millis>,
+    /// Its last sign of life, if it has waited for the model for two minutes since.
+    pub quiet_since: Option<Millis>,
+    /// When the provider forgets the conversation, after which the next reply costs much more.
+    pub cache_expires_at: Option<Millis>,
+    /// Counts up, so that a turn's end is seen however short the turn was.
+    pub turns_ended: u64,
     pub subagents: usize,
     pub shell_running: bool,
     pub background_shell: bool,
@@ -93,17 +117,8 @@ impl SessionView {
             .saturating_add(self.working_since.map_or(Duration::ZERO, |since| now.since(since)))
     }
 
-    /// Whether [`number_labels`] would give the two the same label.
-    pub fn is_numbered_like(&self, other: &Self) -> bool {
-        (self.plain_label(), self.created_at) == (other.plain_label(), other.created_at)
-    }
-
-    fn plain_label(&self) -> &Text {
+    pub fn plain_label(&self) -> &Text {
         self.name.as_ref().unwrap_or(&self.project)
-    }
-
-    pub fn attention(&self) -> Attention {
-        Attention::of(self.state.on_board(), self.needs_you || self.state.is_dialog(), self.unseen, self.lost)
     }
 
     pub fn state_label(&self) -> &'static str {
@@ -122,23 +137,23 @@ impl SessionView {
     }
 }
 
-/// Numbers the equal labels of each machine by age.
+pub fn numbered(label: &Text, number: Option<u32>) -> Text {
+    number.map_or_else(|| label.clone(), |number| format!("{label} #{number}").into())
+}
+
+/// Numbers the equal labels of each machine by age, where that machine has not numbered them itself.
 pub fn number_labels<'a>(sessions: impl Iterator<Item = &'a mut Arc<SessionView>>) {
     fn name(session: &SessionView) -> (&Text, &Option<Text>) {
         (session.plain_label(), &session.host)
     }
-    let mut sessions: Vec<_> = sessions.collect();
+    let mut sessions: Vec<_> = sessions.filter(|session| session.number.is_none() && !session.job).collect();
     sessions.sort_unstable_by(|one, other| {
         (name(one), one.created_at, &one.key).cmp(&(name(other), other.created_at, &other.key))
     });
-    for twins in sessions.chunk_by_mut(|one, other| name(one) == name(other)) {
-        let alone = twins.len() == 1;
-        for (session, number) in twins.iter_mut().zip(1_usize..) {
-            let plain = session.plain_label();
-            let label = if alone { plain.clone() } else { format!("{plain} #{number}").into() };
-            if session.label != label {
-                Arc::make_mut(session).label = label;
-            }
+    for twins in sessions.chunk_by_mut(|one, other| name(one) == name(other)).filter(|twins| twins.len() > 1) {
+        for (session, number) in twins.iter_mut().zip(1..) {
+            let session = Arc::make_mut(session);
+            (session.label, session.number) = (numbered(session.plain_label(), Some(number)), Some(number));
         }
     }
 }
@@ -146,12 +161,10 @@ pub fn number_labels<'a>(sessions: impl Iterator<Item = &'a mut Arc<SessionView>
 impl View {
     /// Puts the sessions in order.
     pub fn of(mut sessions: Vec<Arc<SessionView>>) -> Self {
-        // Errors come before dialogs. Then the longest wait comes first; but of the idle, the latest to finish.
+        // The longest wait comes first; but of those that wait for nobody and are at rest, the latest to finish.
         sessions.sort_by_cached_key(|session| {
-            let (attention, since) = (session.attention(), session.state_since);
-            let is_fresh_error = attention == Attention::NeedsYou && session.state == State::Error;
-            let rested = (session.state == State::WaitingInput && !session.unseen).then_some(since);
-            (Reverse((attention, is_fresh_error, rested)), since, session.created_at)
+            let rested = (session.state == State::WaitingInput && !session.unseen).then_some(session.state_since);
+            (Reverse(session.attention()), rested.map(Reverse), session.state_since, session.created_at)
         });
         Self { sessions, ..Self::default() }
     }
@@ -160,19 +173,8 @@ impl View {
         self.sessions.iter().map(Arc::as_ref)
     }
 
-    /// The session that sets the overall state. Lost sessions have no say.
-    pub fn most_urgent(&self) -> Option<&SessionView> {
-        self.iter().next().filter(|session| !session.lost)
-    }
-
     pub fn needing_you(&self) -> impl Iterator<Item = &SessionView> {
         self.iter().filter(|session| session.needs_you && !session.lost)
-    }
-
-    /// Where `andon next` goes: the session that has needed you longest, else the oldest unseen.
-    pub fn next(&self) -> Option<&SessionView> {
-        let unseen = || self.iter().find(|session| session.unseen && !session.lost);
-        self.needing_you().min_by_key(|session| session.state_since).or_else(unseen)
     }
 
     /// The sessions in runs that a summary counts together.
@@ -184,19 +186,6 @@ impl View {
 
     pub fn session(&self, key: &str) -> Option<&SessionView> {
         self.iter().find(|session| session.key == key)
-    }
-
-    /// The sessions that `wanted` could mean: by key or label, else by project, else by the start of the id.
-    pub fn named(&self, wanted: &str) -> Vec<&SessionView> {
-        let lower = wanted.to_lowercase();
-        let ways: [&dyn Fn(&SessionView) -> bool; 4] = [
-            &|session| session.key == wanted || session.title().as_str() == wanted,
-            &|session| session.label.to_lowercase() == lower,
-            &|session| session.name.iter().chain([&session.project]).any(|name| name.to_lowercase() == lower),
-            &|session| !wanted.is_empty() && session.id.starts_with(wanted),
-        ];
-        let mut found = ways.iter().map(|way| self.iter().filter(|session| way(session)).collect::<Vec<_>>());
-        found.find(|sessions| !sessions.is_empty()).unwrap_or_default()
     }
 
     /// Leaves out what only an inspector shows, which is most of the bytes.
@@ -222,6 +211,7 @@ impl View {
                 .collect(),
             order: moved.then(|| keys.cloned().collect()),
             usage: (self.usage != old.usage).then(|| self.usage.clone()),
+            died: (self.died != old.died).then(|| self.died.clone()),
             problems: (self.problems != old.problems).then(|| self.problems.clone()),
         };
         (change != Change::default()).then_some(change)
@@ -232,6 +222,9 @@ impl View {
         let all = self.sessions.drain(..).chain(change.sessions);
         let mut known: BTreeMap<_, _> = all.map(|session| (session.key.clone(), session)).collect();
         self.sessions = order.iter().filter_map(|key| known.remove(key)).collect();
+        if let Some(died) = change.died {
+            self.died = died;
+        }
         if let Some(usage) = change.usage {
             self.usage = usage;
         }
@@ -252,6 +245,8 @@ pub struct Change {
     pub order: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub usage: Option<Arc<UsageView>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub died: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub problems: Option<Vec<Problem>>,
 }

@@ -1,7 +1,7 @@
 //! A session's model, context and plan limits, as of its last response.
 
 use super::{process::Process, usage::SessionUsage};
-use crate::base::text::Text;
+use crate::base::{text::Text, time::Millis};
 use alloc::{format, string::String, vec::Vec};
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -14,6 +14,8 @@ pub struct Vitals {
     pub model: Option<Text>,
     /// How full the context window is. Absent before the first response.
     pub context_percent: Option<f64>,
+    /// When the provider forgets the conversation, after which the next reply costs much more.
+    pub cache_expires_at: Option<Millis>,
     pub usage: SessionUsage,
 }
 

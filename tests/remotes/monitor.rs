@@ -271,7 +271,7 @@ fn a_lost_session_stands_still_has_no_say_and_goes_after_a_day() {
     pair.pass(100);
     let (view, session) = (pair.near.view(), pair.only());
     assert_eq!((session.lost, session.state, session.work_time(pair.now).as_secs()), (true, State::Running, 7));
-    assert_eq!((view.most_urgent(), view.next()), (None, None));
+    assert_eq!((view.head(), view.queue().next()), (None, None));
     assert_eq!(
         view.problems.iter().map(ToString::to_string).collect::<Vec<_>>(),
         ["box is out of reach: no route to host"]

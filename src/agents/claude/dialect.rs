@@ -31,6 +31,9 @@ pub const EVENTS: &[&str] = &[
 /// How the prompt begins with which the client tells Claude that a background task has ended.
 pub const TASK_REPORT: &str = "<task-notification>";
 
+/// The kind that the decoder gives a call in which a loop says that its round got somewhere.
+pub const PROGRESS: &str = "progress";
+
 fn signal(hook: &Event) -> Option<Signal> {
     let kind = hook.kind.as_str();
     Some(match hook.name.as_str() {
@@ -38,7 +41,9 @@ fn signal(hook: &Event) -> Option<Signal> {
         "SessionStart" => Signal::Started,
         "SessionEnd" => Signal::Ended,
         "UserPromptSubmit" => Signal::Prompted { by_user: !hook.text.starts_with(TASK_REPORT) },
-        "PreToolUse" => Signal::CallBegan,
+        "PreToolUse" => Signal::CallBegan {
+            changes: kind == PROGRESS || matches!(hook.tool.as_str(), "Edit" | "MultiEdit" | "Write" | "NotebookEdit"),
+        },
         "PermissionRequest" => match tool(&hook.tool) {
             Tool::Dialog(dialog) => Signal::Asked(dialog),
             _ => Signal::Asked(State::WaitingPermission),
@@ -52,7 +57,7 @@ fn signal(hook: &Event) -> Option<Signal> {
         "Notification" => return notified(kind),
         "Stop" => Signal::TurnDone,
         "Interrupt" => Signal::TurnInterrupted,
-        "StopFailure" if kind != "rate_limit" => Signal::TurnFailed(Failure::Other),
+        "StopFailure" if kind != "rate_limit" || names_cap(&hook.text) => Signal::TurnFailed(Failure::Other),
         "StopFailure" if names_plan_limit(&hook.text) => Signal::TurnFailed(Failure::PlanLimit),
         "StopFailure" => Signal::TurnFailed(Failure::Throttled),
         "SubagentStart" => Signal::SubagentBegan,
@@ -67,11 +72,11 @@ fn signal(hook: &Event) -> Option<Signal> {
 fn notified(kind: &str) -> Option<Signal> {
     Some(match kind {
         // Questions and plans are reminded of this way too.
-        "permission_prompt" => Signal::Reminded(State::WaitingPermission),
-        "elicitation_dialog" | "elicitation_url_dialog" | "agent_needs_input" => {
-            Signal::Reminded(State::WaitingQuestion)
-        }
+        "permission_prompt" | "worker_permission_prompt" => Signal::Reminded(State::WaitingPermission),
+        "elicitation_dialog" | "elicitation_url_dialog" => Signal::Reminded(State::WaitingQuestion),
         "elicitation_response" | "elicitation_complete" => Signal::FormClosed,
+        // Agent view says this of any background session, under an id of its own.
+        "agent_needs_input" => Signal::SomeoneWaits,
         "idle_prompt" => Signal::StillAtRest,
         "quota_auto_resume_fired" => Signal::Resumed,
         "quota_auto_resume_stale" => Signal::Halted(State::WaitingPermission),
@@ -86,6 +91,7 @@ fn tool(name: &str) -> Tool {
         "AskUserQuestion" => Tool::Dialog(State::WaitingQuestion),
         "ExitPlanMode" => Tool::Dialog(State::WaitingApproval),
         "Agent" | "Task" => Tool::Delegation,
+        "WebFetch" | "WebSearch" => Tool::External,
         _ if name.starts_with("mcp__") => Tool::External,
         _ => Tool::Other,
     }
@@ -94,9 +100,17 @@ fn tool(name: &str) -> Tool {
 fn gist(hook: &Event) -> Option<&'static str> {
     match signal(hook)? {
         Signal::Prompted { by_user: false } => Some(TASK_REPORT),
-        Signal::TurnFailed(failure) => Some(if failure == Failure::PlanLimit { PLAN_LIMIT } else { "" }),
+        Signal::TurnFailed(Failure::PlanLimit) => Some(PLAN_LIMIT),
+        Signal::TurnFailed(_) => Some(if names_cap(&hook.text) { "spend_cap" } else { "" }),
         _ => None,
     }
+}
+
+/// A cap on spending is sent as a plan limit is, but no reset is coming, and somebody has to raise it.
+fn names_cap(message: &str) -> bool {
+    let message = message.to_lowercase();
+    let words = ["spend", "monthly", "budget", "credit", "extra usage"];
+    words.iter().any(|word| message.contains(word)) && !message.contains("resets")
 }
 
 /// A plan limit and a plain 429 are the same `rate_limit` error; only a limit speaks of the plan or its reset.

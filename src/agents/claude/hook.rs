@@ -1,10 +1,10 @@
 //! Turns a hook's payload into a [`Event`]. Unknown events and fields are data, not errors.
 
-use super::PROBE_SESSION;
+use super::{PROBE_SESSION, dialect::PROGRESS};
 use crate::{
-    base::text::Text,
+    base::{text::Text, time::Millis},
     model::{
-        event::{Event, Fields, Subagent, Task},
+        event::{Event, Fields, Subagent, Task, Wakeup},
         json::{Object, excerpt},
         secrets::{display, display_field},
     },
@@ -69,12 +69,21 @@ pub fn decode(payload: &str, defaults: &Defaults) -> Result<Event, Undecodable> 
     let tool = first(&["tool_name", "mcp_server_name"]).or(defaults.tool.map(Cow::from));
     let kind = match payload.value("is_interrupt") {
         Some(true) => Some("interrupt".into()),
+        // A round of a loop says so when it has got somewhere.
+        _ if tool.as_deref() == Some("ScheduleWakeup") && object("tool_input").value("noop") == Some(false) => {
+            Some(PROGRESS.into())
+        }
         // A failed tool's `error` is its output rather than a kind of error.
         _ if tool.is_some() => None,
         _ => first(&["notification_type", "error_type", "error", "trigger", "compact_reason", "reason", "source"]),
     };
     let text = describe_call(object("tool_input"))
         .or_else(|| first(&["message", "prompt", "last_assistant_message", "error_details"]));
+    let moved_to = match tool.as_deref() {
+        Some("EnterWorktree") => Some("worktreePath"),
+        Some("ExitWorktree") => Some("originalCwd"),
+        _ => None,
+    };
     Ok(Event {
         session: session.filter(|id| id != PROBE_SESSION).ok_or(Undecodable::NoSession)?,
         name: name(event),
@@ -88,9 +97,12 @@ pub fn decode(payload: &str, defaults: &Defaults) -> Result<Event, Undecodable> 
         turn: payload.string("prompt_id"),
         tasks: payload.value("background_tasks").map(remaining_tasks),
         launched: launched_task(object("tool_response")),
+        wakeups: payload.value("session_crons").map(wakeups).unwrap_or_default(),
+        role: first(&["agent_type"]).filter(|_| payload.raw("agent_id").is_none()).map(name).unwrap_or_default(),
+        moved_to: moved_to.and_then(|key| object("tool_response").string(key)),
         cwd: payload.string("cwd"),
         transcript: payload.string("transcript_path"),
-        session_name: first(&["session_name"]).map(|text| display(&text)),
+        session_name: first(&["session_name", "session_title"]).map(|text| display(&text)),
         model: first(&["model"]).map(name),
         fields: fields(&payload, &nested),
     })
@@ -106,7 +118,9 @@ fn remaining_tasks(tasks: Vec<Object>) -> Vec<Task> {
         let ended = task.string("status").is_some_and(|status| !matches!(&*status, "running" | "pending"));
         match task.string("type").filter(|_| !ended)?.as_str() {
             "subagent" => task.string("id").map(Task::Subagent),
-            "shell" => task.string("id").map(Task::Shell),
+            "shell" | "monitor" => task.string("id").map(Task::Shell),
+            "teammate" => Some(Task::Teammate),
+            "workflow" => Some(Task::Workflow),
             _ => None,
         }
     };
@@ -114,10 +128,23 @@ fn remaining_tasks(tasks: Vec<Object>) -> Vec<Task> {
 }
 
 fn launched_task(response: &Object) -> Option<Task> {
-    match response.value("isAsync") {
-        Some(true) => response.string("agentId").map(Task::Subagent),
+    match (response.string("status").as_deref(), response.string("taskType").as_deref()) {
+        (Some("teammate_spawned"), _) if response.value("is_splitpane") == Some(true) => {
+            Some(Task::PaneTeammate(Text::from(response.string("tmux_pane_id")?).cut(NAME_CHARACTERS)))
+        }
+        (Some("teammate_spawned"), _) => response.string("agentId").map(Task::Subagent),
+        (_, Some("local_workflow")) => Some(Task::Workflow),
+        _ if response.value("isAsync") == Some(true) => response.string("agentId").map(Task::Subagent),
         _ => response.string("backgroundTaskId").map(Task::Shell),
     }
+}
+
+fn wakeups(crons: Vec<Object>) -> Vec<Wakeup> {
+    let wakeup = |cron: &Object| Wakeup {
+        at: cron.value::<f64>("next_fire_at").map(|at| Millis(at as i64)),
+        prompt: display(&cron.excerpt("prompt").unwrap_or_default()),
+    };
+    crons.iter().map(wakeup).take(MOST_TASKS).collect()
 }
 
 fn fields(payload: &Object, nested: &[Option<Object>]) -> Fields {

@@ -27,7 +27,10 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
         ("waiting", _) => Some(Status::Permission),
         _ => None,
     };
-    let name = file.excerpt("name").filter(|_| word("nameSource") == "user");
+    // A `derived` name is only the folder's and two letters.
+    let name = |sources: &[&str]| {
+        file.excerpt("name").filter(|_| sources.contains(&&*word("nameSource"))).map(|name| display(&name))
+    };
     let tmux = word("tmux");
     Some(SelfReport {
         agent: Default::default(),
@@ -35,7 +38,9 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
         session: file.string("sessionId").filter(|id| id != PROBE_SESSION)?,
         account: account.into(),
         cwd: file.string("cwd"),
-        name: name.map(|name| display(&name)),
+        name: name(&["user", "peer"]),
+        title: name(&["auto"]),
+        scripted: is_scripted(&word("entrypoint")),
         status,
         status_at: file.value("statusUpdatedAt").map(Millis),
         started_at: file.value("startedAt").map(Millis),
@@ -49,6 +54,11 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
         job: file.string("jobId"),
         parked_for: file.string("parkedJobId"),
     })
+}
+
+/// Whether a client with this entry point was started by a program: `claude -p`, or one of the SDKs.
+pub fn is_scripted(entry_point: &str) -> bool {
+    entry_point.starts_with("sdk-")
 }
 
 /// Where a file's pid means something, from `pidDomain`: `linux:<machine id>:pid:[<inode>]`, or `win32:…`.

@@ -20,6 +20,7 @@ pub fn decode(payload: &str, account: Option<String>) -> Option<Vitals> {
         account,
         model: payload.object("model").excerpt("display_name").map(|name| display(&name)),
         context_percent: payload.object("context_window").value("used_percentage").map(share),
+        cache_expires_at: payload.object("prompt_cache").instant("expires_at"),
         usage: usage(&payload),
     })
 }

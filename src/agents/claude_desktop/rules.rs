@@ -99,7 +99,10 @@ impl Desktop {
         }
         self.advance(now, rules);
         let sessions = self.sessions().filter(|sessions| before.as_ref() != Some(sessions))?;
-        Some(Input::Remote { host: None, news: News::Batch(Batch { now, snapshot: true, sessions, gone: Vec::new() }) })
+        Some(Input::Remote {
+            host: None,
+            news: News::Batch(Batch { now, snapshot: true, sessions, ..Batch::default() }),
+        })
     }
 
     /// Brings the session up to `now`.

@@ -70,7 +70,7 @@ pub async fn all(State(daemon): State<Handle>, Extension(boards): Extension<Boar
         device_state: told.state,
         device_subagents: told.subagents,
         device_sessions: told.codes,
-        effective: view.most_urgent().map_or(Word::Off, |session| session.state.on_board()).word(),
+        effective: view.overall_state().map_or(Word::Off, |state| state.on_board()).word(),
         codes: picture::states(&view).map(Word::code).collect(),
         last_ping: told.pinged_at.map(local_time),
         process_watch: true,

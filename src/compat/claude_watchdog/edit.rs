@@ -91,7 +91,7 @@ fn events() -> Vec<&'static str> {
     let dialect = agents::DIALECTS.of("");
     let is_known = |name: &&str| {
         let signal = (dialect.signal)(&Event { name: (*name).into(), ..Event::default() });
-        matches!(signal, Some(Signal::Started | Signal::Prompted { .. } | Signal::CallBegan | Signal::TurnDone))
+        matches!(signal, Some(Signal::Started | Signal::Prompted { .. } | Signal::CallBegan { .. } | Signal::TurnDone))
     };
     dialect.events.iter().copied().filter(is_known).collect()
 }

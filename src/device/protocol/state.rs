@@ -89,8 +89,12 @@ impl State {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Attention {
     Lost,
+    /// Nobody attends it.
+    Job,
     #[default]
     Idle,
+    /// It would be in the queue, but you have put it off.
+    Snoozed,
     /// A finished turn that you have not been to.
     Done,
     /// An error that no longer needs you.
@@ -119,7 +123,10 @@ impl Attention {
     pub const fn words(self, count: usize) -> &'static str {
         match self {
             Self::Lost => "out of reach",
+            Self::Job if count == 1 => "job",
+            Self::Job => "jobs",
             Self::Idle => "idle",
+            Self::Snoozed => "snoozed",
             Self::Done => "done",
             Self::Failed => "failed",
             Self::Working => "working",

@@ -76,6 +76,6 @@ fn ink(light: &Light) -> Colour {
         Attention::Paused | Attention::Working => colour,
         Attention::Compacting => SOFT,
         Attention::Done => colour.towards(WHITE, 30),
-        Attention::Failed | Attention::Idle | Attention::Lost => DIM,
+        Attention::Failed | Attention::Snoozed | Attention::Idle | Attention::Job | Attention::Lost => DIM,
     }
 }

@@ -60,6 +60,7 @@ pub struct Config {
     #[serde(deserialize_with = "duration")]
     pub long_turn: Duration,
     pub focus_command: Option<String>,
+    ignore: Vec<String>,
     pub ports: Vec<String>,
     #[serde(deserialize_with = "heartbeat")]
     pub heartbeat: Duration,
@@ -103,6 +104,7 @@ impl Default for Config {
             notify_after: Duration::from_secs(3),
             long_turn: Duration::from_secs(30),
             focus_command: None,
+            ignore: Vec::new(),
             ports: Vec::new(),
             heartbeat: Duration::from_secs(30),
             mute: false,
@@ -170,8 +172,12 @@ impl Config {
 
     /// The triggers are the user hooks' in their order, then those of notifications.
     pub fn settings(&self) -> Settings {
-        let notifications =
-            [Trigger::NeedsYou { after: self.notify_after }, Trigger::Finished { worked: self.long_turn }];
+        let notifications = [
+            Trigger::NeedsYou { after: self.notify_after },
+            Trigger::Finished { worked: self.long_turn },
+            Trigger::Limit,
+            Trigger::Died,
+        ];
         let hooks = self.hooks.iter().map(|hook| hook.trigger.clone());
         Settings {
             timeouts: Timeouts {
@@ -181,6 +187,11 @@ impl Config {
                 error: self.error_timeout,
             },
             nicknames: self.nicknames.clone(),
+            ignored: self
+                .ignore
+                .iter()
+                .map(|dir| dirs::expand_home(dir.trim().as_ref()).display().to_string())
+                .collect(),
             hider: self.hider(),
             dialects: self.dialects,
             triggers: hooks.chain(notifications.into_iter().filter(|_| self.notify)).collect(),

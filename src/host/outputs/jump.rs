@@ -6,6 +6,7 @@ use crate::{
         self,
         config::Config,
         ipc::{client, handle::Handle, request},
+        os::clock,
         paths::Paths,
         terminals,
     },
@@ -30,7 +31,7 @@ pub fn from_command(paths: &Paths, config: &Config, session: &SessionView) -> an
 pub async fn from_daemon(daemon: &Handle, key: Option<&str>) -> anyhow::Result<()> {
     let view = daemon.view().await?;
     let session = key
-        .map_or(view.next(), |key| view.session(key))
+        .map_or(view.next(clock::now(), None), |key| view.session(key))
         .context(if key.is_some() { "there is no such session any more" } else { "nothing needs you" })?
         .clone();
     daemon.send(Input::Seen(session.key.clone())).await?;

@@ -38,6 +38,12 @@ pub struct Session<'a> {
     context_percent: Option<f64>,
     pid: Option<u32>,
     account: Option<&'a str>,
+    agent: &'a str,
+    title: Option<&'a str>,
+    job: bool,
+    wakes_at: Option<i64>,
+    quiet_seconds: Option<u64>,
+    snoozed_until: Option<i64>,
 }
 
 impl<'a> Session<'a> {
@@ -72,6 +78,12 @@ impl<'a> Session<'a> {
             context_percent: session.context_percent,
             pid: session.pid,
             account: session.account.as_deref(),
+            agent: &session.agent,
+            title: session.task.as_deref(),
+            job: session.job,
+            wakes_at: session.wakes_at.map(Millis::seconds),
+            quiet_seconds: session.quiet_since.map(|since| now.since(since).as_secs()),
+            snoozed_until: session.snoozed_until.map(Millis::seconds),
         }
     }
 }

@@ -62,9 +62,10 @@ fn status(file: &SelfReport, read_at: Millis) -> String {
     let age = file.status_at.or(file.started_at).map(|at| read_at.since(at)).filter(|age| !age.is_zero());
     let age = age.map(|age| format!(" age={:.3}s", age.as_secs_f64())).unwrap_or_default();
     format!(
-        "{}{}{age}",
+        "{}{}{age}{}",
         status.as_str().unwrap_or("none"),
-        if file.spare || file.parked_for.is_some() { " spare" } else { "" }
+        if file.spare || file.parked_for.is_some() { " spare" } else { "" },
+        if file.scripted { " scripted=yes" } else { "" }
     )
 }
 
@@ -98,6 +99,9 @@ impl Tokens {
         match task {
             Task::Subagent(id) => format!("subagent:{}", self.of("a", id)),
             Task::Shell(id) => format!("shell:{}", self.of("s", id)),
+            Task::Teammate => "teammate:t".into(),
+            Task::PaneTeammate(pane) => format!("pane:{}", self.of("%", pane)),
+            Task::Workflow => "workflow:w".into(),
         }
     }
 

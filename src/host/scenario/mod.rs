@@ -25,7 +25,7 @@ use std::{io, path::Path};
 /// The parts of a scenario that are in one agent's words.
 pub struct Grammar {
     /// Reads a `hook` line.
-    pub event: fn(Action, Option<Process>) -> Result<Input>,
+    pub event: fn(Action, Option<Process>, Millis) -> Result<Input>,
     /// Reads a `file` line that happens at the given time.
     pub self_report: fn(Action, Process, Millis) -> Result<SelfReport>,
     /// Reads a `statusline` line.

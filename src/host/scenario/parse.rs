@@ -55,7 +55,7 @@ fn parse_line(
     };
     let client = || process.context("this needs a process");
     let input = match (action.word(1).as_str(), action.word(3).as_str()) {
-        ("hook", _) => (grammar.event)(action, process)?,
+        ("hook", _) => (grammar.event)(action, process, at)?,
         ("file", "gone") => Input::SelfReportGone(client()?),
         ("file", "outdated") => Input::SelfReportOutdated(client()?),
         ("file", _) => Input::SelfReport(client()?, (grammar.self_report)(action, client()?, at)?),
@@ -64,6 +64,9 @@ fn parse_line(
         ("sign", "started") => Input::Clue { session, clue: Clue::CallStarted(action.word(4)) },
         ("sign", "interrupted") => Input::Clue { session, clue: Clue::Interrupted(at) },
         ("sign", "written") => Input::Clue { session, clue: Clue::Written },
+        ("sign", "grew") => Input::Clue { session, clue: Clue::WrittenAt(at) },
+        (verb @ ("suspend" | "resume"), _) => Input::Suspended(client()?, verb == "suspend"),
+        ("snooze", time) => Input::Snooze(session, span(time)?),
         ("statusline", _) => (grammar.vitals)(action)?,
         ("update", state) => Input::Update(Update {
             cwd: directory(&session),

@@ -34,7 +34,8 @@ impl Debts<'_> {
         let only_found = alert.previous.is_none() && alert.cause.event.is_empty() && !alert.session.needs_you;
         match trigger {
             Trigger::Event(_) | Trigger::Usage { .. } => is_fresh(alert.at, now),
-            Trigger::NeedsYou { .. } => holds,
+            Trigger::Died => true,
+            Trigger::NeedsYou { .. } | Trigger::Limit => holds,
             Trigger::Change { after, .. } if !after.is_zero() => holds && (is_fresh(alert.at, now) || !only_found),
             Trigger::Change { .. } | Trigger::Finished { .. } => is_fresh(alert.at, now) || (holds && !only_found),
         }

@@ -7,12 +7,12 @@ use crate::{
         alert::Cause,
         dialect::{AgentName, Signal},
         event::{Event, Origin},
-        input::{Input, Update},
+        input::{Clue, Input, Update},
         names::Worktree,
         pane::Pane,
         process::Process,
         self_report::SelfReport,
-        session::{Session, replace_if_known},
+        session::{Session, activity::Teammate, replace_if_known},
         state::State,
     },
 };
@@ -36,19 +36,25 @@ impl Monitor {
             Input::SelfReportGone(process) => self.lose_report(*process),
             Input::SelfReportOutdated(process) => self.outdate_report(*process),
             Input::Exit(process) => self.take_exit(*process),
+            Input::Suspended(process, suspended) => {
+                for id in self.ids_of(|session| session.process == Some(*process)) {
+                    self.change(&id, now, |session| (session.suspended, session.updated_at) = (*suspended, now));
+                }
+            }
             Input::Renumbered(changes) => self.renumber(changes),
             Input::Vitals(line) => {
                 self.take_report(line, at);
                 if line.is_from(self.process_of(&line.session)) {
                     self.change(&line.session, now, |session| {
                         replace_if_known(&mut session.model_name, &line.model);
-                        session.context_percent = line.context_percent;
+                        (session.context_percent, session.cache_expires_at) =
+                            (line.context_percent, line.cache_expires_at);
                     });
                 }
             }
             Input::Usage { account, news } => self.take_usage(account, news),
             Input::Clue { session, clue } => self.change(session, now, |session| {
-                session.updated_at = now;
+                session.updated_at = if let Clue::WrittenAt(at) = clue { now.min(*at) } else { now };
                 session.activity.on_clue(clue, now);
             }),
             Input::Located { root, worktree } => self.take_location(root, worktree.as_ref()),
@@ -59,7 +65,9 @@ impl Monitor {
             }
             Input::Trouble { source, problem: None } => drop(self.problems.remove(source)),
             Input::Seen(key) if !self.sessions.contains_key(key) => self.mark_seen(key),
-            Input::Seen(id) => self.change(id, now, Session::see),
+            Input::Seen(id) => self.change(id, now, |session| session.see(now)),
+            Input::Snooze(key, span) if !self.sessions.contains_key(key) => self.snooze_remote(key, *span),
+            Input::Snooze(id, span) => self.change(id, now, |session| session.tracker.snooze(*span, now)),
             Input::Update(update) => self.take_update(update),
             Input::Delete(id) => {
                 self.end(id, now, Telling::Silently);
@@ -76,6 +84,15 @@ impl Monitor {
         let (signal, cause) =
             ((dialect.signal)(event), || Cause { event: event.name.clone(), tool: event.tool.clone() });
         origin.account.iter().for_each(|account| self.hear_of(account, &origin.agent));
+        if let Some(lead) = self.lead_of(event, origin) {
+            // Its first event can overtake the one in which its lead names it.
+            self.end(id, at, Telling::Silently);
+            let Some(signal) = signal else { return };
+            return self.change(&lead, at, |lead| {
+                lead.activity.on_teammate(event, origin, signal, (dialect.tool)(&event.tool), now);
+                lead.updated_at = now;
+            });
+        }
         let opens = matches!(signal, Some(Signal::Started | Signal::Alive));
         let starts = opens || matches!(signal, Some(Signal::Prompted { .. }));
         let reads = signal.is_some_and(Signal::shows_life);
@@ -103,7 +120,7 @@ impl Monitor {
             // The same session may be open in a second client, which carries on.
             let second_client = newcomer.is_some() && newcomer == former && report_of(owner).is_some();
             match owner.filter(|_| newcomer.is_none()) {
-                Some(owner) => self.leave(id, owner, at),
+                Some(owner) => self.leave(id, owner, at, Telling::Aloud),
                 None if second_client => {}
                 None => self.end(id, at, Telling::Aloud),
             }
@@ -116,7 +133,10 @@ impl Monitor {
                 session.activity.on_report(newcomer_report.and_then(|report| report.status), now);
             }
             session.learn_from_event(event, origin);
-            if let Some(signal) = signal.filter(|_| added.is_some()) {
+            // A client that only shows other sessions passes on their news under its own id.
+            if let Some(signal) =
+                signal.filter(|signal| added.is_some() && !(session.spare && *signal == Signal::SomeoneWaits))
+            {
                 session.activity.on_event(event, signal, (dialect.tool)(&event.tool), now);
                 session.activity.meet_limit(limit);
                 if reads {
@@ -139,12 +159,31 @@ impl Monitor {
         }
     }
 
+    /// The session whose teammate in a pane sent this event, if one did. Such a teammate makes no self-report.
+    fn lead_of(&self, event: &Event, origin: &Origin) -> Option<String> {
+        if (event.role.is_empty() && event.subagent.is_none())
+            || origin.process.is_some_and(|own| self.report(own).is_some())
+        {
+            return None;
+        }
+        let pane = origin.pane.as_ref().map(|pane| &pane.id);
+        let awaits = |lead: &Session| {
+            !event.role.is_empty()
+                && lead.activity.awaited_teammate(pane).is_some()
+                && (pane.is_some() || lead.root == origin.root)
+        };
+        let others = || self.sessions.iter().filter(|(id, _)| **id != event.session);
+        let lead = others().find(|(_, lead)| lead.activity.teammate(&event.session).is_some());
+        lead.or_else(|| others().find(|(_, lead)| awaits(lead))).map(|(id, _)| id.clone())
+    }
+
     fn take_location(&mut self, root: &str, worktree: Option<&Worktree>) {
         match worktree {
             Some(worktree) => self.worktrees.insert(root.into(), worktree.clone()),
             None => self.worktrees.remove(root),
         };
         self.roster.all_changed();
+        self.ids_of(|session| session.root.as_deref() == Some(root)).iter().for_each(|id| self.number(id));
     }
 
     fn hear_of(&mut self, account: &String, agent: &AgentName) {
@@ -178,8 +217,11 @@ impl Monitor {
                     .map_or(now, |at| at.min(now)),
             ),
         };
+        if before.as_ref().is_some_and(|before| before.session == report.session && before.cwd != report.cwd) {
+            self.sessions.entry(report.session.clone()).and_modify(|session| session.moved = true);
+        }
         if let Some(left) = before.filter(|before| before.session != report.session) {
-            self.leave(&left.session, process, now);
+            self.leave(&left.session, process, now, Telling::Aloud);
             self.ended.retain(|ended| ended.session != left.session || ended.at < now);
         }
         let known = self.sessions.get(&report.session);
@@ -207,13 +249,13 @@ impl Monitor {
     }
 
     /// `process` no longer has this session open. The session ends, unless another client has it too.
-    fn leave(&mut self, id: &str, process: Process, at: Millis) {
+    fn leave(&mut self, id: &str, process: Process, at: Millis, telling: Telling) {
         if self.sessions.get(id).is_none_or(|session| session.process != Some(process)) {
             return;
         }
         match self.reports.values().find(|(other, report)| report.session == id && *other != process).cloned() {
             Some((other, report)) => self.attach(other, &report, self.now),
-            None => self.end(id, at, Telling::Aloud),
+            None => self.end(id, at, telling),
         }
     }
 
@@ -227,7 +269,7 @@ impl Monitor {
             }
             Some(_) => {
                 // The self-report was all that was known, and if it comes back, so does the session.
-                self.leave(&id, process, now);
+                self.leave(&id, process, now, Telling::Aloud);
                 self.ended.retain(|ended| ended.session != id);
             }
             None => {}
@@ -247,7 +289,11 @@ impl Monitor {
             self.reports.remove(&process.pid);
         }
         for id in self.ids_of(|session| session.process == Some(process)) {
-            self.leave(&id, process, self.now);
+            self.leave(&id, process, self.now, Telling::AsDeath);
+        }
+        let (now, is_it) = (self.now, |teammate: &Teammate| teammate.process == Some(process));
+        for id in self.ids_of(|lead| lead.activity.teammates.iter().any(is_it)) {
+            self.change(&id, now, |lead| lead.activity.dismiss(is_it, now));
         }
     }
 

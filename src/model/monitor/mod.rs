@@ -4,6 +4,7 @@
 mod debts;
 mod inputs;
 mod known;
+mod numbers;
 mod plan;
 mod questions;
 mod remotes;
@@ -12,7 +13,7 @@ mod roster;
 pub use debts::Debts;
 pub use known::{FallbackTarget, Known};
 pub use plan::KnownUsage;
-pub use questions::RecentEvent;
+pub use questions::{Pulse, RecentEvent};
 pub(super) use remotes::Remotes;
 
 use super::{
@@ -103,6 +104,9 @@ pub struct Ended {
     pub(super) session: String,
     pub(super) process: Option<Process>,
     pub(super) at: Millis,
+    pub(super) died: bool,
+    pub(super) numbered_as: Text,
+    pub(super) number: Option<u32>,
 }
 
 impl Monitor {
@@ -112,6 +116,7 @@ impl Monitor {
 
     /// Sets or replaces the settings. A monitor read from a checkpoint needs this before any input.
     pub fn configure(&mut self, settings: Settings) {
+        let newly_ignored = self.settings.ignored != settings.ignored;
         self.settings = settings;
         self.hide_text();
         self.roster.all_changed();
@@ -119,7 +124,14 @@ impl Monitor {
             session.activity.classify_calls(self.settings.dialects.of(&session.agent));
             // A new trigger does not fire for what happened before it was written.
             session.tracker.take_due(&self.settings.triggers, self.now);
+            // A checkpoint of 0.1.1 does not say.
+            session.in_turn |= session.tracker.state.is_some_and(State::is_in_turn);
         }
+        if newly_ignored {
+            self.ids_of(|_| true).iter().for_each(|id| self.change(id, self.now, |_| {}));
+            self.effects.clear();
+        }
+        self.number_all();
         self.index_deadlines();
         self.configure_remotes();
         self.show_usage(self.usage_as_of);
@@ -165,6 +177,7 @@ impl Monitor {
         View {
             usage: self.usage_view.clone(),
             problems: self.remotes.problems().chain(self.problems.values().cloned().map(Problem::Other)).collect(),
+            died: self.ended.iter().filter(|ended| ended.died).map(|ended| ended.session.clone()).collect(),
             ..View::of(sessions)
         }
     }
@@ -178,8 +191,10 @@ impl Monitor {
         let Some(hider) = self.settings.hider else { return };
         for session in self.sessions.values_mut() {
             hider.activity(&mut session.activity);
+            session.title = None;
             hider.fields(&mut session.history.fields);
         }
+        self.reports.values_mut().for_each(|(_, report)| report.title = None);
         self.recent.iter_mut().for_each(|recent| hider.fields(&mut recent.fields));
     }
 
@@ -238,6 +253,7 @@ impl Monitor {
         if state != before {
             self.effects.push(Effect::Changed { session: id.into(), state });
         }
+        self.number(id);
         self.alert(id, due);
         if expired {
             self.end(id, at, Telling::Aloud);
@@ -252,12 +268,15 @@ impl Monitor {
         if self.ended.len() >= MOST_SESSIONS {
             self.ended.pop_front();
         }
-        self.ended.push_back(Ended { session: id.into(), process: session.process, at: self.now });
+        let died =
+            telling == Telling::AsDeath && session.in_turn && session.tracker.state.is_some() && !session.is_job();
+        let (process, numbered_as, number) = (session.process, session.numbered_as.clone(), session.number);
+        self.ended.push_back(Ended { session: id.into(), process, at: self.now, died, numbered_as, number });
         self.roster.ended(id);
         let end_event = self.settings.dialects.of(&session.agent).end_event;
-        if let Some(due) = session.tracker.end(&self.settings.triggers, end_event, at) {
+        if let Some(due) = session.tracker.end(&self.settings.triggers, end_event, died, at) {
             self.effects.push(Effect::Changed { session: id.into(), state: None });
-            if telling == Telling::Aloud {
+            if telling != Telling::Silently {
                 self.alert(id, due);
             }
         }
@@ -271,8 +290,7 @@ impl Monitor {
 
     fn alert(&mut self, id: &str, due: Vec<Due>) {
         let Some(session) = self.sessions.get(id).filter(|_| !due.is_empty()) else { return };
-        let numbered = self.shown().get(id).cloned();
-        let view = numbered.map_or_else(|| self.session_view(id, session), Arc::unwrap_or_clone);
+        let view = self.session_view(id, session);
         self.effects.extend(due.into_iter().map(|due| Effect::Alert(due.about(view.clone()))));
     }
 }
@@ -281,5 +299,7 @@ impl Monitor {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Telling {
     Aloud,
+    /// Its process has gone without a word.
+    AsDeath,
     Silently,
 }

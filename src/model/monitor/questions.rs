@@ -6,6 +6,7 @@ use crate::{
     model::{
         dialect::Signal,
         event::Fields,
+        hiding::Hider,
         input::{Clue, Input},
         process::Process,
         self_report::SelfReport,
@@ -19,6 +20,18 @@ use core::time::Duration;
 
 /// A growing transcript is journalled this often, which is plenty for a timeout of minutes.
 const LIFE_SIGN_INTERVAL: Duration = Duration::from_mins(1);
+
+/// A transcript is looked at from this long before its session would be called quiet.
+const QUIET_NOTICE: Duration = Duration::from_secs(30);
+
+pub struct Pulse {
+    pub session: String,
+    /// Its client, and whether that is known to be stopped.
+    pub process: Option<Process>,
+    pub suspended: bool,
+    /// Set while it matters when this was last written.
+    pub transcript: Option<String>,
+}
 
 /// One of the latest events of any session.
 #[derive(Clone, Debug, PartialEq)]
@@ -37,7 +50,10 @@ impl Monitor {
     /// Whether `input` could change anything. Sources that look again and again need not keep track.
     pub fn is_news(&self, input: &Input) -> bool {
         match input {
-            Input::SelfReport(process, report) => self.report(*process) != Some(report),
+            Input::SelfReport(process, _) => {
+                let kept = Hider::input(self.settings.hider, input);
+                !matches!(&*kept, Input::SelfReport(_, report) if self.report(*process) == Some(report))
+            }
             Input::SelfReportGone(process) => self.report(*process).is_some(),
             Input::Exit(process) => self.processes().any(|known| known == *process),
             Input::Account(account) => !self.accounts.contains(account),
@@ -45,12 +61,14 @@ impl Monitor {
             Input::Usage { account, news } => self.usage.is_news(account, news),
             Input::Vitals(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
             Input::Vitals(line) => self.sessions.get(&line.session).is_some_and(|session| {
-                let differs = session.context_percent != line.context_percent
+                let differs = (session.context_percent, session.cache_expires_at)
+                    != (line.context_percent, line.cache_expires_at)
                     || (line.model.is_some() && session.model_name != line.model);
                 differs && line.is_from(session.process)
             }),
             Input::Clue { session, clue } => self.sessions.get(session).is_some_and(|session| match clue {
                 Clue::Written => session.process.is_none() && self.now.since(session.updated_at) >= LIFE_SIGN_INTERVAL,
+                Clue::WrittenAt(at) => *at > session.updated_at,
                 _ => session.activity.heeds(clue),
             }),
             _ => true,
@@ -88,10 +106,23 @@ impl Monitor {
 
     /// Every process whose exit matters, some more than once.
     pub fn processes(&self) -> impl Iterator<Item = Process> {
-        self.reports
-            .values()
-            .map(|(process, _)| *process)
-            .chain(self.sessions.values().filter_map(|session| session.process))
+        let of_sessions = self.sessions.values().flat_map(|session| {
+            session.activity.teammates.iter().map(|teammate| teammate.process).chain([session.process]).flatten()
+        });
+        self.reports.values().map(|(process, _)| *process).chain(of_sessions)
+    }
+
+    /// What no event or file tells of, and so has to be looked at now and then.
+    pub fn pulses(&self, now: Millis) -> impl Iterator<Item = Pulse> {
+        self.sessions.iter().filter(|(_, session)| session.tracker.state.is_some()).map(move |(id, session)| {
+            let nearly_quiet = session.quiet_at().is_some_and(|at| at <= now + QUIET_NOTICE);
+            Pulse {
+                session: id.clone(),
+                process: session.process,
+                suspended: session.suspended,
+                transcript: session.transcript.clone().filter(|_| nearly_quiet),
+            }
+        })
     }
 
     /// Whether any session is known to be alive only by its pane.
@@ -110,7 +141,10 @@ impl Monitor {
     }
 
     pub fn process_of(&self, id: &str) -> Option<Process> {
-        self.sessions.get(id)?.process
+        match self.sessions.get(id) {
+            Some(session) => session.process,
+            None => self.sessions.values().find_map(|lead| lead.activity.teammate(id))?.process,
+        }
     }
 
     pub fn root_of(&self, id: &str) -> Option<&str> {
@@ -124,11 +158,20 @@ impl Monitor {
     /// The fact that decides a session's state.
     pub fn reason_for(&self, id: &str) -> Option<String> {
         let session = self.sessions.get(id)?;
+        if session.suspended {
+            return Some("its process is stopped; `fg` in its terminal lets it go on".into());
+        }
         Some(session.activity.decide().1.replace("{source}", self.settings.dialects.of(&session.agent).report_source))
     }
 
     pub fn project_name(&self, root: &str) -> Text {
         self.settings.nicknames.project(root, self.worktrees.get(root))
+    }
+
+    /// A session with no known project goes by the start of its id.
+    pub(super) fn project_of(&self, id: &str, session: &Session) -> Text {
+        let project = self.project_name(session.root.as_deref().unwrap_or_default());
+        if project.is_empty() { Text::new(&id[..id.floor_char_boundary(8)]) } else { project }
     }
 
     /// Newest first, each with the name of its session's project.

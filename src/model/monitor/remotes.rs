@@ -42,7 +42,7 @@ impl Remotes {
     }
 
     pub fn state_of(&self, key: &str) -> Option<State> {
-        let (host, id) = key.split_once(':').map_or((None, key), |(host, id)| (Some(host.into()), id));
+        let (host, id) = split_key(key);
         self.by_host.get(&host)?.state_of(id)
     }
 }
@@ -69,6 +69,11 @@ impl Monitor {
         {
             seen.remove(&oldest.clone());
         }
+    }
+
+    pub(super) fn snooze_remote(&mut self, key: &str, span: Duration) {
+        let (host, id) = split_key(key);
+        self.remotes.by_host.entry(host).and_modify(|remote| remote.snooze(id, span, self.now, &self.settings));
     }
 
     pub(super) fn advance_remotes(&mut self) {
@@ -105,4 +110,8 @@ impl Monitor {
         }
         self.effects.append(&mut effects);
     }
+}
+
+fn split_key(key: &str) -> (Option<Text>, &str) {
+    key.split_once(':').map_or((None, key), |(host, id)| (Some(host.into()), id))
 }

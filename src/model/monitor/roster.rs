@@ -2,10 +2,7 @@
 //! than what has changed, and its readers can tell an unchanged session by its address.
 
 use super::Monitor;
-use crate::model::{
-    session::Session,
-    view::{SessionView, number_labels},
-};
+use crate::model::{session::Session, view::SessionView};
 use alloc::{
     collections::{BTreeMap, BTreeSet},
     string::String,
@@ -21,8 +18,6 @@ pub struct Roster(RefCell<Option<Kept>>);
 struct Kept {
     views: BTreeMap<String, Arc<SessionView>>,
     stale: BTreeSet<String>,
-    /// A session has come, gone or changed its name.
-    misnumbered: bool,
 }
 
 impl Roster {
@@ -35,7 +30,7 @@ impl Roster {
     pub fn ended(&mut self, id: &str) {
         if let Some(kept) = self.0.get_mut() {
             kept.stale.remove(id);
-            kept.misnumbered |= kept.views.remove(id).is_some();
+            kept.views.remove(id);
         }
     }
 
@@ -45,36 +40,28 @@ impl Roster {
 }
 
 impl Monitor {
-    /// The local sessions that are shown, by id, with their labels numbered.
+    /// The local sessions that are shown, by id.
     pub(super) fn shown(&self) -> RefMut<'_, BTreeMap<String, Arc<SessionView>>> {
         RefMut::map(self.roster.0.borrow_mut(), |kept| {
             let stale = || self.sessions.keys().cloned().collect();
-            let kept = kept.get_or_insert_with(|| Kept { views: BTreeMap::new(), stale: stale(), misnumbered: false });
+            let kept = kept.get_or_insert_with(|| Kept { views: BTreeMap::new(), stale: stale() });
             kept.stale.retain(|id| {
                 let session = self.sessions.get(id).filter(|session| session.tracker.state.is_some());
-                match (session.map(|session| self.session_view(id, session)), kept.views.get_mut(id)) {
-                    (Some(new), Some(old)) if new.is_numbered_like(old) => {
-                        *old = Arc::new(SessionView { label: old.label.clone(), ..new });
-                    }
-                    (Some(new), _) => {
-                        kept.views.insert(id.clone(), Arc::new(new));
-                        kept.misnumbered = true;
-                    }
-                    (None, _) => kept.misnumbered |= kept.views.remove(id).is_some(),
-                }
+                match session {
+                    Some(session) => kept.views.insert(id.clone(), Arc::new(self.session_view(id, session))),
+                    None => kept.views.remove(id),
+                };
                 // Its pane is another session's, and so may change with any input.
                 session.is_some_and(|session| session.background)
             });
-            if core::mem::take(&mut kept.misnumbered) {
-                number_labels(kept.views.values_mut());
-            }
             &mut kept.views
         })
     }
 
     pub(super) fn session_view(&self, id: &str, session: &Session) -> SessionView {
-        let project = self.project_name(session.root.as_deref().unwrap_or_default());
+        let project = self.project_of(id, session);
         let mut view = session.view(id, project, self.settings.dialects.of(&session.agent));
+        view.branch = session.root.as_ref().and_then(|root| Some(self.worktrees.get(root)?.branch.clone()));
         if session.background {
             // It is on show in the pane of the client that sent it to the background, if any did.
             let job = session.process.and_then(|process| self.report(process)?.job.as_ref());

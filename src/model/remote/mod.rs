@@ -49,6 +49,8 @@ pub struct Batch {
     pub snapshot: bool,
     pub sessions: Vec<StreamedSession>,
     pub gone: Vec<Text>,
+    /// Those of the gone that were killed in the middle of a turn.
+    pub died: Vec<Text>,
 }
 
 impl Batch {
@@ -122,7 +124,10 @@ impl RemoteHost {
             effects
                 .push(Effect::Changed { session: streamed::key(self.host.as_ref(), &session.report.id), state: None });
             let end_event = settings.dialects.of(&session.report.about.agent).end_event;
-            let due = session.tracker.end(triggers, end_event, now).unwrap_or_default();
+            let due = session
+                .tracker
+                .end(triggers, end_event, batch.died.contains(&session.report.id), now)
+                .unwrap_or_default();
             self.tell(&session, due, now, settings, &mut effects);
         }
         self.schedule(settings);
@@ -156,6 +161,12 @@ impl RemoteHost {
         effects
     }
 
+    /// A restart forgets this, as it does the sessions.
+    pub fn snooze(&mut self, id: &str, span: Duration, now: Millis, settings: &Settings) {
+        self.sessions.entry(id.into()).and_modify(|session| session.tracker.snooze(span, now));
+        self.schedule(settings);
+    }
+
     pub fn deadline(&self) -> Option<Millis> {
         self.deadline
     }
@@ -173,7 +184,7 @@ impl RemoteHost {
         self.skew = Skew((Millis(self.skew.0) - by).0);
         let own = self.heard_at.iter_mut().chain(self.lost.iter_mut().map(|(since, _)| since));
         let sessions = self.sessions.values_mut().flat_map(|session| {
-            session.finished_at.iter_mut().chain(&mut session.failed_at).chain([&mut session.tracker.since])
+            session.finished_at.iter_mut().chain(&mut session.failed_at).chain(session.tracker.instants())
         });
         own.chain([&mut self.alerts.0]).chain(sessions).for_each(|instant| *instant = *instant - by);
         self.schedule(settings);
@@ -188,7 +199,9 @@ impl RemoteHost {
         self.sessions.values().map(move |session| {
             let mut view = self.view(session, settings);
             let seen_at = seen_at(&view.key);
-            view.unseen &= seen_at < session.finished_at;
+            view.unseen &= seen_at < if view.state == State::Error { session.failed_at } else { session.finished_at };
+            (view.visited_at, view.snoozed_until) = (seen_at, session.tracker.snoozed_until.max(view.snoozed_until));
+            view.needs_you &= view.snoozed_until.is_none();
             view.needs_you &= view.state != State::Error || seen_at < session.failed_at;
             view
         })

@@ -55,12 +55,18 @@ impl RemoteSession {
             (finished_at, failed_at) = (None, None);
         }
         let (changed, reached) = (tracker.change(Some(state), since), local(reached_at(&report, dialect)));
+        if changed {
+            let was_suspended = old.as_ref().is_some_and(|old| old.about.suspended);
+            let is_news = state.is_dialog() || (!about.job && (about.unseen || state != State::WaitingInput));
+            tracker.calm = about.suspended || was_suspended || !is_news;
+        }
+        let is_result = about.unseen && state == State::WaitingInput;
 
         // As for a local session, compacting while idle neither shows a finished turn nor makes it new.
-        let is_same_turn = (about.unseen || state == State::Compacting)
-            && !(changed && news().any(|signal| signal == Signal::TurnDone));
+        let is_same_turn =
+            (is_result || state == State::Compacting) && !(changed && news().any(|signal| signal == Signal::TurnDone));
         finished_at = finished_at.filter(|_| is_same_turn);
-        let finished = (about.unseen && finished_at.is_none()).then(|| Duration::from_millis(about.worked_ms));
+        let finished = (is_result && finished_at.is_none()).then(|| Duration::from_millis(about.worked_ms));
         finished_at = finished_at.or(finished.map(|_| reached));
 
         // Nor is an error news when it shows again from under a compaction or a dialog.

@@ -45,7 +45,12 @@ enum Line {
     AndonStream(Greeting),
     Session(Box<StreamedSession>),
     Gone(Text),
-    Beat { now: Millis, sent: u64 },
+    /// Follows the `Gone` of a session that was killed. It is not counted, so that a reader who skips it loses nothing.
+    Died(Text),
+    Beat {
+        now: Millis,
+        sent: u64,
+    },
 }
 
 /// The one line that every release must be able to read.
@@ -84,7 +89,8 @@ impl Encoder {
         own.sort_by_key(|session| session.pid.is_none());
         let own: BTreeMap<_, _> = own.into_iter().take(MOST_SESSIONS).map(|session| (&session.id, session)).collect();
         let gone = self.told.extract_if(.., |id, _| !own.contains_key(id));
-        let mut lines: Vec<_> = gone.map(|(id, _)| Line::Gone(bounded_id(&id.into()))).collect();
+        let gone: Vec<_> = gone.map(|(id, _)| id).collect();
+        let mut lines: Vec<_> = gone.iter().map(|id| Line::Gone(bounded_id(&Text::new(id)))).collect();
         for (id, session) in own {
             if self.told.get(id) != Some(session) {
                 self.told.insert(id.clone(), session.clone());
@@ -93,6 +99,8 @@ impl Encoder {
         }
         let mut bytes = Vec::new();
         lines.iter().for_each(|line| write(line, &mut bytes));
+        let died = gone.iter().filter(|id| view.died.contains(id));
+        died.for_each(|id| write(&Line::Died(bounded_id(&Text::new(id))), &mut bytes));
         self.sent += lines.len() as u64;
         (!lines.is_empty()).then(|| [bytes, self.beat(now)].concat())
     }
@@ -136,6 +144,7 @@ pub struct Decoder {
     known: BTreeSet<Text>,
     /// What the next beat will close. `None` stands for a session that has gone.
     pending: BTreeMap<Text, Option<StreamedSession>>,
+    died: BTreeSet<Text>,
 }
 
 impl Decoder {
@@ -192,6 +201,10 @@ impl Decoder {
             }
             Line::Beat { sent, .. } if sent != self.received => return Err(Fault::Damaged),
             Line::Beat { now, .. } => return Ok(Some(self.close_batch(now))),
+            Line::Died(id) => {
+                self.died.extend(self.pending.contains_key(&id).then_some(id));
+                return Ok(None);
+            }
             Line::Session(report) => {
                 let report = report.bounded();
                 self.known.insert(report.id.clone());
@@ -212,6 +225,7 @@ impl Decoder {
 
     fn close_batch(&mut self, now: Millis) -> Batch {
         let mut batch = Batch { now, snapshot: mem::take(&mut self.snapshot), ..Batch::default() };
+        batch.died.extend(mem::take(&mut self.died));
         for (id, report) in mem::take(&mut self.pending) {
             match report {
                 Some(report) => batch.sessions.push(report),

@@ -9,7 +9,7 @@ use crate::{
         pane::Pane,
         secrets::DISPLAY_CHARACTERS,
         state::State,
-        view::{EventView, SessionView},
+        view::{EventView, SessionView, numbered},
     },
 };
 use alloc::{format, string::String, sync::Arc, vec::Vec};
@@ -68,6 +68,16 @@ pub struct About {
     /// Newest first.
     pub events: Vec<Arc<EventView>>,
     pub fields: Arc<[(Text, Text)]>,
+    pub number: Option<u32>,
+    pub task: Option<Text>,
+    pub job: bool,
+    pub branch: Option<Text>,
+    pub snoozed_until: Option<Millis>,
+    pub suspended: bool,
+    pub wakes_at: Option<Millis>,
+    pub quiet_since: Option<Millis>,
+    pub cache_expires_at: Option<Millis>,
+    pub turns_ended: u64,
 }
 
 impl StreamedSession {
@@ -95,6 +105,16 @@ impl StreamedSession {
             pane: session.pane.as_ref().map(|pane| (pane.terminal.clone(), pane.id.clone())),
             events: session.events.clone(),
             fields: session.fields.clone(),
+            number: session.number,
+            task: session.task.clone(),
+            job: session.job,
+            branch: session.branch.clone(),
+            snoozed_until: session.snoozed_until,
+            suspended: session.suspended,
+            wakes_at: session.wakes_at,
+            quiet_since: session.quiet_since,
+            cache_expires_at: session.cache_expires_at,
+            turns_ended: session.turns_ended,
         };
         Self { id: Text::new(&session.id), state: session.state, about }.bounded()
     }
@@ -115,7 +135,9 @@ impl StreamedSession {
             root: cut(&about.root, PATH_CHARACTERS),
             cwd: cut(&about.cwd, PATH_CHARACTERS),
             needs_you: about.needs_you && self.state.needs_you(),
-            unseen: about.unseen && self.state == State::WaitingInput,
+            unseen: about.unseen && matches!(self.state, State::WaitingInput | State::Error),
+            task: about.task.as_ref().map(shown),
+            branch: about.branch.as_ref().map(name),
             detail: shown(&about.detail),
             subagents: about.subagents.min(MOST_SUBAGENTS),
             worked_ms: about.worked_ms.min(MOST_WORK_MS),
@@ -137,13 +159,19 @@ impl StreamedSession {
             at if at == event.at => event.clone(),
             at => Arc::new(EventView { at, ..EventView::clone(event) }),
         };
+        // An instant that lies ahead keeps its distance from one that doesn't.
+        let ahead = |at: Millis| local(about.updated_at) + at.since(about.updated_at).min(LONGEST_PAUSE);
         SessionView {
             key: key(host, &self.id),
             id: self.id.as_str().into(),
             agent: if about.agent.is_empty() { dialect.name.into() } else { about.agent.clone() },
             host: host.cloned(),
             lost: false,
-            label: about.name.clone().unwrap_or_else(|| project.clone()),
+            label: numbered(about.name.as_ref().unwrap_or(&project), about.number),
+            number: about.number,
+            task: about.task.clone(),
+            job: about.job,
+            branch: about.branch.clone(),
             name: about.name.clone(),
             project,
             root: about.root.as_str().into(),
@@ -153,10 +181,14 @@ impl StreamedSession {
             needs_you: about.needs_you,
             unseen: about.unseen,
             detail: about.detail.clone(),
-            // The one instant that lies ahead. It keeps its distance from one that doesn't.
-            resets_at: about
-                .resets_at
-                .map(|at| local(about.updated_at) + at.since(about.updated_at).min(LONGEST_PAUSE)),
+            visited_at: None,
+            snoozed_until: about.snoozed_until.map(ahead),
+            suspended: about.suspended,
+            resets_at: about.resets_at.map(ahead),
+            wakes_at: about.wakes_at.map(ahead),
+            quiet_since: about.quiet_since.map(&local),
+            cache_expires_at: about.cache_expires_at.map(ahead),
+            turns_ended: about.turns_ended,
             subagents: about.subagents,
             shell_running: about.shell_running,
             background_shell: about.background_shell,

@@ -7,12 +7,13 @@ use super::{
     alert::Tracker,
     dialect::{AgentName, Dialect},
     event::{Event, Origin},
+    names,
     pane::Pane,
     process::Process,
-    self_report::SelfReport,
+    self_report::{SelfReport, Status},
     settings::Settings,
     state::State,
-    view::SessionView,
+    view::{SessionView, numbered},
 };
 use crate::base::{text::Text, time::Millis};
 use activity::Activity;
@@ -22,6 +23,9 @@ use event_log::EventLog;
 
 /// A resuming client writes a temporary id, with no status, for some 150 ms.
 const PROBATION: Duration = Duration::from_millis(600);
+
+/// A session that waits for the model is called quiet after this long with no sign of life.
+const QUIET_AFTER: Duration = Duration::from_mins(2);
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {
@@ -36,14 +40,21 @@ pub struct Session {
     pub root: Option<String>,
     /// An event's environment gave the root, which is better evidence than any directory.
     pub rooted: bool,
+    /// The session has since moved to another project, as into a worktree, which that environment does not follow.
+    pub moved: bool,
     pub cwd: String,
     pub transcript: Option<String>,
     pub name: Option<Text>,
+    pub title: Option<Text>,
+    /// The label that it was last numbered under, and its number among those that have had the same.
+    pub numbered_as: Text,
+    pub number: Option<u32>,
     pub pane: Option<Pane>,
     pub model: Option<Text>,
     /// The status line's name for the model, which is kept over an event's id for it.
     pub model_name: Option<Text>,
     pub context_percent: Option<f64>,
+    pub cache_expires_at: Option<Millis>,
     pub created_at: Millis,
     /// The last time that any source showed life.
     pub updated_at: Millis,
@@ -52,7 +63,20 @@ pub struct Session {
     /// Its client is kept in reserve, or only shows a background job.
     pub spare: bool,
     pub background: bool,
+    /// A program started it.
+    pub scripted: bool,
+    /// Somebody attends it all the same: its environment says so, or a dialog of its own has been answered.
+    pub attended: bool,
+    pub suspended: bool,
+    /// It is past [`Self::quiet_at`].
+    pub quiet: bool,
+    /// The latest turn's result or failure has not been seen.
     pub unseen: bool,
+    /// When the user last went to it.
+    pub visited_at: Option<Millis>,
+    /// Whether a turn is under way, if only beneath a suspension.
+    pub in_turn: bool,
+    pub turns_ended: u64,
     /// The error has been seen, or is old.
     pub faded: bool,
     /// Work this turn, up to `working_since`.
@@ -70,7 +94,11 @@ impl Session {
     pub fn learn_from_event(&mut self, event: &Event, origin: &Origin) {
         self.agent.clone_from(&origin.agent);
         replace_if_known(&mut self.account, &origin.account);
-        replace_if_known(&mut self.root, &origin.root);
+        self.scripted |= origin.attended == Some(false);
+        self.attended |= origin.attended == Some(true);
+        let moved_to = event.moved_to.as_ref().filter(|_| event.subagent.is_none());
+        self.moved |= moved_to.is_some();
+        replace_if_known(&mut self.root, &if self.moved { moved_to.cloned() } else { origin.root.clone() });
         self.rooted |= origin.root.is_some();
         self.root = self.root.take().or_else(|| origin.first_cwd.clone());
         replace_if_known(&mut self.name, &event.session_name);
@@ -95,18 +123,21 @@ impl Session {
     pub fn move_to(&mut self, process: Process) {
         if self.process != Some(process) {
             self.former_process = self.process.replace(process);
+            self.suspended = false;
         }
     }
 
     pub fn learn_from_report(&mut self, report: &SelfReport) {
         (self.agent, self.account) = (report.agent.clone(), Some(report.account.clone()));
-        if !self.rooted && report.cwd.is_some() {
+        if (self.moved || !self.rooted) && report.cwd.is_some() {
             self.root.clone_from(&report.cwd);
         }
         if self.cwd.is_empty() {
             self.cwd = report.cwd.clone().unwrap_or_default();
         }
         replace_if_known(&mut self.name, &report.name);
+        replace_if_known(&mut self.title, &report.title);
+        self.scripted |= report.scripted;
         if report.pane.as_ref().is_some_and(|pane| !self.is_in(pane)) {
             self.pane.clone_from(&report.pane);
         }
@@ -120,6 +151,7 @@ impl Session {
         }
         self.created_at = self.created_at.min(report.started_at.unwrap_or(written_at));
         self.updated_at = self.updated_at.max(written_at);
+        self.attended |= self.activity.status().is_some_and(Status::is_dialog) && report.status == Some(Status::Busy);
         self.activity.on_report(report.status, written_at);
     }
 
@@ -132,38 +164,74 @@ impl Session {
     pub fn advance(&mut self, now: Millis, at: Millis, settings: &Settings) -> Option<Duration> {
         self.activity.advance(now, settings.timeouts.compaction);
         self.probation_until.take_if(|until| *until <= now);
-        let shown = !self.spare && self.probation_until.is_none();
+        let is_ignored = |root: &String| settings.ignored.iter().any(|ignored| names::is_within(root, ignored));
+        let shown = !self.spare && self.probation_until.is_none() && !self.root.as_ref().is_some_and(is_ignored);
+        let state = if self.suspended { State::Paused } else { self.activity.state() };
         let at = at.max(self.tracker.since);
-        if self.tracker.change(shown.then(|| self.activity.state()), at) {
+        let was_calm = self.tracker.calm;
+        let changed = self.tracker.change(shown.then_some(state), at);
+        let completed = state == State::WaitingInput && self.activity.take_completion() && shown && !self.is_job();
+        if changed {
             self.restart_clocks(at);
+            self.mark(completed, was_calm);
         }
+        self.unseen = (self.unseen || completed) && !self.is_job();
         self.faded |= self.fades_at(settings).is_some_and(|fades_at| fades_at <= now);
-        let completed = self.tracker.state == Some(State::WaitingInput) && self.activity.take_completion();
-        self.unseen |= completed;
+        self.quiet = self.quiet_at().is_some_and(|at| at <= now);
         completed.then_some(self.worked)
     }
 
     fn restart_clocks(&mut self, at: Millis) {
-        let in_turn = |state: Option<State>| state.is_some_and(|state| state.is_working() || state.is_dialog());
         if let Some(since) = self.working_since.take() {
             self.worked += at.since(since);
         }
-        if in_turn(self.tracker.state) && !in_turn(self.tracker.previous) {
+        self.working_since = self.tracker.state.is_some_and(State::is_working).then_some(at.max(self.woke_at));
+        let was_in_turn = core::mem::replace(&mut self.in_turn, self.activity.state().is_in_turn());
+        if self.in_turn && !was_in_turn {
             self.worked = Duration::ZERO;
         }
-        self.working_since = self.tracker.state.is_some_and(State::is_working).then_some(at.max(self.woke_at));
-        // The client compacts an idle session by itself, which does not mean that anyone has looked.
-        self.unseen &= matches!(self.tracker.state, Some(State::Compacting | State::WaitingInput));
-        // An error that a compaction or a dialog had only covered is no news when it shows again.
-        if self.tracker.state == Some(State::Error) {
-            if self.activity.tell_of_halt() { self.faded = false } else { self.tracker.silence() }
+        self.turns_ended += u64::from(was_in_turn && !self.in_turn);
+    }
+
+    /// Works out what the user has yet to see or be told, after a change of state.
+    fn mark(&mut self, completed: bool, was_calm: bool) {
+        let (state, previous) = (self.tracker.state, self.tracker.previous);
+        // Nobody has looked just because the client compacts an idle session, or wakes it for a round.
+        self.unseen &= matches!(state, Some(State::Compacting | State::WaitingInput | State::Error))
+            || (self.activity.schedule.in_round && !self.suspended);
+        self.unseen &= (previous, state) != (Some(State::Error), Some(State::WaitingInput));
+        let is_covered = previous.is_some_and(State::is_in_turn) && self.activity.has_told_of_halt();
+        // The user has brought it back from a suspension, or has themselves ended its wait for a limit.
+        let back_from_pause =
+            previous == Some(State::Paused) && (was_calm || (state == Some(State::WaitingInput) && !completed));
+        let is_halt = matches!(state, Some(State::Error | State::Paused));
+        self.tracker.calm = self.suspended || back_from_pause || (is_halt && (is_covered || self.is_job()));
+        if is_halt && !self.suspended {
+            let is_new = self.activity.tell_of_halt();
+            // An error that a compaction or a dialog had only covered is no news when it shows again.
+            match state {
+                Some(State::Error) if is_new => (self.faded, self.unseen) = (false, true),
+                Some(State::Error) => self.tracker.silence(),
+                _ => {}
+            }
         }
     }
 
     /// The user went to the session. A dialog needs them until it is answered.
-    pub fn see(&mut self) {
-        self.unseen = false;
+    pub fn see(&mut self, now: Millis) {
+        (self.unseen, self.visited_at) = (false, Some(now));
         self.faded |= self.tracker.state == Some(State::Error);
+    }
+
+    /// Whether nobody attends it.
+    pub fn is_job(&self) -> bool {
+        self.scripted && !self.attended
+    }
+
+    /// When it will have waited for the model, with no sign of life, for long enough to say so.
+    pub fn quiet_at(&self) -> Option<Millis> {
+        let waits = self.tracker.state == Some(State::Running) && self.activity.awaits_model();
+        waits.then(|| self.updated_at.max(self.woke_at) + QUIET_AFTER)
     }
 
     fn fades_at(&self, settings: &Settings) -> Option<Millis> {
@@ -191,14 +259,20 @@ impl Session {
             self.probation_until,
             self.fades_at(settings),
             self.expires_at(settings),
+            self.quiet_at().filter(|_| !self.quiet),
         ];
         deadlines.into_iter().flatten().min()
     }
 
     /// Moves every instant, so that spans keep their length when the clock is set back.
     pub fn set_back(&mut self, by: Duration) {
-        let own = [&mut self.created_at, &mut self.updated_at, &mut self.tracker.since, &mut self.woke_at];
-        let optional = self.probation_until.iter_mut().chain(&mut self.working_since);
+        let own = [&mut self.created_at, &mut self.updated_at, &mut self.woke_at];
+        let optional = self
+            .probation_until
+            .iter_mut()
+            .chain(&mut self.working_since)
+            .chain(&mut self.visited_at)
+            .chain(self.tracker.instants());
         for instant in own.into_iter().chain(optional).chain(self.activity.instants()) {
             *instant = *instant - by;
         }
@@ -220,20 +294,24 @@ impl Session {
     }
 
     pub fn needs_you(&self) -> bool {
-        self.tracker.state.is_some_and(|state| state.is_dialog() || (state == State::Error && !self.faded))
+        let needs = |state: State| state.is_dialog() || (state == State::Error && !self.faded && !self.is_job());
+        self.tracker.state.is_some_and(needs) && self.tracker.snoozed_until.is_none()
     }
 
-    /// How the session is shown, under the name of its project. Equal labels are numbered later.
+    /// How the session is shown, under the name of its project.
     pub fn view(&self, id: &str, project: Text, dialect: &Dialect) -> SessionView {
         let state = self.tracker.state.or(self.tracker.previous).unwrap_or(State::WaitingInput);
-        let project = if project.is_empty() { Text::new(&id[..id.floor_char_boundary(8)]) } else { project };
         SessionView {
             key: id.into(),
             id: id.into(),
             agent: dialect.name.into(),
             host: None,
             lost: false,
-            label: self.name.clone().unwrap_or_else(|| project.clone()),
+            label: numbered(self.name.as_ref().unwrap_or(&project), self.number),
+            number: self.number,
+            task: self.title.clone(),
+            job: self.is_job(),
+            branch: None,
             name: self.name.clone(),
             project,
             root: self.root.clone().unwrap_or_default(),
@@ -241,9 +319,16 @@ impl Session {
             account: self.account.clone(),
             state,
             needs_you: self.needs_you(),
-            unseen: self.unseen && state == State::WaitingInput,
-            detail: self.activity.detail(),
-            resets_at: self.activity.resets_at().filter(|_| state == State::Paused),
+            unseen: self.unseen && matches!(state, State::WaitingInput | State::Error),
+            visited_at: self.visited_at,
+            snoozed_until: self.tracker.snoozed_until,
+            suspended: self.suspended,
+            detail: if self.suspended { "Suspended; `fg` resumes it".into() } else { self.activity.detail() },
+            resets_at: self.activity.resets_at().filter(|_| state == State::Paused && !self.suspended),
+            wakes_at: self.activity.schedule.wakes_at.filter(|_| state == State::WaitingInput),
+            quiet_since: self.quiet_at().filter(|_| self.quiet).map(|at| at - QUIET_AFTER),
+            cache_expires_at: self.cache_expires_at,
+            turns_ended: self.turns_ended,
             subagents: self.activity.subagents(),
             shell_running: self.activity.shell_running(),
             background_shell: self.activity.background_shell(),

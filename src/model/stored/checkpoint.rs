@@ -38,7 +38,7 @@ record! {
 record! {
     Ended for monitor::Ended;
     required { "session" session: String, "at" at: Millis }
-    optional { "process" process: Option<Process> }
+    optional { "process" process: Option<Process>, "died" died: bool, "numbered_as" numbered_as: Text, "number" number: Option<u32> }
 }
 
 record! {
@@ -87,6 +87,18 @@ record! {
         "worked" worked: Duration,
         "working_since" working_since: Option<Millis>,
         "woke_at" woke_at: Millis,
+        "moved" moved: bool,
+        "title" title: Option<Text>,
+        "numbered_as" numbered_as: Text,
+        "number" number: Option<u32>,
+        "cache_expires_at" cache_expires_at: Option<Millis>,
+        "scripted" scripted: bool,
+        "attended" attended: bool,
+        "suspended" suspended: bool,
+        "quiet" quiet: bool,
+        "visited_at" visited_at: Option<Millis>,
+        "in_turn" in_turn: bool,
+        "turns_ended" turns_ended: u64,
     }
 }
 
@@ -99,6 +111,8 @@ record! {
         "since" since: Millis,
         "cause" cause: Cause,
         "announced" announced: Option<Duration>,
+        "calm" calm: bool,
+        "snoozed_until" snoozed_until: Option<Millis>,
     }
 }
 
@@ -142,6 +156,27 @@ record! {
         "ended" ended: Vec<String>,
         "file" report: Option<Reading>,
         "hooked" has_events: bool,
+        "has_team" has_team: bool,
+        "teammates" teammates: Vec<Teammate>,
+        "has_workflow" has_workflow: bool,
+        "schedule" schedule: Schedule,
+    }
+}
+
+record! {
+    Teammate for activity::Teammate;
+    required { "pane" pane: Text }
+    optional { "session" session: Option<String>, "process" process: Option<Process> }
+}
+
+record! {
+    #[derive(Default)]
+    Schedule for activity::Schedule;
+    optional {
+        "wakes_at" wakes_at: Option<Millis>,
+        "prompts" prompts: Vec<Text>,
+        "in_round" in_round: bool,
+        "changed" changed: bool,
     }
 }
 

@@ -19,6 +19,7 @@ choice! {
         "file_gone" SelfReportGone(process: Process),
         "file_outdated" SelfReportOutdated(process: Process),
         "exit" Exit(process: Process),
+        "suspended" Suspended(process: Process, suspended: bool),
         "renumbered" Renumbered(changes: Vec<(Process, Process)>),
         "status_line" Vitals(line: Vitals),
         "usage" Usage { "account" account: String, "news" news: Box<News> },
@@ -26,6 +27,7 @@ choice! {
         "located" Located { "root" root: String, "worktree" worktree: Option<Worktree> },
         "panes_closed" PanesClosed(panes: Vec<Pane>),
         "seen" Seen(key: String),
+        "snooze" Snooze(key: String, span: Duration),
         "update" Update(update: Update),
         "delete" Delete(session: String),
         "account" Account(directory: String),
@@ -48,6 +50,9 @@ record! {
         "turn" turn: Option<String>,
         "tasks" tasks: Option<Vec<Task>>,
         "launched" launched: Option<Task>,
+        "wakeups" wakeups: Vec<Wakeup>,
+        "role" role: Text,
+        "moved_to" moved_to: Option<String>,
         "cwd" cwd: Option<String>,
         "transcript" transcript: Option<String>,
         "session_name" session_name: Option<Text>,
@@ -62,7 +67,18 @@ record! {
 }
 
 choice! {
-    Task for event::Task { "subagent" Subagent(id: String), "shell" Shell(id: String) }
+    Task for event::Task {
+        "subagent" Subagent(id: String),
+        "shell" Shell(id: String),
+        "teammate" Teammate,
+        "pane_teammate" PaneTeammate(pane: Text),
+        "workflow" Workflow,
+    }
+}
+
+record! {
+    Wakeup for event::Wakeup;
+    optional { "at" at: Option<Millis>, "prompt" prompt: Text }
 }
 
 record! {
@@ -70,6 +86,7 @@ record! {
     required { "route" route: Route }
     optional {
         "agent" agent: Text,
+        "attended" attended: Option<bool>,
         "process" process: Option<Process>,
         "root" root: Option<String>,
         "first_cwd" first_cwd: Option<String>,
@@ -100,6 +117,8 @@ record! {
         "agent" agent: Text,
         "cwd" cwd: Option<String>,
         "name" name: Option<Text>,
+        "title" title: Option<Text>,
+        "scripted" scripted: bool,
         "status" status: Option<Status>,
         "status_at" status_at: Option<Millis>,
         "started_at" started_at: Option<Millis>,
@@ -131,6 +150,7 @@ record! {
         "account" account: Option<String>,
         "model" model: Option<Text>,
         "context_percent" context_percent: Option<f64>,
+        "cache_expires_at" cache_expires_at: Option<Millis>,
         "usage" usage: Report,
     }
 }
@@ -141,6 +161,7 @@ choice! {
         "call_started" CallStarted(id: String),
         "interrupted" Interrupted(at: Millis),
         "written" Written,
+        "written_at" WrittenAt(at: Millis),
     }
 }
 

@@ -4,6 +4,7 @@ use super::{dir, other_clients, process, session_files};
 use crate::{
     agents::claude::{
         hook::{self, Defaults, Undecodable},
+        session_file::is_scripted,
         status_line,
     },
     host::{agent::Header, paths::Paths, sources::hook::variable},
@@ -23,10 +24,15 @@ pub fn from_command(payload: &str, words: &[&str]) -> Option<(Event, Origin)> {
     let defaults = Defaults { event: words.first().copied(), tool: words.get(1).copied(), session: None };
     let event = hook::decode(payload, &defaults).ok()?;
     let route = if variable("CLAUDE_PLUGIN_ROOT").is_some() { Route::Plugin } else { Route::Command };
-    Some((
-        event,
-        Origin { route, process: process::own_client(), root: variable("CLAUDE_PROJECT_DIR"), ..Origin::default() },
-    ))
+    let (process, root) = (process::own_client(), variable("CLAUDE_PROJECT_DIR"));
+    Some((event, Origin { route, attended: is_attended(), process, root, ..Origin::default() }))
+}
+
+fn is_attended() -> Option<bool> {
+    match variable("CLAUDE_CODE_SESSION_ATTENDED").as_deref() {
+        Some("1") => Some(true),
+        _ => variable("CLAUDE_CODE_ENTRYPOINT").is_some_and(|entry_point| is_scripted(&entry_point)).then_some(false),
+    }
 }
 
 pub fn posted(payload: &str, header: Header, paths: &Paths) -> Result<(Event, Origin), String> {

@@ -22,7 +22,7 @@ pub const GRAMMAR: Grammar = Grammar { event: hook, self_report: file, vitals: s
 /// The config directory that every scenario's sessions are in.
 const ACCOUNT: &str = "/home/me/.claude";
 
-fn hook(mut action: Action, process: Option<Process>) -> anyhow::Result<Input> {
+fn hook(mut action: Action, process: Option<Process>, at: Millis) -> anyhow::Result<Input> {
     let (session, event, qualifier) = (action.word(2), action.word(3), action.word(4));
     let mut payload = Map::new();
     let mut set = |key: &str, value: Value| drop(payload.insert(key.into(), value));
@@ -50,7 +50,9 @@ fn hook(mut action: Action, process: Option<Process>) -> anyhow::Result<Input> {
         (Some(text), "tool_input", _) => set(text_key, json!({ "command": text })),
         (Some(text), ..) => set(text_key, json!(text)),
     }
-    for (option, key) in [("call", "tool_use_id"), ("turn", "prompt_id"), ("helper", "agent_id")] {
+    for (option, key) in
+        [("call", "tool_use_id"), ("turn", "prompt_id"), ("helper", "agent_id"), ("role", "agent_type")]
+    {
         action.take(option).into_iter().for_each(|id| set(key, json!(id)));
     }
     if let Some(id) = action.take("agent") {
@@ -66,15 +68,23 @@ fn hook(mut action: Action, process: Option<Process>) -> anyhow::Result<Input> {
     }
     match action.take("launched").as_deref().and_then(|task| task.split_once(':')) {
         Some(("subagent", id)) => set("tool_response", json!({ "isAsync": true, "agentId": id })),
+        Some(("pane", id)) => {
+            set("tool_response", json!({ "status": "teammate_spawned", "is_splitpane": true, "tmux_pane_id": id }));
+        }
+        Some(("workflow", _)) => set("tool_response", json!({ "taskType": "local_workflow" })),
         Some((_, id)) => set("tool_response", json!({ "backgroundTaskId": id })),
         None => {}
+    }
+    if let Some((after, prompt)) = action.take("wakes").as_deref().and_then(|wakeup| wakeup.split_once(':')) {
+        set("session_crons", json!([{ "next_fire_at": (at + span(after)?).0, "prompt": prompt }]));
     }
     if action.word(5) == "interrupt" {
         set("is_interrupt", json!(true));
     }
     let route = action.take("route").map_or(Ok(Route::Command), |route| serde_json::from_value(json!(route)))?;
     let pane = action.take("pane").map(|id| Pane { terminal: "tmux".into(), id: id.into(), server: None });
-    let origin = Origin { route, process, pane, account: Some(ACCOUNT.into()), ..Origin::default() };
+    let origin =
+        Origin { route, process, pane, root: action.take("root"), account: Some(ACCOUNT.into()), ..Origin::default() };
     // Any other option is a field of the payload.
     payload.extend(action.options.into_iter().map(|(key, value)| (key, json!(value))));
     Ok(Input::Event(Box::new(claude::hook::decode(&Value::from(payload).to_string(), &Defaults::default())?), origin))
@@ -97,6 +107,7 @@ fn file(mut action: Action, process: Process, at: Millis) -> anyhow::Result<Self
         "statusUpdatedAt": written_at.0,
         "name": action.take("name"),
         "nameSource": "user",
+        "entrypoint": action.take("scripted").map(|_| "sdk-cli"),
         "jobId": action.take("job"),
         "parkedJobId": action.take("parked"),
         "spare": action.word(4) == "spare",

@@ -54,7 +54,7 @@ impl Light {
     /// The most urgent session's, with the subagents of all and the tools of those in the same state.
     pub fn overall(view: &View, version: &Version) -> Self {
         let off = Activity { state: Some(protocol::State::Off), ..Activity::default() };
-        let first = view.most_urgent();
+        let first = view.lit();
         let mut light = first.map_or(Self { activity: off, timing: None }, |first| Self::of(first, version));
         let runs_tool =
             |session: &SessionView| session.shell_running && Some(session.state.on_board()) == light.activity.state;

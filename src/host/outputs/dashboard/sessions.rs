@@ -3,6 +3,7 @@
 use crate::{
     base::{text::Text, time::Millis},
     device::{draw::colour::CARD, icon::Icon},
+    host::os::clock,
     model::{
         state::State,
         usage::moment,
@@ -58,7 +59,7 @@ impl<'a> Tile<'a> {
         let section = match session.attention() {
             Attention::NeedsYou => "needs_you",
             Attention::Paused | Attention::Compacting | Attention::Working => "in_progress",
-            Attention::Failed | Attention::Done | Attention::Idle => "done",
+            Attention::Failed | Attention::Done | Attention::Idle | Attention::Snoozed | Attention::Job => "done",
             Attention::Lost => "lost",
         };
         Self {
@@ -159,13 +160,13 @@ impl Summary {
             Some((attention, several)) => format!("{} sessions {}", several.len(), attention.words(several.len())),
         };
         Self {
-            most_urgent: view.most_urgent().map(|session| session.key.clone()),
-            icon: view.most_urgent().map(|session| Look { tool: false, ..Look::of(session) }),
+            most_urgent: view.head().map(|session| session.key.clone()),
+            icon: view.lit().map(|session| Look { tool: false, ..Look::of(session) }),
             headline,
             rest: groups
                 .map(|(attention, group)| format!("{} {}", group.len(), attention.words(group.len())))
                 .collect(),
-            next: view.next().map(|session| session.key.clone()),
+            next: view.next(clock::now(), None).map(|session| session.key.clone()),
         }
     }
 }

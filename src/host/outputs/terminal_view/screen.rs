@@ -2,6 +2,7 @@
 
 use crate::{
     base::text::Text,
+    host::os::clock,
     model::view::{SessionView, View},
 };
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
@@ -83,8 +84,8 @@ impl Screen {
             KeyCode::Char('q' | 'Q') => return Some(Action::Quit),
             _ if self.page == Page::Help => self.page = Page::Sessions,
             KeyCode::Enter => return go(self.selected()),
-            KeyCode::Char('n') if self.view.next().is_none() => self.notice = Some("Nothing needs you".into()),
-            KeyCode::Char('n') => return go(self.view.next()),
+            KeyCode::Char('n') if self.view.queue().next().is_none() => self.notice = Some("Nothing needs you".into()),
+            KeyCode::Char('n') => return go(self.view.next(clock::now(), None)),
             KeyCode::Char('t' | 'T') => self.hides_header ^= true,
             KeyCode::Char('?') => self.page = Page::Help,
             KeyCode::Char('d') | KeyCode::Tab => self.page = toggled(Page::Details),

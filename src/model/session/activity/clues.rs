@@ -18,7 +18,7 @@ impl Activity {
         match clue {
             Clue::ToolProcesses(_) | Clue::CallStarted(_) => self.approved_by(clue).is_some(),
             Clue::Interrupted(at) => self.report.is_none() && *at > self.claimed_at && self.ending.is_none(),
-            Clue::Written => false,
+            Clue::Written | Clue::WrittenAt(_) => false,
         }
     }
 

@@ -16,10 +16,12 @@ impl Activity {
     /// Takes an event, with what its dialect makes of it and of its tool.
     pub fn on_event(&mut self, event: &Event, signal: Signal, kind: Tool, now: Millis) {
         self.has_events = true;
-        let subagent = event.subagent.as_ref().map(|subagent| subagent.id.clone());
-        let call = Call { id: event.call.clone(), subagent, tool: event.tool.clone(), kind, text: event.text.clone() };
+        let call = Call::of(event, kind);
         match signal {
-            Signal::CallBegan => self.call_began(event, call, now),
+            Signal::CallBegan { changes } => {
+                self.schedule.changed |= changes;
+                self.call_began(event, call, now);
+            }
             Signal::Asked(dialog) => self.ask(dialog, event, call, now),
             Signal::FormAnswered | Signal::FormClosed => self.form_answered(&event.tool, now),
             Signal::CallEnded { interrupted } => {
@@ -35,6 +37,12 @@ impl Activity {
                 self.went_on(event, now);
             }
             Signal::Reminded(dialog) => self.reminded(dialog, event, now),
+            // A self-report shows its own session's dialog, if only as a menu over a call.
+            Signal::SomeoneWaits
+                if self.status().is_none_or(|status| status == Status::Menu && !self.calls.is_empty()) =>
+            {
+                self.reminded(State::WaitingQuestion, event, now);
+            }
             Signal::Halted(state) => self.halt = Some(Halt::new(state, event.text.clone())),
             Signal::Resumed if !self.working || self.halt.is_some() => self.begin_turn(event, now),
             // The turn ended a while ago, so the prompt that seemed queued was taken back.
@@ -47,7 +55,11 @@ impl Activity {
                 self.claimed_at = now;
             }
             Signal::SubagentEnded => self.subagent_stopped(call.subagent.unwrap_or_default(), now),
-            Signal::Alive | Signal::Ended | Signal::Resumed | Signal::StillAtRest => {}
+            Signal::Alive | Signal::Ended | Signal::Resumed | Signal::StillAtRest | Signal::SomeoneWaits => {}
+            // Nothing else tells of the end of a subagent that fails.
+            Signal::TurnFailed(_) if call.subagent.is_some() => {
+                self.subagent_stopped(call.subagent.unwrap_or_default(), now)
+            }
             // A subagent's own turns and compactions are not the session's.
             _ if event.subagent.is_some() => {}
             Signal::Started => self.restart(),
@@ -93,6 +105,7 @@ impl Activity {
         self.begin_turn(event, now);
         self.queued = false;
         if by_user {
+            self.schedule.prompted(&event.text, now);
             self.text = event.text.clone();
         }
     }
@@ -189,9 +202,18 @@ impl Activity {
             self.remember_ended(id.clone());
         }
         match &event.launched {
-            Some(Task::Subagent(id)) if !self.ended.contains(id) => self.add_subagent(id.clone(), true),
-            Some(Task::Shell(id)) if !self.shells.contains(id) => push_bounded(&mut self.shells, id.clone()),
-            _ => {}
+            Some(Task::Subagent(id)) if self.ended.contains(id) => {}
+            launched => launched.iter().for_each(|task| self.add_task(task)),
+        }
+    }
+
+    fn add_task(&mut self, task: &Task) {
+        match task {
+            Task::Subagent(id) => self.add_subagent(id.clone(), true),
+            Task::Shell(id) if !self.shells.contains(id) => push_bounded(&mut self.shells, id.clone()),
+            Task::PaneTeammate(pane) => self.expect_teammate(pane),
+            Task::Workflow => self.has_workflow = true,
+            Task::Shell(_) | Task::Teammate => {}
         }
     }
 
@@ -212,24 +234,26 @@ impl Activity {
             if dialog.proof != Proof::ReportOnly {
                 dialog.proof = Proof::Shown;
             }
-        } else if !self.saw_dialog_close_lately(now) {
+        } else if !self.saw_dialog_close_lately(now) && !self.is_surely_at_rest() {
             let asking = || self.calls.iter().filter(|call| call.kind != Tool::Delegation);
-            let held = asking().find(|call| call.subagent.is_none()).or(asking().next()).cloned();
+            let named = asking().rfind(|call| call.subagent.is_some() && event.text.ends_with(call.tool.as_str()));
+            let held = named.or(asking().find(|call| call.subagent.is_none())).or(asking().next_back()).cloned();
             let call = held.unwrap_or_else(|| Call { text: event.text.clone(), ..Call::default() });
+            let state = if let Tool::Dialog(own) = call.kind { own } else { state };
             self.open_dialog(state, call, Proof::Shown, now);
             self.dialogs.rotate_right(1);
             self.claimed_at = now;
         }
     }
 
-    fn add_subagent(&mut self, id: String, background: bool) {
+    pub(super) fn add_subagent(&mut self, id: String, background: bool) {
         match self.subagents.iter_mut().find(|subagent| subagent.id == id) {
             Some(known) => known.background |= background,
             None => push_bounded(&mut self.subagents, Subagent { id, background }),
         }
     }
 
-    fn subagent_stopped(&mut self, id: String, now: Millis) {
+    pub(super) fn subagent_stopped(&mut self, id: String, now: Millis) {
         self.close_thread(Some(&id), now);
         let known = self.subagents.extract_if(.., |subagent| subagent.id == id).count() > 0;
         if known && self.subagents.is_empty() && !self.working && self.ending.is_some() {
@@ -270,29 +294,32 @@ impl Activity {
     fn stopped(&mut self, event: &Event, now: Millis) {
         let tasks = event.tasks.as_deref();
         if let Some(tasks) = tasks {
+            (self.has_team, self.has_workflow) = (tasks.contains(&Task::Teammate), tasks.contains(&Task::Workflow));
             self.shells.clear();
-            for task in tasks {
-                match task {
-                    Task::Subagent(id) => self.add_subagent(id.clone(), true),
-                    Task::Shell(id) => self.shells.push(id.clone()),
-                }
-            }
+            self.teammates.retain(|_| self.has_team);
+            tasks.iter().for_each(|task| self.add_task(task));
         }
+        // The agents of these two are not listed, and each says itself when it stops.
+        let unlisted = self.has_team || self.has_workflow;
         self.end_turn(Ending::Stopped, now, |subagent| match tasks {
-            Some(tasks) => tasks.iter().any(|task| matches!(task, Task::Subagent(id) if *id == subagent.id)),
+            Some(tasks) => {
+                unlisted || tasks.iter().any(|task| matches!(task, Task::Subagent(id) if *id == subagent.id))
+            }
             None => subagent.background,
         });
         self.halt = None;
         self.turn.clone_from(&event.turn);
         self.text = event.text.clone();
-        self.completed = true;
+        self.completed = !self.schedule.turn_ended(&event.wakeups);
         // Another hook may block the stop, or a queued prompt follow it. Only the self-report can tell.
         let queued = core::mem::take(&mut self.queued);
-        self.working = if self.report_will_end_turn() { self.working } else { queued && self.report.is_none() };
+        self.working =
+            if self.report_will_end_turn() { self.working } else { queued && (self.report.is_none() || self.has_team) };
     }
 
     pub(super) fn interrupted(&mut self, now: Millis) {
-        self.end_turn(Ending::Cut, now, |subagent| subagent.background);
+        let unlisted = self.has_workflow;
+        self.end_turn(Ending::Cut, now, |subagent| subagent.background || unlisted);
         self.dialogs.retain(|dialog| dialog.proof != Proof::ReportOnly);
         self.working = core::mem::take(&mut self.queued);
         self.completed = false;

@@ -6,14 +6,19 @@
 
 mod clues;
 mod events;
+mod schedule;
 mod self_report;
+mod team;
 
+pub use schedule::Schedule;
 pub use self_report::Reading;
+pub use team::Teammate;
 
 use crate::{
     base::{text::Text, time::Millis},
     model::{
         dialect::{Dialect, Tool},
+        event::Event,
         hiding::shown,
         self_report::Status,
         state::State,
@@ -52,9 +57,14 @@ pub struct Activity {
     pub answered_at: Millis,
     pub calls: Vec<Call>,
     pub subagents: Vec<Subagent>,
-    /// When the last background subagent stopped. The client is about to start a turn to hear its report.
+    /// When the last background subagent stopped, or later if its report takes long to read. The client is about to start a turn to hear its report.
     pub handover_since: Option<Millis>,
     pub shells: Vec<String>,
+    /// It has teammates, so a self-report that stays busy says nothing.
+    pub has_team: bool,
+    pub teammates: Vec<Teammate>,
+    pub has_workflow: bool,
+    pub schedule: Schedule,
     pub ended: VecDeque<String>,
     pub report: Option<Reading>,
     /// Whether this session's events reach us at all.
@@ -119,6 +129,11 @@ pub struct Call {
 }
 
 impl Call {
+    fn of(event: &Event, kind: Tool) -> Self {
+        let subagent = event.subagent.as_ref().map(|subagent| subagent.id.clone());
+        Self { id: event.call.clone(), subagent, tool: event.tool.clone(), kind, text: event.text.clone() }
+    }
+
     fn is_shell(&self) -> bool {
         self.kind == Tool::Shell
     }
@@ -180,8 +195,8 @@ impl Activity {
             (State::Running, "{source} says busy")
         } else if self.working {
             (State::Running, "a turn has begun and not ended")
-        } else if !self.subagents.is_empty() || self.handover_since.is_some() {
-            (State::Running, "the turn has ended, but background subagents are still at work")
+        } else if !self.subagents.is_empty() || self.has_workflow || self.handover_since.is_some() {
+            (State::Running, "the turn has ended, but subagents, teammates or a workflow are still at work")
         } else {
             (State::WaitingInput, "no turn is under way")
         }
@@ -195,11 +210,23 @@ impl Activity {
             (Some(dialog), ..) if dialog.proof == Proof::ReportOnly && self.calls.len() == 1 => {
                 self.calls[0].describe()
             }
+            // Nothing says when such a call is approved, and it may run for long, so the next could be on screen.
+            (Some(dialog), ..) if dialog.call.kind == Tool::External && self.visible_dialogs().count() > 1 => {
+                let queued =
+                    self.visible_dialogs().take(2).map(|queued| String::from(queued.call.describe().cut(70).as_str()));
+                queued.collect::<Vec<_>>().join(", then ").into()
+            }
             (Some(dialog), ..) => dialog.call.describe(),
             (_, _, State::Compacting) => Text::default(),
             (_, Some(halt), _) => shown(&halt.text).into(),
             _ => doing().map_or_else(|| shown(&self.text).into(), Call::describe),
         }
+    }
+
+    /// Whether the session waits for the model, and so ought to show some sign of life soon. Only events can tell.
+    pub fn awaits_model(&self) -> bool {
+        let runs_tool = self.calls.iter().any(|call| call.kind != Tool::Delegation);
+        self.has_events && !runs_tool && (self.working || !self.subagents.is_empty())
     }
 
     pub fn subagents(&self) -> usize {
@@ -228,6 +255,10 @@ impl Activity {
     /// Whether the user has yet to be told of the present halt. From now on they have been.
     pub fn tell_of_halt(&mut self) -> bool {
         self.halt.as_mut().is_none_or(|halt| !core::mem::replace(&mut halt.told, true))
+    }
+
+    pub fn has_told_of_halt(&self) -> bool {
+        self.halt.as_ref().is_some_and(|halt| halt.told)
     }
 
     pub fn is_rate_limited(&self) -> bool {
@@ -260,6 +291,7 @@ impl Activity {
             self.compacting_since.as_mut(),
             self.compacted_at.as_mut(),
             self.handover_since.as_mut(),
+            self.schedule.wakes_at.as_mut(),
         ];
         [&mut self.claimed_at, &mut self.answered_at]
             .into_iter()

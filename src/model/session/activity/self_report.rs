@@ -1,6 +1,6 @@
 //! What the self-report says about a session, and when it overrules the events.
 
-use super::{Activity, Call, Ending, Proof};
+use super::{Activity, Call, Ending, Proof, schedule::WAKE_TOLERANCE};
 use crate::{
     base::time::Millis,
     model::{
@@ -56,6 +56,8 @@ enum Correction {
     EndCompaction,
     /// The limit has reset, and the client has not resumed.
     EndPause,
+    /// The round that was scheduled has not begun.
+    CancelWakeup,
 }
 
 /// The status that the self-report has while this dialog is on screen.
@@ -64,7 +66,7 @@ pub(super) fn status_of(dialog: State) -> Status {
 }
 
 impl Activity {
-    pub(super) fn status(&self) -> Option<Status> {
+    pub fn status(&self) -> Option<Status> {
         self.report.as_ref().map(|report| report.status)
     }
 
@@ -79,6 +81,11 @@ impl Activity {
         };
         let at_work = |status: Status| status == Status::Busy || status.is_dialog();
         let was = before.as_ref().map(|report| report.status);
+        // A menu of the user's leaves a turn `busy`. One that takes over from a call is the client's own question.
+        let holds_up_call =
+            self.working && self.ending.is_none() && self.calls.iter().any(|call| call.subagent.is_none());
+        let status =
+            if status == Status::Menu && holds_up_call && was.is_some_and(at_work) { Status::Question } else { status };
         let mut report =
             before.unwrap_or(Reading { status, at, began_at: None, dialog_closed_at: None, outdated: false });
         if at_work(status) && !was.is_some_and(at_work) {
@@ -136,10 +143,17 @@ impl Activity {
         self.report.as_ref().and_then(|report| report.dialog_closed_at).is_some_and(|at| at + OVERTAKE_TIMEOUT > now)
     }
 
+    /// Whether a self-report that is keeping up says that nothing is going on, and so that no dialog is open.
+    pub(super) fn is_surely_at_rest(&self) -> bool {
+        let rests =
+            |report: &Reading| matches!(report.status, Status::Idle | Status::Shell) && report.at >= self.claimed_at;
+        self.report.as_ref().is_some_and(|report| rests(report) && !report.outdated)
+    }
+
     /// Whether the self-report is keeping up, so that it will say when the turn is over.
     pub(super) fn report_will_end_turn(&self) -> bool {
         self.report.as_ref().is_some_and(|report| match report.status {
-            Status::Busy | Status::Permission | Status::Question => true,
+            Status::Busy | Status::Permission | Status::Question => !self.has_team,
             Status::Idle | Status::Shell | Status::Menu => report.at >= self.claimed_at,
         })
     }
@@ -184,10 +198,12 @@ impl Activity {
         });
         let unwatched = self.compacting_since.filter(|_| self.status() != Some(Status::Busy));
         let paused = self.halt.as_ref().filter(|halt| halt.state == State::Paused);
+        let handover = if self.has_team { OVERTAKE_TIMEOUT } else { LAG };
         let timeouts = [
             self.compacting_since.and(self.compacted_at).map(|at| (at + LAG, Correction::EndCompaction)),
             paused.and_then(|halt| halt.resets_at).map(|at| (at + RESUME_TIMEOUT, Correction::EndPause)),
-            self.handover_since.map(|since| (since + LAG, Correction::EndHandover)),
+            self.schedule.wakes_at.map(|at| (at + WAKE_TOLERANCE, Correction::CancelWakeup)),
+            self.handover_since.map(|since| (since + handover, Correction::EndHandover)),
             unwatched.map(|since| (since.max(self.claimed_at) + compact_timeout, Correction::EndCompaction)),
         ];
         by_report.into_iter().chain(timeouts).flatten().min()
@@ -197,12 +213,14 @@ impl Activity {
         let open = self.working
             || self.compacting_since.is_some()
             || self.handover_since.is_some()
+            || self.has_workflow
             || !(self.dialogs.is_empty() && self.calls.is_empty() && self.subagents.is_empty())
             || (report.status == Status::Idle && !self.shells.is_empty());
         if !open {
             None
         } else if report.at >= self.claimed_at {
-            Some(report.at + FLICKER)
+            // A lead rests for a moment between a teammate's end and the turn in which it reads the report.
+            Some(report.at + if self.has_team && self.handover_since.is_some() { OVERTAKE_TIMEOUT } else { FLICKER })
         } else {
             // A self-report that is older still has fallen behind, and the events are left to decide.
             (report.at + FLICKER >= self.claimed_at).then(|| self.claimed_at + OVERTAKE_TIMEOUT)
@@ -217,7 +235,7 @@ impl Activity {
         match report.began_at {
             Some(began_at) if ended_at.is_none_or(|ended_at| began_at > ended_at) => Some(began_at + FLICKER),
             // The self-report stayed busy through the end of the turn: with a queued prompt, say.
-            _ => (!self.working && self.halt.is_none()).then(|| ended_at.unwrap_or_default() + LAG),
+            _ => (!self.working && self.halt.is_none() && !self.has_team).then(|| ended_at.unwrap_or_default() + LAG),
         }
     }
 
@@ -237,8 +255,10 @@ impl Activity {
                     self.open_dialog(state, Call::default(), Proof::ReportOnly, now);
                 }
                 // Whatever the answer is, work follows it.
-                self.working |= self.halt.is_none();
+                // A teammate's is not the lead's own, and nothing would say when that was over.
+                self.working |= self.halt.is_none() && !self.has_team;
             }
+            Correction::CancelWakeup => self.schedule.wakes_at = None,
             Correction::EndHandover => self.handover_since = None,
             Correction::EndCompaction => self.compacting_since = None,
             Correction::EndPause => {
@@ -254,7 +274,7 @@ impl Activity {
             self.ending = self.report.as_ref().map(|report| (Ending::Cut, report.at));
             self.text = Default::default();
         }
-        (self.working, self.queued) = (false, false);
+        (self.working, self.queued, self.has_workflow) = (false, false, false);
         (self.compacting_since, self.handover_since) = (None, None);
         self.dialogs.clear();
         self.calls.clear();
