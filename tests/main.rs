@@ -44,6 +44,8 @@ mod jump;
 mod moved;
 #[cfg(unix)]
 mod privacy;
+#[cfg(unix)]
+mod pulses;
 #[cfg(target_os = "linux")]
 mod stalls;
 #[cfg(target_os = "linux")]

@@ -22,7 +22,7 @@ use crate::{
         outputs::{boards, dashboard},
         panics,
         paths::Paths,
-        sources::{panes, projects, remotes},
+        sources::{panes, projects, pulses, remotes},
     },
 };
 use anyhow::Context;
@@ -92,6 +92,7 @@ async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> a
     tokio::spawn(remotes::follow_all(daemon.clone()));
     agents.all.iter().filter_map(|agent| agent.task(daemon.clone())).for_each(|task| drop(tokio::spawn(task)));
     tokio::spawn(panes::follow(daemon.clone()));
+    tokio::spawn(pulses::follow(daemon.clone()));
     Ok(tokio::select! {
         departure = main_loop.run() => departure,
         () = lock.orphaned(&daemon.paths) => Departure::Exit,

@@ -9,7 +9,7 @@ use crate::{
         ipc::client::{self, Failure},
         os,
         paths::Paths,
-        sources::projects,
+        sources::{projects, pulses},
         store::{
             inbox::{Inbox, Stamp},
             journal::Journal,
@@ -65,6 +65,7 @@ pub fn trace(paths: &Paths, session: Option<&str>, mut step: impl FnMut(&mut Mon
     let inputs: Vec<_> =
         exits.chain([Input::Tick]).chain(projects::locate(roots, os::bounded::TIMEOUT, drop)).collect();
     inputs.iter().for_each(|input| drop(fold.enter(None, input)));
+    pulses::take(fold.monitor.pulses(clock::now()).collect()).iter().for_each(|input| drop(fold.enter(None, input)));
     fold.monitor
 }
 

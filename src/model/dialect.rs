@@ -116,7 +116,7 @@ pub struct Dialect {
     pub gist: fn(&Event) -> Option<&'static str>,
     /// The fields that every event has, and that therefore say nothing about this one.
     pub routine_fields: &'static [&'static str],
-    /// Where a [`Presence`](super::self_report::SelfReport) is read, as `andon explain` names it.
+    /// Where a [`SelfReport`](super::self_report::SelfReport) is read, as `andon explain` names it.
     pub report_source: &'static str,
     /// The agent's key among the apps that draw on its plan.
     pub app: &'static str,

@@ -7,7 +7,7 @@ use crate::{
     model::{
         dialect::Dialect,
         input::Input,
-        monitor::{KnownUsage, Monitor, RecentEvent},
+        monitor::{KnownUsage, Monitor, Pulse, RecentEvent},
         usage::Refresh,
         view::View,
         vitals::Vitals,
@@ -100,6 +100,10 @@ impl Handle {
 
     pub async fn depends_on_panes(&self) -> Result<bool, Gone> {
         self.ask(Monitor::depends_on_panes).await
+    }
+
+    pub async fn pulses(&self, now: Millis) -> Result<Vec<Pulse>, Gone> {
+        self.ask(move |monitor| monitor.pulses(now).collect()).await
     }
 
     /// Newest first, each with the name of its session's project.

@@ -4,7 +4,11 @@ use crate::base::time::Millis;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 pub fn now() -> Millis {
-    Millis(0) + SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default()
+    instant_of(SystemTime::now())
+}
+
+pub fn instant_of(time: SystemTime) -> Millis {
+    Millis(0) + time.duration_since(UNIX_EPOCH).unwrap_or_default()
 }
 
 /// How long the machine has been awake, since some fixed moment.

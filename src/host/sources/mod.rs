@@ -5,6 +5,7 @@ pub mod hook;
 pub mod panes;
 pub mod pids;
 pub mod projects;
+pub mod pulses;
 pub mod relinked;
 pub mod remotes;
 pub mod tokens;

@@ -21,6 +21,7 @@ use std::{
 const STAT_BYTES: usize = 1024;
 
 struct Stat {
+    stopped: bool,
     parent: u32,
     session: u32,
     start: u64,
@@ -41,10 +42,12 @@ impl Stat {
     fn parse(line: &[u8]) -> Option<Self> {
         // The second field is the program's name in brackets, and may itself hold brackets and spaces.
         let mut fields = str::from_utf8(&line[memchr::memrchr(b')', line)? + 1..]).ok()?.split_ascii_whitespace();
-        if matches!(fields.next()?, "Z" | "X") {
+        let state = fields.next()?;
+        if matches!(state, "Z" | "X") {
             return None;
         }
         Some(Self {
+            stopped: state == "T",
             parent: fields.next()?.parse().ok()?,
             session: fields.nth(1)?.parse().ok()?,
             start: fields.nth(15)?.parse().ok()?,
@@ -54,6 +57,10 @@ impl Stat {
 
 pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(Stat::read(pid)?.map(|stat| stat.start))
+}
+
+pub fn is_stopped(pid: u32) -> bool {
+    Stat::read(pid).ok().flatten().is_some_and(|stat| stat.stopped)
 }
 
 pub fn start_time(process: Process) -> Millis {

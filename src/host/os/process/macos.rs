@@ -14,6 +14,10 @@ pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(describe(pid).map(|process| process.pbi_start_tvsec * 1_000_000 + process.pbi_start_tvusec))
 }
 
+pub fn is_stopped(pid: u32) -> bool {
+    describe(pid).is_some_and(|process| process.pbi_status == libc::SSTOP)
+}
+
 pub fn start_time(process: Process) -> Millis {
     Millis((process.start / 1000).cast_signed())
 }

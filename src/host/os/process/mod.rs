@@ -63,6 +63,14 @@ pub fn is_alive(process: Process) -> bool {
     system::start(process.pid).map_or(true, |start| start == Some(process.start))
 }
 
+/// Whether a signal has stopped the process, as Ctrl-Z does. Windows has no such thing.
+pub fn is_stopped(#[cfg_attr(windows, expect(unused_variables))] pid: u32) -> bool {
+    #[cfg(unix)]
+    return system::is_stopped(pid);
+    #[cfg(windows)]
+    return false;
+}
+
 /// Ends when the process does.
 pub async fn exited(process: Process) {
     // The pid is checked once the watch exists, or the watch could be on a later owner of that pid.
