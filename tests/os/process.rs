@@ -15,12 +15,18 @@ struct Shell(Child);
 
 impl Shell {
     fn idle() -> Self {
+        Self::start(&mut Self::command())
+    }
+
+    fn command() -> Command {
         let (program, arguments) = if cfg!(windows) {
             ("cmd.exe", ["/k", "echo ready"])
         } else {
             ("/bin/sh", ["-c", "echo ready; read line"])
         };
-        Self::start(Command::new(program).args(arguments))
+        let mut command = Command::new(program);
+        command.args(arguments);
+        command
     }
 
     /// Returns once the command has printed a line.
@@ -55,6 +61,24 @@ fn an_exit_is_noticed_before_the_process_is_reaped() {
     });
     assert_eq!(identify(process.pid), None);
     assert!(!is_alive(process));
+}
+
+#[test]
+fn a_process_is_found_by_name_with_its_directory_and_only_the_chosen_variables() {
+    let folder = tempfile::tempdir().unwrap();
+    let variables = [("CHOSEN", "a=b"), ("EMPTY", ""), ("TOKEN", "private"), ("TMUX_PANE", "%7")];
+    let shell = Shell::start(Shell::command().current_dir(&folder).envs(variables));
+    let pid = shell.0.id();
+    assert!(search::named(|name| matches!(name, "sh" | "bash" | "cmd")).contains(&shell.process()));
+    assert!(!search::named(|name| name == "node").contains(&shell.process()));
+    assert!(search::children(std::process::id()).contains(&pid));
+    assert_eq!(search::directory(pid).unwrap().canonicalize().unwrap(), folder.path().canonicalize().unwrap());
+    // macOS hides the variables of its own shells.
+    if !cfg!(target_os = "macos") {
+        let read = search::Variables::of(pid, &["CHOSEN", "EMPTY"]);
+        assert_eq!(["CHOSEN", "EMPTY", "TOKEN"].map(|name| read.get(name)), [Some("a=b"), None, None]);
+        assert_eq!(andon::host::terminals::pane_of(pid).unwrap().id.as_str(), "%7");
+    }
 }
 
 #[test]

@@ -64,6 +64,14 @@ pub fn locate(environment: impl Fn(&str) -> Option<String>) -> Option<Pane> {
     ALL.iter().find_map(|terminal| terminal.locate(&environment))
 }
 
+/// The pane that another process was started in.
+pub fn pane_of(pid: u32) -> Option<Pane> {
+    let names: Vec<_> =
+        ALL.iter().map(|terminal| terminal.variables()).flat_map(|own| [own.pane, own.server]).collect();
+    let variables = crate::host::os::process::search::Variables::of(pid, &names);
+    locate(|name| variables.get(name).map(String::from))
+}
+
 pub fn socket(pane: &Pane) -> Option<&str> {
     Some(named(&pane.terminal).ok()?.socket(pane.server.as_deref()?))
 }

@@ -14,6 +14,7 @@ use std::{
     fs::{self, File},
     io::{self, Read},
     os::fd::OwnedFd,
+    path::PathBuf,
     time::Duration,
 };
 
@@ -24,6 +25,7 @@ struct Stat {
     stopped: bool,
     parent: u32,
     session: u32,
+    terminal: i32,
     start: u64,
 }
 
@@ -50,7 +52,8 @@ impl Stat {
             stopped: state == "T",
             parent: fields.next()?.parse().ok()?,
             session: fields.nth(1)?.parse().ok()?,
-            start: fields.nth(15)?.parse().ok()?,
+            terminal: fields.next()?.parse().ok()?,
+            start: fields.nth(14)?.parse().ok()?,
         })
     }
 }
@@ -74,8 +77,41 @@ pub fn parent(pid: u32) -> Option<u32> {
 }
 
 pub fn arguments(pid: u32) -> Vec<String> {
-    let line = fs::read(format!("/proc/{pid}/cmdline")).unwrap_or_default();
-    String::from_utf8_lossy(&line).split_terminator('\0').map(str::to_owned).collect()
+    strings(pid, "cmdline")
+}
+
+/// Each variable as `NAME=value`.
+pub fn environment(pid: u32) -> Vec<String> {
+    strings(pid, "environ")
+}
+
+fn strings(pid: u32, file: &str) -> Vec<String> {
+    let bytes = fs::read(format!("/proc/{pid}/{file}")).unwrap_or_default();
+    String::from_utf8_lossy(&bytes).split_terminator('\0').map(str::to_owned).collect()
+}
+
+/// Every process, with its program's name.
+pub fn names() -> Vec<(u32, String)> {
+    let name = |pid: u32| {
+        let name = fs::read_to_string(format!("/proc/{pid}/comm")).ok()?;
+        // A process goes by the name of its first thread, and Node 24 renames that.
+        if !name.contains("MainThread") {
+            return Some(name.trim_end().to_owned());
+        }
+        let program = fs::read_link(format!("/proc/{pid}/exe")).ok()?;
+        Some(program.file_name()?.to_str()?.trim_end_matches(" (deleted)").to_owned())
+    };
+    all().filter_map(|pid| Some((pid, name(pid)?))).collect()
+}
+
+/// The process's working directory.
+pub fn directory(pid: u32) -> Option<PathBuf> {
+    fs::read_link(format!("/proc/{pid}/cwd")).ok()
+}
+
+/// The device number of the process's terminal, if it has one.
+pub fn terminal(pid: u32) -> Option<u64> {
+    Some(Stat::read(pid).ok()??.terminal.cast_unsigned().into()).filter(|&device| device != 0)
 }
 
 pub fn children(pid: u32) -> Vec<u32> {

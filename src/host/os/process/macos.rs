@@ -5,10 +5,13 @@ use rustix::{
     event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents},
     process::Pid,
 };
-use std::{io, mem, os::fd::OwnedFd, ptr};
+use std::{io, mem, os::fd::OwnedFd, path::PathBuf, ptr};
 
 /// A client has a few dozen children at most. Any beyond these are not looked at.
 const MOST_CHILDREN: usize = 1024;
+
+/// More processes than macOS lets all users have together.
+const MOST_PROCESSES: usize = 32_768;
 
 pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(describe(pid).map(|process| process.pbi_start_tvsec * 1_000_000 + process.pbi_start_tvusec))
@@ -31,11 +34,48 @@ pub fn user(pid: u32) -> Option<u32> {
 }
 
 pub fn arguments(pid: u32) -> Vec<String> {
+    arguments_and_environment(pid).0
+}
+
+/// Each variable as `NAME=value`. macOS hides those of its own programs.
+pub fn environment(pid: u32) -> Vec<String> {
+    arguments_and_environment(pid).1
+}
+
+fn arguments_and_environment(pid: u32) -> (Vec<String>, Vec<String>) {
     // The area holds the count, the program's path, NULs as padding, the arguments and then the environment.
     let area = argument_area(pid).unwrap_or_default();
-    let Some((count, strings)) = area.split_first_chunk() else { return Vec::new() };
-    let arguments = strings.split(|&byte| byte == 0).skip(1).skip_while(|padding| padding.is_empty());
-    arguments.take(u32::from_ne_bytes(*count) as usize).map(|word| String::from_utf8_lossy(word).into_owned()).collect()
+    let Some((count, strings)) = area.split_first_chunk() else { return Default::default() };
+    let words = strings.split(|&byte| byte == 0).skip(1).skip_while(|padding| padding.is_empty());
+    let mut words = words.map(|word| String::from_utf8_lossy(word).into_owned());
+    let arguments = words.by_ref().take(u32::from_ne_bytes(*count) as usize).collect();
+    (arguments, words.filter(|pair| pair.contains('=')).collect())
+}
+
+/// Every process of ours, with its program's name.
+pub fn names() -> Vec<(u32, String)> {
+    let mut pids = vec![0_u32; MOST_PROCESSES];
+    let size = size_of_val(&pids[..]) as libc::c_int;
+    // SAFETY: The buffer is writable for `size` bytes.
+    unsafe { libc::proc_listallpids(pids.as_mut_ptr().cast(), size) };
+    pids.into_iter().filter(|&pid| pid != 0).filter_map(|pid| Some((pid, text(&describe(pid)?.pbi_comm)))).collect()
+}
+
+/// The process's working directory.
+pub fn directory(pid: u32) -> Option<PathBuf> {
+    // SAFETY: The structure is plain integers.
+    let paths: libc::proc_vnodepathinfo = unsafe { ask(pid, libc::PROC_PIDVNODEPATHINFO) }?;
+    Some(text(paths.pvi_cdir.vip_path.as_flattened())).filter(|path| !path.is_empty()).map(PathBuf::from)
+}
+
+/// The device number of the process's terminal, if it has one.
+pub fn terminal(pid: u32) -> Option<u64> {
+    Some(describe(pid)?.e_tdev).filter(|&device| device != u32::MAX).map(u64::from)
+}
+
+fn text(field: &[libc::c_char]) -> String {
+    let bytes: Vec<_> = field.iter().map(|byte| byte.cast_unsigned()).take_while(|&byte| byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
 }
 
 pub fn children(pid: u32) -> Vec<u32> {
@@ -59,13 +99,21 @@ pub fn exit_descriptor(pid: Pid) -> io::Result<OwnedFd> {
 
 /// `None` for a zombie, and for another user's process, which can't be one of ours.
 fn describe(pid: u32) -> Option<libc::proc_bsdinfo> {
-    let size = size_of::<libc::proc_bsdinfo>() as libc::c_int;
-    // SAFETY: The structure is plain integers, and writable for `size` bytes.
+    // SAFETY: The structure is plain integers.
+    let process: libc::proc_bsdinfo = unsafe { ask(pid, libc::PROC_PIDTBSDINFO) }?;
+    (process.pbi_status != libc::SZOMB).then_some(process)
+}
+
+/// # Safety
+///
+/// Any bytes must make a valid `T`.
+unsafe fn ask<T>(pid: u32, question: libc::c_int) -> Option<T> {
+    let size = size_of::<T>() as libc::c_int;
+    // SAFETY: The caller vouches for `T`, which is writable for `size` bytes.
     unsafe {
-        let mut process: libc::proc_bsdinfo = mem::zeroed();
-        let written =
-            libc::proc_pidinfo(pid.try_into().ok()?, libc::PROC_PIDTBSDINFO, 0, (&raw mut process).cast(), size);
-        (written == size && process.pbi_status != libc::SZOMB).then_some(process)
+        let mut answer: T = mem::zeroed();
+        let written = libc::proc_pidinfo(pid.try_into().ok()?, question, 0, (&raw mut answer).cast(), size);
+        (written == size).then_some(answer)
     }
 }
 

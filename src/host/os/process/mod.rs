@@ -3,6 +3,7 @@
 #[cfg(unix)]
 mod exit_watch;
 pub mod namespace;
+pub mod search;
 #[cfg_attr(target_os = "linux", path = "linux.rs")]
 #[cfg_attr(target_os = "macos", path = "macos.rs")]
 #[cfg_attr(windows, path = "windows.rs")]

@@ -9,6 +9,7 @@ use std::{
     ffi::c_void,
     io, mem,
     os::windows::io::{AsRawHandle, OwnedHandle},
+    path::{Path, PathBuf},
     ptr, slice,
     sync::Arc,
 };
@@ -23,12 +24,13 @@ use windows_sys::{
             WAIT_OBJECT_0,
         },
         System::{
+            Diagnostics::Debug::ReadProcessMemory,
             Diagnostics::ToolHelp::{
                 CreateToolhelp32Snapshot, PROCESSENTRY32W, Process32FirstW, Process32NextW, TH32CS_SNAPPROCESS,
             },
             Threading::{
-                GetProcessTimes, INFINITE, RegisterWaitForSingleObject, UnregisterWaitEx, WT_EXECUTEONLYONCE,
-                WaitForSingleObject,
+                GetProcessTimes, INFINITE, OpenProcess, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_VM_READ,
+                RegisterWaitForSingleObject, UnregisterWaitEx, WT_EXECUTEONLYONCE, WaitForSingleObject,
             },
         },
     },
@@ -73,19 +75,98 @@ pub fn arguments(pid: u32) -> Vec<String> {
 }
 
 pub fn children(pid: u32) -> Vec<u32> {
-    let mut children = Vec::new();
+    let children = entries().into_iter().filter(|entry| entry.th32ParentProcessID == pid);
+    children.map(|entry| entry.th32ProcessID).filter(|&child| parent(child) == Some(pid)).collect()
+}
+
+/// Every process, with its program's name.
+pub fn names() -> Vec<(u32, String)> {
+    let name = |units: &[u16]| String::from_utf16_lossy(units.split(|&unit| unit == 0).next().unwrap_or_default());
+    entries().iter().map(|entry| (entry.th32ProcessID, name(&entry.szExeFile))).collect()
+}
+
+fn entries() -> Vec<PROCESSENTRY32W> {
+    let mut entries = Vec::new();
     let mut entry = PROCESSENTRY32W { dwSize: size_of::<PROCESSENTRY32W>() as u32, ..PROCESSENTRY32W::default() };
     // SAFETY: The snapshot is a new handle, and `entry` states its own size.
     unsafe {
-        let Ok(snapshot) = own(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)) else { return children };
+        let Ok(snapshot) = own(CreateToolhelp32Snapshot(TH32CS_SNAPPROCESS, 0)) else { return entries };
         let mut found = Process32FirstW(snapshot.as_raw_handle(), &mut entry);
         while found != 0 {
-            children.extend((entry.th32ParentProcessID == pid).then_some(entry.th32ProcessID));
+            entries.push(entry);
             found = Process32NextW(snapshot.as_raw_handle(), &mut entry);
         }
     }
-    children.retain(|&child| parent(child) == Some(pid));
-    children
+    entries
+}
+
+/// The process's working directory.
+pub fn directory(pid: u32) -> Option<PathBuf> {
+    let parameters = Parameters::of(pid)?;
+    // A `UNICODE_STRING` is two words: the length in bytes is the low 16 bits of the first, and the second points.
+    let [length, text] = [0, 8].map(|word| parameters.word(Parameters::DIRECTORY + word));
+    let path = String::from_utf16_lossy(&read_memory(&parameters.process, text?, (length? & 0xffff) / 2)?);
+    // Collecting the parts drops the final backslash.
+    Some(Path::new(&path).components().collect())
+}
+
+/// Each variable as `NAME=value`.
+pub fn environment(pid: u32) -> Vec<String> {
+    /// Far more than any shell passes on.
+    const MOST_BYTES: usize = 1 << 20;
+    let block = Parameters::of(pid).and_then(|parameters| {
+        let size = parameters.word(Parameters::ENVIRONMENT_SIZE)?.min(MOST_BYTES);
+        read_memory::<u16>(&parameters.process, parameters.word(Parameters::ENVIRONMENT)?, size / 2)
+    });
+    let block = block.unwrap_or_default();
+    block.split(|&unit| unit == 0).take_while(|pair| !pair.is_empty()).map(String::from_utf16_lossy).collect()
+}
+
+/// The handle of the process's console, if it has one. Unlike a Unix device number it means nothing to another process.
+pub fn terminal(pid: u32) -> Option<u64> {
+    // Zero and small negative numbers stand for the ways of having no console.
+    Parameters::of(pid)?.word(Parameters::CONSOLE).filter(|handle| handle.cast_signed() > 0).map(|handle| handle as u64)
+}
+
+/// Where a process keeps what it was started with: its `RTL_USER_PROCESS_PARAMETERS`, as 64-bit Windows lays them out.
+struct Parameters {
+    process: OwnedHandle,
+    address: usize,
+}
+
+impl Parameters {
+    /// Where the process environment block points to them.
+    const POINTER: usize = 0x20;
+    const CONSOLE: usize = 0x10;
+    const DIRECTORY: usize = 0x38;
+    const ENVIRONMENT: usize = 0x80;
+    const ENVIRONMENT_SIZE: usize = 0x3f0;
+
+    fn of(pid: u32) -> Option<Self> {
+        // SAFETY: The call takes no pointer, and returns a new handle or null.
+        let process = unsafe { own(OpenProcess(PROCESS_QUERY_LIMITED_INFORMATION | PROCESS_VM_READ, 0, pid)) }.ok()?;
+        // The second word of `PROCESS_BASIC_INFORMATION` is the address of the process environment block.
+        let mut words = [0; 6];
+        query(&process, ProcessBasicInformation, &mut words)?;
+        let block = Self { process, address: words[1] };
+        Some(Self { address: block.word(Self::POINTER)?, ..block })
+    }
+
+    fn word(&self, offset: usize) -> Option<usize> {
+        read_memory(&self.process, self.address.checked_add(offset)?, 1)?.pop()
+    }
+}
+
+/// Reads `count` integers from another process.
+fn read_memory<T: From<u16> + Copy>(process: &OwnedHandle, address: usize, count: usize) -> Option<Vec<T>> {
+    let mut values = vec![T::from(0); count];
+    let (from, size) = (ptr::without_provenance(address), size_of_val(&values[..]));
+    // SAFETY: The handle is open, the buffer is integers and as long as stated, and the system checks the address.
+    check(unsafe {
+        ReadProcessMemory(process.as_raw_handle(), from, values.as_mut_ptr().cast(), size, ptr::null_mut())
+    })
+    .ok()?;
+    Some(values)
 }
 
 /// A wait in the system's thread pool, which serves any number of processes.
