@@ -1,6 +1,6 @@
 //! `andon doctor`.
 
-use super::print;
+use super::{choice::Choice, print};
 use crate::{
     agents,
     host::{agent_setup::Health, paths::Paths, setup::doctor},
@@ -8,8 +8,8 @@ use crate::{
 use anyhow::{Result, ensure};
 use clap::ColorChoice;
 
-pub fn run(paths: &Paths) -> Result<()> {
-    let findings = doctor::examine(paths, agents::ALL, &agents::AGENTS.config(paths))?;
+pub fn run(paths: &Paths, choice: &Choice) -> Result<()> {
+    let findings = doctor::examine(paths, &choice.or_present(paths), &agents::AGENTS.config(paths))?;
     let in_colour = print::wants_colour(ColorChoice::Auto);
     let mut text = String::new();
     for (part, finding) in &findings {

@@ -1,6 +1,7 @@
 //! The command line. Each command's arguments and work are in a file of its own.
 
 mod board;
+mod choice;
 mod completions;
 mod demo;
 mod doctor;
@@ -61,9 +62,9 @@ enum Command {
     /// Show made-up sessions and usage, leaving your own alone
     Demo(demo::Args),
     /// Add andon's hooks and status line to your agents, and start the daemon at login
-    Setup(crate::host::setup::Options),
+    Setup(setup::InstallArgs),
     /// Check the agents, hooks, daemon and config, and say how to mend each fault
-    Doctor,
+    Doctor(choice::Choice),
     /// Pair the desk displays, and ask things of them
     Board(board::Args),
     /// Add, list or remove other machines whose sessions are shown here
@@ -72,7 +73,7 @@ enum Command {
     #[command(about = crate::compat::import::HELP)]
     Import(setup::ImportArgs),
     /// Undo `setup`
-    Uninstall,
+    Uninstall(choice::Choice),
     /// Print one line for a status bar or a prompt
     Status(status::Args),
     /// Wait until a session is in a state
@@ -180,9 +181,9 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Reconcile { format } => Ok(print::out(&edit::reconcile(&paths, format == print::Format::Json)?)?),
         Command::Update(args) => edit::update(&paths, args),
         Command::Delete(args) => edit::delete(&paths, args, || daemon::restore::view(&paths, false)),
-        Command::Setup(options) => setup::install(&paths, options),
-        Command::Uninstall => setup::uninstall(&paths),
-        Command::Doctor => doctor::run(&paths),
+        Command::Setup(args) => setup::install(&paths, &args),
+        Command::Uninstall(choice) => setup::uninstall(&paths, &choice),
+        Command::Doctor(choice) => doctor::run(&paths, &choice),
         Command::Import(args) => setup::import(&paths, args),
         Command::Completions(args) => completions::script(&args),
         Command::Man => completions::man_page(),

@@ -1,6 +1,6 @@
 //! `andon setup`, `andon uninstall` and `andon import`.
 
-use super::print;
+use super::{choice::Choice, print};
 use crate::{
     agents,
     base::text::Text,
@@ -11,17 +11,26 @@ use anyhow::{Result, ensure};
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
+pub struct InstallArgs {
+    #[command(flatten)]
+    options: setup::Options,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+#[derive(clap::Args)]
 pub struct ImportArgs {
     /// A config.toml or projects.json [default: those of both programs, where they keep them]
     files: Vec<PathBuf>,
 }
 
-pub fn install(paths: &Paths, options: setup::Options) -> Result<()> {
-    with_report(|report| setup::install(paths, agents::ALL, options, import::hints(paths), report))
+pub fn install(paths: &Paths, args: &InstallArgs) -> Result<()> {
+    let chosen = args.choice.or_present(paths);
+    with_report(|report| setup::install(paths, agents::ALL, &chosen, args.options, import::hints(paths), report))
 }
 
-pub fn uninstall(paths: &Paths) -> Result<()> {
-    with_report(|report| setup::uninstall(paths, agents::ALL, report))
+pub fn uninstall(paths: &Paths, choice: &Choice) -> Result<()> {
+    with_report(|report| setup::uninstall(paths, agents::ALL, &choice.or_all(), report))
 }
 
 pub fn import(paths: &Paths, args: ImportArgs) -> Result<()> {

@@ -4,6 +4,7 @@ use super::{
     agent_setup::Setup,
     config::{Config, Schema, Section},
     ipc::handle::{Gone, Handle},
+    os,
     paths::{AgentHome, Paths},
     scenario::{Grammar, Showcase},
     terminals,
@@ -34,6 +35,11 @@ pub trait Agent: Sync {
     /// Where the agent keeps its files.
     fn home(&self) -> Option<&'static AgentHome> {
         None
+    }
+
+    /// The installed client.
+    fn program(&self, _paths: &Paths) -> Option<PathBuf> {
+        os::dirs::find_program(self.dialect().name, [])
     }
 
     /// The variables that the daemon must keep in order to run the agent's programs.

@@ -2,7 +2,7 @@
 
 use super::{
     machine,
-    os::{self, dirs},
+    os::{self, dirs, process::search},
 };
 use std::{
     io,
@@ -28,6 +28,8 @@ pub struct AgentHome {
     pub agent: &'static str,
     /// The variable that names another directory than the usual one.
     pub variable: &'static str,
+    /// Where the directory is in the one that the variable names. Empty if it is that one itself.
+    pub under_variable: &'static str,
     pub under_home: &'static str,
     /// Whether the settings in such a directory make the agent report to andon.
     pub is_set_up: fn(&Path) -> bool,
@@ -39,7 +41,22 @@ impl AgentHome {
     }
 
     fn find(&'static self) -> io::Result<(&'static Self, PathBuf)> {
-        Ok((self, dirs::named_dir(self.variable)?.map_or_else(|| self.usual(), Ok)?))
+        Ok((self, dirs::named_dir(self.variable)?.map_or_else(|| self.usual(), |named| Ok(self.inside(named)))?))
+    }
+
+    /// The directory that another process uses, by its own variables.
+    pub fn of_process(&self, pid: u32) -> Option<PathBuf> {
+        let variables = search::Variables::of(pid, &[self.variable]);
+        match variables.get(self.variable).map(Path::new) {
+            Some(named) if named.is_absolute() => Some(self.inside(named.into())),
+            Some(named) => Some(self.inside(search::directory(pid)?.join(named))),
+            None => Some(variables.home()?.join(self.under_home)),
+        }
+    }
+
+    fn inside(&self, mut named: PathBuf) -> PathBuf {
+        named.extend(Path::new(self.under_variable));
+        named
     }
 }
 

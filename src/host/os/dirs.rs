@@ -65,6 +65,13 @@ fn one_spelling(path: &Path) -> String {
     if cfg!(windows) { text.to_lowercase() } else { text }
 }
 
+/// The program with this name in `PATH`, or else in one of the `others`.
+pub fn find_program(name: &str, others: impl IntoIterator<Item = PathBuf>) -> Option<PathBuf> {
+    let names = || super::files::PROGRAM_EXTENSIONS.iter().map(|extension| Path::new(name).with_extension(extension));
+    let directories = search_path().into_iter().chain(others);
+    directories.flat_map(|directory| names().map(move |name| directory.join(name))).find(|program| program.is_file())
+}
+
 /// A short name for a directory that every version of andon works out alike, which std's hasher doesn't promise.
 pub fn fingerprint(directory: &Path) -> String {
     const FNV_BASIS: u64 = 0xcbf2_9ce4_8422_2325;

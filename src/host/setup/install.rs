@@ -24,16 +24,17 @@ pub struct Options {
     pub dry_run: bool,
 }
 
-/// `more_hints` are printed among the closing ones.
+/// Sets up those `chosen` among the `agents`. `more_hints` are printed among the closing ones.
 pub fn install(
     paths: &Paths,
     agents: &[&dyn Agent],
+    chosen: &[&dyn Agent],
     options: Options,
     more_hints: Vec<String>,
     report: &mut Steps,
 ) -> Result<()> {
     let (program, mut plans) = (Program::find(paths)?, Vec::new());
-    for setup in agents.iter().filter_map(|agent| agent.setup()) {
+    for setup in chosen.iter().filter_map(|agent| agent.setup()) {
         plans.push(setup.plan(paths, &program.as_text()?)?);
     }
 

@@ -17,10 +17,14 @@ use std::{
     time::{Duration, Instant},
 };
 
-pub fn uninstall(paths: &Paths, agents: &[&dyn Agent], report: &mut Steps) -> Result<()> {
-    let setups = || agents.iter().filter_map(|agent| agent.setup());
-    let leftovers = setups().map(|setup| setup.uninstall(paths, report)).collect::<Result<Vec<_>>>()?;
-    match setups().flat_map(|setup| setup.other_dirs(paths)).next() {
+/// Disconnects those `chosen` among the `agents`. The rest of andon goes with the last that uses it.
+pub fn uninstall(paths: &Paths, agents: &[&dyn Agent], chosen: &[&dyn Agent], report: &mut Steps) -> Result<()> {
+    let setups = chosen.iter().filter_map(|agent| agent.setup());
+    let leftovers = setups.map(|setup| setup.uninstall(paths, report)).collect::<Result<Vec<_>>>()?;
+    let is_chosen = |name: &str| chosen.iter().any(|agent| agent.dialect().name == name);
+    let kept = paths.agent_dirs.iter().filter(|(home, dir)| !is_chosen(home.agent) && (home.is_set_up)(dir));
+    let others = agents.iter().filter_map(|agent| agent.setup()).flat_map(|setup| setup.other_dirs(paths));
+    match kept.map(|(_, dir)| dir.clone()).chain(others).next() {
         Some(other) => report.push(format!("The rest of andon stays, because {} still uses it.", other.display())),
         None => {
             // With no state directory there is no daemon to keep away.

@@ -40,8 +40,13 @@ use std::{
     process::ExitCode,
 };
 
-pub const HOME: AgentHome =
-    AgentHome { agent: DIALECT.name, variable: "CLAUDE_CONFIG_DIR", under_home: ".claude", is_set_up: setup::is_done };
+pub const HOME: AgentHome = AgentHome {
+    agent: DIALECT.name,
+    variable: "CLAUDE_CONFIG_DIR",
+    under_variable: "",
+    under_home: ".claude",
+    is_set_up: setup::is_done,
+};
 
 pub const AGENT: &dyn Agent = &Claude;
 
@@ -54,6 +59,10 @@ impl Agent for Claude {
 
     fn home(&self) -> Option<&'static AgentHome> {
         Some(&HOME)
+    }
+
+    fn program(&self, paths: &Paths) -> Option<PathBuf> {
+        program(paths)
     }
 
     /// The client that refreshes usage may be behind a proxy with its own certificate.
@@ -149,10 +158,7 @@ pub fn dir(paths: &Paths) -> &Path {
 
 /// The installed client.
 pub fn program(paths: &Paths) -> Option<PathBuf> {
-    let names = || os::files::PROGRAM_EXTENSIONS.iter().map(|extension| Path::new("claude").with_extension(extension));
     // The client's own installers use these two, and a shell may know the second only by an alias.
     let usual = os::dirs::home().map(|home| home.join(".local/bin")).into_iter().chain([dir(paths).join("local")]);
-    (os::dirs::search_path().into_iter().chain(usual))
-        .flat_map(|directory| names().map(move |name| directory.join(name)))
-        .find(|program| program.is_file())
+    os::dirs::find_program("claude", usual)
 }
