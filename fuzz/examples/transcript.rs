@@ -4,9 +4,9 @@
 // These are private to the host tier, which is too large to build with instrumentation for their sake.
 #[path = "../../src/agents/claude/host/transcripts/entry.rs"]
 mod entry;
-#[path = "../../src/agents/claude/host/transcripts/json.rs"]
+#[path = "../../src/host/json_lines/json.rs"]
 mod json;
-#[path = "../../src/agents/claude/host/transcripts/lines.rs"]
+#[path = "../../src/host/json_lines/lines.rs"]
 mod lines;
 
 use andon::model::{self, usage::Tokens};
@@ -16,7 +16,7 @@ use lines::{Line, Splitter};
 use serde_json::Value;
 use std::{cell::RefCell, io::Read};
 
-thread_local!(static SPLITTER: RefCell<Splitter> = RefCell::new(Splitter::new()));
+thread_local!(static SPLITTER: RefCell<Splitter> = RefCell::new(Splitter::default()));
 
 libfuzzer_sys::fuzz_mutator!(|data: &mut [u8], size: usize, most: usize, seed: u32| {
     andon_fuzz::mutate(data, size, most, seed)

@@ -10,6 +10,7 @@ pub mod flash;
 pub mod http;
 pub mod ipc;
 pub mod json;
+pub mod json_lines;
 pub mod log;
 pub mod machine;
 pub mod os;

@@ -33,7 +33,7 @@ pub fn closed(view: &View) -> Option<Input> {
         let open = listings
             .entry((pane.terminal.clone(), pane.server.clone()))
             .or_insert_with(|| terminals::named(&pane.terminal).and_then(|terminal| terminal.open_panes(pane)).ok());
-        open.as_ref().is_some_and(|open| !open.iter().any(|id| id == pane.id.as_str()))
+        open.as_ref().is_some_and(|open| !open.contains_key(pane.id.as_str()))
     };
     let closed = panes.iter().filter(is_closed).map(|pane| (*pane).clone()).collect();
     (!panes.is_empty()).then_some(Input::PanesClosed(closed))

@@ -1,11 +1,14 @@
 //! The terminals and multiplexers that andon can find a session in, a file for each.
 
+mod titles;
 mod tmux;
 mod wezterm;
 
+pub use titles::Titles;
+
 use crate::model::pane::Pane;
 use anyhow::Context;
-use std::time::Duration;
+use std::{collections::BTreeMap, time::Duration};
 
 /// A multiplexer comes before the terminals that it runs in, because the first to locate a session wins.
 pub const ALL: &[&dyn Terminal] = &[&tmux::Tmux, &wezterm::WezTerm];
@@ -51,8 +54,8 @@ pub trait Terminal: Sync {
     /// Brings `pane` to the front.
     fn focus(&self, pane: &Pane) -> anyhow::Result<()>;
 
-    /// The ids of the panes on the same server as `pane`.
-    fn open_panes(&self, pane: &Pane) -> anyhow::Result<Vec<String>>;
+    /// The title of each pane on the same server as `pane`, by its id.
+    fn open_panes(&self, pane: &Pane) -> anyhow::Result<BTreeMap<String, String>>;
 }
 
 pub fn named(name: &str) -> anyhow::Result<&'static dyn Terminal> {

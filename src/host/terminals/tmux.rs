@@ -3,7 +3,7 @@
 use super::{TIMEOUT, Terminal, Variables, socket};
 use crate::{host::os, model::pane::Pane};
 use anyhow::{bail, ensure};
-use std::{env, process::Command};
+use std::{collections::BTreeMap, env, process::Command};
 
 pub struct Tmux;
 
@@ -33,8 +33,14 @@ impl Terminal for Tmux {
         run(pane, &["switch-client", "-t", id]).map(drop)
     }
 
-    fn open_panes(&self, pane: &Pane) -> anyhow::Result<Vec<String>> {
-        Ok(run(pane, &["list-panes", "-a", "-F", "#{pane_id}"])?.lines().map(String::from).collect())
+    fn open_panes(&self, pane: &Pane) -> anyhow::Result<BTreeMap<String, String>> {
+        // Without `-u`, a tmux whose locale is not UTF-8 blanks all that isn't ASCII.
+        let listed = run(pane, &["-u", "list-panes", "-a", "-F", "#{pane_id} #{pane_title}"])?;
+        Ok(listed
+            .lines()
+            .filter_map(|line| line.split_once(' '))
+            .map(|(id, title)| (id.into(), title.into()))
+            .collect())
     }
 }
 

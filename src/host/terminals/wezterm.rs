@@ -3,7 +3,7 @@
 use super::{TIMEOUT, Terminal, Variables};
 use crate::{host::os, model::pane::Pane};
 use anyhow::ensure;
-use std::process::Command;
+use std::{collections::BTreeMap, process::Command};
 
 const SOCKET: &str = "WEZTERM_UNIX_SOCKET";
 
@@ -27,13 +27,15 @@ impl Terminal for WezTerm {
         run(pane, &["activate-pane", "--pane-id", &pane.id]).map(drop)
     }
 
-    fn open_panes(&self, pane: &Pane) -> anyhow::Result<Vec<String>> {
+    fn open_panes(&self, pane: &Pane) -> anyhow::Result<BTreeMap<String, String>> {
         #[derive(serde::Deserialize)]
         struct Listed {
             pane_id: u64,
+            #[serde(default)]
+            title: String,
         }
         let listed: Vec<Listed> = serde_json::from_str(&run(pane, &["list", "--format", "json"])?)?;
-        Ok(listed.iter().map(|listed| listed.pane_id.to_string()).collect())
+        Ok(listed.into_iter().map(|listed| (listed.pane_id.to_string(), listed.title)).collect())
     }
 }
 

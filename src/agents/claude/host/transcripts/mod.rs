@@ -5,8 +5,6 @@
 
 mod entry;
 mod index;
-mod json;
-mod lines;
 mod projects;
 mod responses;
 mod roots;
@@ -16,7 +14,11 @@ mod walk;
 
 pub use tally::{Counted, Tally};
 
-use crate::{agents::claude::prices::Prices, model::usage::ScanReport};
+use crate::{
+    agents::claude::prices::Prices,
+    host::json_lines::{json, lines},
+    model::usage::ScanReport,
+};
 use anyhow::Context;
 use lines::Splitter;
 use std::{
@@ -127,7 +129,7 @@ fn read_changes(files: &mut [File], progress: impl Fn(u64, u64) + Sync) {
     // The largest go first, so that no thread is left alone with one at the end.
     changed.sort_unstable_by_key(|file| Reverse(unread(file)));
     let (total, done) = (changed.iter().map(|file| unread(file)).sum(), AtomicU64::new(0));
-    in_parallel(changed, Splitter::new, |splitter, file| {
+    in_parallel(changed, Splitter::default, |splitter, file| {
         let bytes = unread(file);
         file.outcome = Some(file.transcript.update(&file.path, file.stamp, splitter));
         progress(done.fetch_add(bytes, Ordering::Relaxed) + bytes, total);

@@ -22,11 +22,13 @@ pub enum Line<'a> {
 /// One thread's buffer, reused from file to file.
 pub struct Splitter(Box<[u8]>);
 
-impl Splitter {
-    pub fn new() -> Self {
+impl Default for Splitter {
+    fn default() -> Self {
         Self(vec![0; BUFFER_BYTES].into())
     }
+}
 
+impl Splitter {
     /// Calls `each` with every line of `source`, whose first byte is at `offset`.
     pub fn split(&mut self, mut source: impl Read, mut offset: u64, mut each: impl FnMut(Line)) -> io::Result<()> {
         let buffer = &mut *self.0;

@@ -38,7 +38,7 @@ impl<'a> Cursor<'a> {
         (self.peek()? == byte).then(|| self.rest = &self.rest[1..])
     }
 
-    /// Steps over a `null`, if one is next. Claude Code writes it for most things that are absent.
+    /// Steps over a `null`, if one is next. It stands for most things that are absent.
     #[inline(always)]
     fn null(&mut self) -> bool {
         self.peek() == Some(b'n') && self.word(b"null").is_some()
