@@ -9,8 +9,8 @@ use skrifa::{
 };
 use std::{env, error::Error, fs, ops::RangeInclusive, path::PathBuf};
 
-/// Latin with its accents, Greek, Cyrillic, punctuation, currencies, arrows and the box for everything else.
-const CHARACTERS: [RangeInclusive<char>; 9] = [
+/// Latin with its accents, Greek, Cyrillic, punctuation, currencies, arrows, `⏎` and the box for the rest.
+const CHARACTERS: [RangeInclusive<char>; 10] = [
     ' '..='~',
     '\u{a0}'..='\u{24f}',
     '\u{300}'..='\u{4ff}',
@@ -18,6 +18,7 @@ const CHARACTERS: [RangeInclusive<char>; 9] = [
     '\u{2010}'..='\u{2027}',
     '\u{20a0}'..='\u{20bf}',
     '\u{2190}'..='\u{2193}',
+    '\u{23ce}'..='\u{23ce}',
     '\u{25a1}'..='\u{25a1}',
     '\u{2713}'..='\u{2713}',
 ];

@@ -126,7 +126,7 @@ proptest! {
     #[test]
     fn any_text_comes_out_short_and_printable(piece in "(\\PC|[\\x00-\\x1f\\x7f-\\x9f\u{202e}\"\\\\:=@]){0,40}", times in 1..700_usize) {
         let text = piece.repeat(times);
-        let payload = json!({ "session_id": "s", "hook_event_name": "Stop", "prompt": text, piece: { "list": [text] } });
+        let payload = json!({ "session_id": "s", "hook_event_name": "UserPromptSubmit", "prompt": text, piece: { "list": [text] } });
         let hook = decode(&payload.to_string()).unwrap();
         for shown in hook.fields.iter().flat_map(|(key, value)| [key, value]).chain([&hook.text]) {
             prop_assert!(shown.chars().count() <= 160 && !shown.contains(is_unprintable), "{shown:?}");

@@ -15,6 +15,7 @@ mod config;
 mod daemon;
 mod decoding;
 mod desktop;
+mod details;
 mod device;
 mod hook;
 mod http;

@@ -159,6 +159,56 @@ fn a_planted_key_reaches_no_output_or_file() {
 const MARKER: &str = "rhubarb";
 
 #[test]
+fn the_whole_of_a_long_text_reaches_no_file_and_no_other_machine_and_can_be_hidden() {
+    let home = Home::new();
+    let api = home.client("api");
+    let long = format!("{0}{MARKER} {0}", "word ".repeat(100));
+    let ask = |tool| api.hook("PermissionRequest", json!({ "tool_name": tool, "tool_input": { "command": long } }));
+    let view = || ask_running(&home.paths, &request::View { events: true }, TIMEOUT).unwrap();
+    home.expect(&[]);
+    api.hook("Stop", json!({ "last_assistant_message": long }));
+    api.hook("UserPromptSubmit", json!({ "prompt": long }));
+    ask("Bash");
+    assert!(view().iter().any(|api| api.last_prompt.contains(MARKER) && api.full_detail.contains(MARKER)));
+
+    let mut stream = Running(home.andon(&["stream"]).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap());
+    let streamed = BufReader::new(stream.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
+    assert!(streamed.contains("Bash: word") && !streamed.contains(MARKER), "{streamed}");
+    stream.kill();
+
+    let lock = home.lock_journal();
+    ask("Unjournalled");
+    assert!(files_with(&home, "Unjournalled").iter().any(|file| file.starts_with("inbox")));
+    assert_eq!(files_with(&home, MARKER), [""; 0]);
+    drop(lock);
+    wait_until(|| files_with(&home, "Unjournalled").iter().any(|file| file.starts_with("journal")));
+    assert!(everything_under(home.path()).iter().all(|file| !read(file).contains(MARKER)));
+
+    home.configure("hide_text = true");
+    let is_hidden = || view().iter().any(|api| api.last_prompt.is_empty() && api.full_detail.as_str() == "Bash");
+    wait_until(is_hidden);
+    api.hook("UserPromptSubmit", json!({ "prompt": long }));
+    ask("Bash");
+    assert!(is_hidden());
+}
+
+#[test]
+fn a_checkpoint_holds_the_start_of_the_last_prompt_and_no_whole_text() {
+    let long = format!("{0}{MARKER} {0}", "word ".repeat(100));
+    let mut monitor = Monitor::new(agents::settings());
+    for event in ["UserPromptSubmit", "Stop", "StopFailure", "PreToolUse", "PermissionRequest"] {
+        let payload = json!({ "session_id": "s", "hook_event_name": event, "message": long }).to_string();
+        let event = agents::claude::hook::decode(&payload, &Default::default()).unwrap();
+        monitor.handle(Millis(0), &Input::Event(event.into(), Default::default()));
+        assert!(monitor.view().sessions[0].full_detail.contains(MARKER));
+        let checkpoint = serde_json::to_string(&monitor).unwrap();
+        assert!(!checkpoint.contains(MARKER));
+        let restored: Monitor = serde_json::from_str(&checkpoint).unwrap();
+        assert!(restored.view().sessions[0].last_prompt.starts_with("word word"));
+    }
+}
+
+#[test]
 fn hidden_text_reaches_no_output_or_file() {
     let home = Home::new();
     let outputs = every_output_under("hide_text = true\nlog_events = true", &home, "", &format!("echo {MARKER}"));

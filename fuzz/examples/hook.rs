@@ -33,7 +33,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         let mut choices = prefix.bytes();
         now = now + Duration::from_millis(1 << (choices.next().unwrap_or(0) % 28));
         let process = Process { pid: u32::from(choices.next().unwrap_or(1) % 3), start: 1 };
-        for input in decode(payload, process) {
+        for mut input in decode(payload, process) {
+            // The whole text is never stored.
+            if let Input::Event(event, _) = &mut input {
+                assert!(std::mem::take(&mut event.whole).chars().count() <= andon::model::detail::WHOLE_CHARACTERS);
+            }
             let journalled = serde_json::to_string(&input).unwrap();
             assert_eq!(serde_json::from_str::<Input>(&journalled).unwrap(), input);
             monitor.handle(now, &input);

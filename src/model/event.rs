@@ -3,7 +3,10 @@
 //! Most come from hooks. An agent that has none is watched instead, and its watcher makes the events.
 
 use super::{dialect::AgentName, pane::Pane, process::Process};
-use crate::base::{text::Text, time::Millis};
+use crate::base::{
+    text::{Passage, Text},
+    time::Millis,
+};
 use alloc::{format, string::String, sync::Arc, vec::Vec};
 
 /// Tool results with images reach a few megabytes.
@@ -21,8 +24,10 @@ pub struct Event {
     pub kind: Text,
     /// The tool, or the MCP server that asks something.
     pub tool: Text,
-    /// The command, question, prompt or message that a person would want to see.
+    /// The command, question, prompt or message that a person would want to see. [`Self::with_text`] sets it.
     pub text: Text,
+    /// More of that text, if it has more. It is never written to disk.
+    pub whole: Passage,
     /// The id of the tool call.
     pub call: Option<String>,
     /// Set when the event is a subagent's.

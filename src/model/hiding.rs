@@ -10,7 +10,7 @@ use super::{
     remote::streamed::StreamedSession,
     session::{activity::Activity, event_log::digest},
 };
-use crate::base::text::Text;
+use crate::base::text::{Passage, Text};
 use alloc::{borrow::Cow, format};
 
 const TAG_START: &str = "[hidden ";
@@ -49,6 +49,7 @@ impl Hider {
             Some(gist) => event.text = gist.into(),
             None => self.text(&mut event.text),
         }
+        event.whole = Passage::default();
         // An event that andon doesn't know may have a sentence for its reason.
         if !is_keyword(&event.kind) {
             event.kind = Text::default();
@@ -58,13 +59,14 @@ impl Hider {
     }
 
     pub fn activity(self, activity: &mut Activity) {
+        activity.forget_whole_texts();
         let calls = activity.calls.iter_mut().chain(activity.dialogs.iter_mut().map(|dialog| &mut dialog.call));
         let halt = activity.halt.iter_mut().map(|halt| &mut halt.text);
         let halt = halt.filter(|text| !is_keyword(text) && text.as_str() != PLAN_LIMIT);
         calls
             .map(|call| &mut call.text)
             .chain(halt)
-            .chain([&mut activity.text])
+            .chain([&mut activity.text, &mut activity.prompt])
             .chain(&mut activity.schedule.prompts)
             .for_each(|text| self.text(text));
     }

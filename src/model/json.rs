@@ -1,6 +1,6 @@
 //! Reads another program's JSON tolerantly: a field of the wrong type, or half an emoji, costs only itself.
 
-use super::secrets::INSPECTED_BYTES;
+use super::{detail::READ_BYTES, secrets::INSPECTED_BYTES};
 use crate::base::time::Millis;
 use alloc::{borrow::Cow, format, string::String, vec::Vec};
 use core::fmt;
@@ -66,22 +66,27 @@ impl<'a> Object<'a> {
         instant.ok().map(|instant| Millis(instant.as_millisecond()))
     }
 
-    /// The beginning of a string that is not empty.
+    /// A string that is not empty; of a long one, more than a detail is made from.
     pub fn excerpt(&self, key: &str) -> Option<Cow<'a, str>> {
-        self.raw(key).filter(|value| value.get().starts_with('"')).map(excerpt).filter(|text| !text.is_empty())
+        let string = self.raw(key).filter(|value| value.get().starts_with('"'))?;
+        Some(beginning(string, READ_BYTES)).filter(|text| !text.is_empty())
     }
 }
 
 /// The beginning of any value as text: a string's content, nothing for null, else its JSON.
 pub fn excerpt(value: &RawValue) -> Cow<'_, str> {
-    /// Enough that even a string made of escapes overfills what is inspected.
-    const RAW_BYTES: usize = 6 * INSPECTED_BYTES + 16;
+    beginning(value, INSPECTED_BYTES)
+}
+
+fn beginning(value: &RawValue, bytes: usize) -> Cow<'_, str> {
+    // Enough that even a string made of escapes comes to more than `bytes`.
+    let most = 6 * bytes + 16;
     let raw = value.get();
     match raw.as_bytes().first() {
         Some(b'n') => "".into(),
-        Some(b'"') if raw.len() <= RAW_BYTES => lossy(raw).unwrap_or_default(),
+        Some(b'"') if raw.len() <= most => lossy(raw).unwrap_or_default(),
         // Closing the string fails while the cut is inside an escape, which is at most six bytes long.
-        Some(b'"') => (RAW_BYTES - 6..=RAW_BYTES)
+        Some(b'"') => (most - 6..=most)
             .rev()
             .find_map(|end| Some(lossy(&format!("{}\"", &raw[..raw.floor_char_boundary(end)]))?.into_owned()))
             .unwrap_or_default()

@@ -1,6 +1,7 @@
 //! Turns what was observed into what is shown. Time is always an argument.
 
 pub mod alert;
+pub mod detail;
 pub mod dialect;
 pub mod event;
 pub mod hiding;

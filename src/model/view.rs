@@ -1,7 +1,10 @@
 //! What every surface draws. Nothing here is left for a surface to work out but the ticking of clocks.
 
 use super::{event::Fields, pane::Pane, problem::Problem, state::State, usage::UsageView};
-use crate::base::{text::Text, time::Millis};
+use crate::base::{
+    text::{Passage, Text},
+    time::Millis,
+};
 pub use crate::device::protocol::Attention;
 use alloc::{collections::BTreeMap, format, string::String, sync::Arc, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
@@ -60,6 +63,13 @@ pub struct SessionView {
     pub suspended: bool,
     /// What it waits for, is doing or last said.
     pub detail: Text,
+    /// The whole of that question, command or reply. It is only `detail` for another machine's session, and after a
+    /// restart, since it is never written to disk.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub full_detail: Passage,
+    /// The latest prompt that the user typed: whole, or after a restart its start. Empty for another machine's session.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub last_prompt: Passage,
     /// For a `paused` session, when the limit that stopped it resets.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub resets_at: Option<Millis>,
@@ -192,7 +202,7 @@ impl View {
     #[must_use]
     pub fn without_events(mut self) -> Self {
         for session in self.sessions.iter_mut().map(Arc::make_mut) {
-            (session.events, session.fields) = Default::default();
+            (session.events, session.fields, session.full_detail, session.last_prompt) = Default::default();
         }
         self
     }

@@ -1,6 +1,9 @@
 //! Turns a hook's payload into a [`Event`]. Unknown events and fields are data, not errors.
 
-use super::{PROBE_SESSION, dialect::PROGRESS};
+use super::{
+    PROBE_SESSION,
+    dialect::{DIALECT, PROGRESS},
+};
 use crate::{
     base::{text::Text, time::Millis},
     model::{
@@ -84,12 +87,11 @@ pub fn decode(payload: &str, defaults: &Defaults) -> Result<Event, Undecodable> 
         Some("ExitWorktree") => Some("originalCwd"),
         _ => None,
     };
-    Ok(Event {
+    let event = Event {
         session: session.filter(|id| id != PROBE_SESSION).ok_or(Undecodable::NoSession)?,
         name: name(event),
         kind: kind.map(name).unwrap_or_default(),
         tool: tool.map(name).unwrap_or_default(),
-        text: text.map(|text| display(&text)).unwrap_or_default(),
         call: payload.string("tool_use_id"),
         subagent: payload
             .string("agent_id")
@@ -105,7 +107,9 @@ pub fn decode(payload: &str, defaults: &Defaults) -> Result<Event, Undecodable> 
         session_name: first(&["session_name", "session_title"]).map(|text| display(&text)),
         model: first(&["model"]).map(name),
         fields: fields(&payload, &nested),
-    })
+        ..Event::default()
+    };
+    Ok(event.with_text(&text.unwrap_or_default(), &DIALECT))
 }
 
 fn describe_call<'a>(input: &Object<'a>) -> Option<Cow<'a, str>> {

@@ -2,11 +2,11 @@
 
 use super::wire::{self, Build, Envelope};
 use crate::{
-    base::text::Text,
+    base::text::{Passage, Text},
     host::store::inbox::Stamp,
     model::{input::Input, monitor::KnownUsage, view, vitals::Vitals},
 };
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{Deserialize, Serialize, Serializer, de::DeserializeOwned};
 use std::{collections::BTreeMap, path::PathBuf};
 
 pub trait Request: Serialize {
@@ -39,8 +39,6 @@ macro_rules! requests {
 }
 
 requests! {
-    /// What a hook was told.
-    "event" -> wire::Receipt: Event(pub Stamp, pub Input);
     /// Answered with the line to print.
     "status_line" -> Text: StatusLine(pub Vitals);
     /// A change that the user asked for. Answered with the ids of the sessions that it ended.
@@ -54,4 +52,36 @@ requests! {
     "yield" -> (): Yield { pub foreground: bool, pub program: PathBuf };
     /// The daemon answers, and then exits.
     "quit" -> (): Quit;
+}
+
+/// What a hook was told.
+#[derive(Deserialize)]
+#[serde(from = "EventParts")]
+pub struct Event(pub Stamp, pub Input);
+
+impl Request for Event {
+    const NAME: &str = "event";
+    type Reply = wire::Receipt;
+}
+
+/// An input's own JSON is for the disk and lacks an event's whole text, so that travels beside it.
+#[derive(Deserialize)]
+struct EventParts(Stamp, Input, #[serde(default)] Passage);
+
+impl Serialize for Event {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match &self.1 {
+            Input::Event(event, _) if !event.whole.is_empty() => (self.0, &self.1, &event.whole).serialize(serializer),
+            input => (self.0, input).serialize(serializer),
+        }
+    }
+}
+
+impl From<EventParts> for Event {
+    fn from(EventParts(stamp, mut input, whole): EventParts) -> Self {
+        if let Input::Event(event, _) = &mut input {
+            event.whole = whole;
+        }
+        Self(stamp, input)
+    }
 }

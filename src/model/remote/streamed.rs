@@ -181,6 +181,8 @@ impl StreamedSession {
             needs_you: about.needs_you,
             unseen: about.unseen,
             detail: about.detail.clone(),
+            full_detail: about.detail.as_str().into(),
+            last_prompt: Default::default(),
             visited_at: None,
             snoozed_until: about.snoozed_until.map(ahead),
             suspended: about.suspended,

@@ -10,7 +10,7 @@ mod scan;
 mod urls;
 mod values;
 
-use crate::base::text::Text;
+use crate::base::text::{Passage, Text};
 use alloc::string::String;
 use names::Name;
 
@@ -20,7 +20,7 @@ pub const DISPLAY_CHARACTERS: usize = 160;
 /// How much of a long value is looked at. It leaves room for masked secrets to shrink the text.
 pub const INSPECTED_BYTES: usize = 2048;
 
-const MASK: &str = "***";
+pub const MASK: &str = "***";
 
 /// The display text for `raw`.
 pub fn display(raw: &str) -> Text {
@@ -33,26 +33,34 @@ pub fn display_field(name: &str, raw: &str) -> Text {
         return MASK.into();
     }
     // A character takes at most four bytes, so beyond this the text is sure to be cut.
-    let (mut shown, rest) = mask_start(name, &raw[..raw.floor_char_boundary(INSPECTED_BYTES)], 4 * DISPLAY_CHARACTERS);
+    let inspected = &raw[..raw.floor_char_boundary(INSPECTED_BYTES)];
+    let (mut shown, rest) = mask_start(name, inspected, 4 * DISPLAY_CHARACTERS, MASK);
     if rest.is_empty() && raw.len() > INSPECTED_BYTES {
         shown.push('…');
     }
-    Text::from(shown).cut(DISPLAY_CHARACTERS)
+    // A field may hold a command, and two lines of one must not read as one.
+    let has_lines = !name.is_empty() && shown.contains(['\n', '\r']);
+    if has_lines { Passage::new(&shown).on_one_line() } else { Text::from(shown) }.cut(DISPLAY_CHARACTERS)
 }
 
 /// All of `raw`, with likely secrets masked.
 pub fn mask(raw: &str) -> String {
-    mask_start("", raw, usize::MAX).0
+    mask_with(raw, MASK)
+}
+
+/// All of `raw`, with `mark` in the place of each likely secret.
+pub fn mask_with(raw: &str, mark: &str) -> String {
+    mask_start("", raw, usize::MAX, mark).0
 }
 
 /// Masks until there are more than `enough` bytes to show. Also returns what it did not get to.
-fn mask_start<'a>(field: &'a str, raw: &'a str, enough: usize) -> (String, &'a str) {
+fn mask_start<'a>(field: &'a str, raw: &'a str, enough: usize, mark: &str) -> (String, &'a str) {
     let (mut secrets, end) = scan::secrets(field, raw, enough);
     secrets.sort_unstable_by_key(|secret| secret.start);
     let (mut shown, mut done) = (String::new(), 0);
     for secret in secrets {
         if secret.start > done || shown.is_empty() {
-            shown.extend([&raw[done..secret.start], MASK]);
+            shown.extend([&raw[done..secret.start], mark]);
         }
         done = done.max(secret.end);
     }

@@ -27,6 +27,8 @@ const PROBATION: Duration = Duration::from_millis(600);
 /// A session that waits for the model is called quiet after this long with no sign of life.
 const QUIET_AFTER: Duration = Duration::from_mins(2);
 
+const SUSPENDED: &str = "Suspended; `fg` resumes it";
+
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     pub agent: AgentName,
@@ -301,6 +303,11 @@ impl Session {
     /// How the session is shown, under the name of its project.
     pub fn view(&self, id: &str, project: Text, dialect: &Dialect) -> SessionView {
         let state = self.tracker.state.or(self.tracker.previous).unwrap_or(State::WaitingInput);
+        let (detail, full_detail) = if self.suspended {
+            (SUSPENDED.into(), SUSPENDED.into())
+        } else {
+            self.activity.detail(self.root.as_deref().unwrap_or_default())
+        };
         SessionView {
             key: id.into(),
             id: id.into(),
@@ -323,7 +330,9 @@ impl Session {
             visited_at: self.visited_at,
             snoozed_until: self.tracker.snoozed_until,
             suspended: self.suspended,
-            detail: if self.suspended { "Suspended; `fg` resumes it".into() } else { self.activity.detail() },
+            detail,
+            full_detail,
+            last_prompt: self.activity.last_prompt(),
             resets_at: self.activity.resets_at().filter(|_| state == State::Paused && !self.suspended),
             wakes_at: self.activity.schedule.wakes_at.filter(|_| state == State::WaitingInput),
             quiet_since: self.quiet_at().filter(|_| self.quiet).map(|at| at - QUIET_AFTER),

@@ -160,7 +160,9 @@ record! {
         "teammates" teammates: Vec<Teammate>,
         "has_workflow" has_workflow: bool,
         "schedule" schedule: Schedule,
+        "prompt" prompt: Text,
     }
+    unstored { whole, whole_prompt }
 }
 
 record! {
@@ -188,6 +190,7 @@ record! {
     Halt for activity::Halt;
     required { "state" state: State, "text" text: Text, "rate_limited" rate_limited: bool, "told" told: bool }
     optional { "resets_at" resets_at: Option<Millis> }
+    unstored { whole }
 }
 
 record! {
@@ -209,7 +212,7 @@ record! {
     Call for activity::Call;
     required { "tool" tool: Text, "text" text: Text }
     optional { "id" id: Option<String>, "agent" subagent: Option<String> }
-    unstored { kind }
+    unstored { kind, whole }
 }
 
 record! {

@@ -59,6 +59,7 @@ record! {
         "model" model: Option<Text>,
         "fields" fields: Fields,
     }
+    unstored { whole }
 }
 
 record! {

@@ -43,7 +43,9 @@ impl Activity {
             {
                 self.reminded(State::WaitingQuestion, event, now);
             }
-            Signal::Halted(state) => self.halt = Some(Halt::new(state, event.text.clone())),
+            Signal::Halted(state) => {
+                self.halt = Some(Halt { whole: event.whole.clone(), ..Halt::new(state, event.text.clone()) })
+            }
             Signal::Resumed if !self.working || self.halt.is_some() => self.begin_turn(event, now),
             // The turn ended a while ago, so the prompt that seemed queued was taken back.
             Signal::StillAtRest if self.report.is_none() && self.is_late(event) && self.working => {
@@ -93,6 +95,9 @@ impl Activity {
     }
 
     fn prompted(&mut self, event: &Event, by_user: bool, now: Millis) {
+        if by_user {
+            (self.prompt, self.whole_prompt) = (event.text.clone(), event.whole.clone());
+        }
         // A prompt typed during a turn carries that turn's id.
         let during = self.working && self.ending.is_none() && event.turn.is_some() && event.turn == self.turn;
         if during {
@@ -106,7 +111,7 @@ impl Activity {
         self.queued = false;
         if by_user {
             self.schedule.prompted(&event.text, now);
-            self.text = event.text.clone();
+            (self.text, self.whole) = (event.text.clone(), event.whole.clone());
         }
     }
 
@@ -238,7 +243,11 @@ impl Activity {
             let asking = || self.calls.iter().filter(|call| call.kind != Tool::Delegation);
             let named = asking().rfind(|call| call.subagent.is_some() && event.text.ends_with(call.tool.as_str()));
             let held = named.or(asking().find(|call| call.subagent.is_none())).or(asking().next_back()).cloned();
-            let call = held.unwrap_or_else(|| Call { text: event.text.clone(), ..Call::default() });
+            let call = held.unwrap_or_else(|| Call {
+                text: event.text.clone(),
+                whole: event.whole.clone(),
+                ..Call::default()
+            });
             let state = if let Tool::Dialog(own) = call.kind { own } else { state };
             self.open_dialog(state, call, Proof::Shown, now);
             self.dialogs.rotate_right(1);
@@ -309,7 +318,7 @@ impl Activity {
         });
         self.halt = None;
         self.turn.clone_from(&event.turn);
-        self.text = event.text.clone();
+        (self.text, self.whole) = (event.text.clone(), event.whole.clone());
         self.completed = !self.schedule.turn_ended(&event.wakeups);
         // Another hook may block the stop, or a queued prompt follow it. Only the self-report can tell.
         let queued = core::mem::take(&mut self.queued);
@@ -323,7 +332,7 @@ impl Activity {
         self.dialogs.retain(|dialog| dialog.proof != Proof::ReportOnly);
         self.working = core::mem::take(&mut self.queued);
         self.completed = false;
-        self.text = Text::default();
+        (self.text, self.whole) = Default::default();
     }
 
     fn failed(&mut self, event: &Event, failure: Failure, now: Millis) {
@@ -331,7 +340,11 @@ impl Activity {
         (self.working, self.queued, self.completed) = (false, false, false);
         let state = if failure == Failure::PlanLimit { State::Paused } else { State::Error };
         let text = if event.text.is_empty() { event.kind.clone() } else { event.text.clone() };
-        self.halt = Some(Halt { rate_limited: failure != Failure::Other, ..Halt::new(state, text) });
+        self.halt = Some(Halt {
+            rate_limited: failure != Failure::Other,
+            whole: event.whole.clone(),
+            ..Halt::new(state, text)
+        });
     }
 
     fn compacted(&mut self, event: &Event, by_user: bool, now: Millis) {

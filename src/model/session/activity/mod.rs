@@ -5,6 +5,7 @@
 //! counters, so that a repeated or missing event leaves no lasting mark.
 
 mod clues;
+mod detail;
 mod events;
 mod schedule;
 mod self_report;
@@ -15,16 +16,18 @@ pub use self_report::Reading;
 pub use team::Teammate;
 
 use crate::{
-    base::{text::Text, time::Millis},
+    base::{
+        text::{Passage, Text},
+        time::Millis,
+    },
     model::{
         dialect::{Dialect, Tool},
         event::Event,
-        hiding::shown,
         self_report::Status,
         state::State,
     },
 };
-use alloc::{collections::VecDeque, format, string::String, vec::Vec};
+use alloc::{collections::VecDeque, string::String, vec::Vec};
 
 /// The bound on each set. Past it the oldest member is forgotten, as its end was surely missed.
 const MOST_OPEN: usize = 256;
@@ -44,6 +47,11 @@ pub struct Activity {
     pub turn: Option<String>,
     /// The latest prompt while its turn runs, then the agent's last words.
     pub text: Text,
+    /// More of `text`, if it has more. This and the other passages are never written to disk.
+    pub whole: Passage,
+    /// The latest prompt that the user typed.
+    pub prompt: Text,
+    pub whole_prompt: Passage,
     /// A prompt was typed during this turn and will start the next.
     pub queued: bool,
     /// The turn was completed, and the user has yet to be told.
@@ -83,6 +91,7 @@ pub enum Ending {
 pub struct Halt {
     pub state: State,
     pub text: Text,
+    pub whole: Passage,
     /// The API said 429, which is a plan limit only if other evidence says so.
     pub rate_limited: bool,
     /// When that limit resets, if known.
@@ -92,7 +101,7 @@ pub struct Halt {
 
 impl Halt {
     fn new(state: State, text: Text) -> Self {
-        Self { state, text, rate_limited: false, resets_at: None, told: false }
+        Self { state, text, whole: Passage::default(), rate_limited: false, resets_at: None, told: false }
     }
 }
 
@@ -126,25 +135,24 @@ pub struct Call {
     pub tool: Text,
     pub kind: Tool,
     pub text: Text,
+    pub whole: Passage,
 }
 
 impl Call {
     fn of(event: &Event, kind: Tool) -> Self {
         let subagent = event.subagent.as_ref().map(|subagent| subagent.id.clone());
-        Self { id: event.call.clone(), subagent, tool: event.tool.clone(), kind, text: event.text.clone() }
+        Self {
+            id: event.call.clone(),
+            subagent,
+            tool: event.tool.clone(),
+            kind,
+            text: event.text.clone(),
+            whole: event.whole.clone(),
+        }
     }
 
     fn is_shell(&self) -> bool {
         self.kind == Tool::Shell
-    }
-
-    /// The tool, then what it does. A question or a plan speaks for itself.
-    fn describe(&self) -> Text {
-        match (self.tool.as_str(), shown(&self.text)) {
-            (tool, text) if tool.is_empty() || matches!(self.kind, Tool::Dialog(_)) => text.into(),
-            (_, "") => self.tool.clone(),
-            (tool, text) => format!("{tool}: {text}").into(),
-        }
     }
 }
 
@@ -199,27 +207,6 @@ impl Activity {
             (State::Running, "the turn has ended, but subagents, teammates or a workflow are still at work")
         } else {
             (State::WaitingInput, "no turn is under way")
-        }
-    }
-
-    /// What the session waits for, is doing or last said.
-    pub fn detail(&self) -> Text {
-        let doing = || self.calls.iter().rev().find(|call| call.subagent.is_none()).or(self.calls.last());
-        match (self.dialog_on_screen(), &self.halt, self.state()) {
-            // Some dialogs fire no event of their own, but only one call can be waiting.
-            (Some(dialog), ..) if dialog.proof == Proof::ReportOnly && self.calls.len() == 1 => {
-                self.calls[0].describe()
-            }
-            // Nothing says when such a call is approved, and it may run for long, so the next could be on screen.
-            (Some(dialog), ..) if dialog.call.kind == Tool::External && self.visible_dialogs().count() > 1 => {
-                let queued =
-                    self.visible_dialogs().take(2).map(|queued| String::from(queued.call.describe().cut(70).as_str()));
-                queued.collect::<Vec<_>>().join(", then ").into()
-            }
-            (Some(dialog), ..) => dialog.call.describe(),
-            (_, _, State::Compacting) => Text::default(),
-            (_, Some(halt), _) => shown(&halt.text).into(),
-            _ => doing().map_or_else(|| shown(&self.text).into(), Call::describe),
         }
     }
 

@@ -262,7 +262,8 @@ impl Activity {
             Correction::EndHandover => self.handover_since = None,
             Correction::EndCompaction => self.compacting_since = None,
             Correction::EndPause => {
-                (self.halt, self.completed, self.text) = (None, true, "The plan limit has reset".into())
+                (self.halt, self.completed) = (None, true);
+                (self.text, self.whole) = ("The plan limit has reset".into(), Default::default());
             }
         }
     }
@@ -272,7 +273,7 @@ impl Activity {
         if self.ending.is_none() && self.working {
             self.completed = !self.has_events && self.dialogs.is_empty();
             self.ending = self.report.as_ref().map(|report| (Ending::Cut, report.at));
-            self.text = Default::default();
+            (self.text, self.whole) = Default::default();
         }
         (self.working, self.queued, self.has_workflow) = (false, false, false);
         (self.compacting_since, self.handover_since) = (None, None);
