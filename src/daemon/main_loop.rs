@@ -152,7 +152,7 @@ impl<'a> MainLoop<'a> {
                 None => {}
             }
             self.meet_deadlines();
-            self.watchers.look_for_clues(&mut self.engine);
+            self.watchers.look(&mut self.engine);
             if self.tidy_at.take_if(|at| *at <= Instant::now()).is_some() {
                 os::process::release_memory();
             }
@@ -163,7 +163,7 @@ impl<'a> MainLoop<'a> {
         let deadline = self.engine.monitor().next_deadline();
         let deadline = deadline.map(|due| Instant::now() + due.since(clock::now()).min(LONGEST_WAIT));
         let publish = self.owes_view().then_some(self.publish_at);
-        let wakes = [deadline, publish, self.watchers.look_at, self.tidy_at];
+        let wakes = [deadline, publish, self.watchers.next_look(), self.tidy_at];
         wakes.into_iter().flatten().fold(self.engine.next_commit(), Instant::min)
     }
 

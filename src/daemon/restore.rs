@@ -61,9 +61,16 @@ pub fn trace(paths: &Paths, session: Option<&str>, mut step: impl FnMut(&mut Mon
     }
     // What the daemon would watch for is looked at once.
     let exits = fold.monitor.processes().filter(|process| !os::process::is_alive(*process)).map(Input::Exit);
+    for exit in exits.collect::<Vec<_>>() {
+        fold.enter(None, &exit);
+    }
+    for (agent, mut lookout) in AGENTS.all.iter().filter_map(|agent| Some((agent.dialect(), agent.lookout(paths)?))) {
+        for input in lookout.look(fold.monitor.known(agent), clock::now()).inputs {
+            catch_up::enter(&mut fold, AGENTS, None, input);
+        }
+    }
     let roots = fold.monitor.session_ids().filter_map(|id| fold.monitor.root_of(id));
-    let inputs: Vec<_> =
-        exits.chain([Input::Tick]).chain(projects::locate(roots, os::bounded::TIMEOUT, drop)).collect();
+    let inputs: Vec<_> = [Input::Tick].into_iter().chain(projects::locate(roots, os::bounded::TIMEOUT, drop)).collect();
     inputs.iter().for_each(|input| drop(fold.enter(None, input)));
     pulses::take(fold.monitor.pulses(clock::now()).collect()).iter().for_each(|input| drop(fold.enter(None, input)));
     fold.monitor

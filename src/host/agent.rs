@@ -106,6 +106,11 @@ pub trait Agent: Sync {
         None
     }
 
+    /// Finds the sessions, and what they do, wherever hooks and self-report files don't tell.
+    fn lookout(&self, _paths: &Paths) -> Option<Box<dyn Lookout>> {
+        None
+    }
+
     /// The directory that the event's session began in. It is asked only if nothing has named the project.
     fn first_directory(&self, _event: &Event, _origin: &Origin) -> Option<String> {
         None
@@ -168,6 +173,23 @@ pub trait ReportFiles: Sync {
     fn broken(&self, _process: Process, _known: Known) -> Option<Input> {
         None
     }
+}
+
+/// Reads an agent's own files and processes. The daemon keeps one, and with no daemon a new one looks once.
+pub trait Lookout {
+    /// Returns only what `known` lacks, so that a restart tells nothing twice. It must not wait for anything.
+    ///
+    /// The daemon calls it at its start, and after a change in the folders, a hook of this agent's or a client's exit.
+    fn look(&mut self, known: Known, now: Millis) -> Sighting;
+}
+
+#[derive(Default)]
+pub struct Sighting {
+    pub inputs: Vec<Input>,
+    /// The folders to watch from now on, without their subfolders. They need not exist.
+    pub folders: Vec<PathBuf>,
+    /// When to look again even if nothing changes.
+    pub again_in: Option<Duration>,
 }
 
 /// Polls for what an agent's events and self-reports leave out.

@@ -17,7 +17,7 @@ pub mod remark;
 pub mod remote;
 pub mod secrets;
 pub mod self_report;
-mod session;
+pub mod session;
 pub mod settings;
 pub mod state;
 mod stored;

@@ -33,8 +33,8 @@ impl Accounts {
         Self { folders: Folders::default(), agents }
     }
 
-    /// Finds the accounts anew, and says whether their folders have changed.
-    pub fn update(&mut self, paths: &Paths, config: &Config, monitor: &Monitor) -> bool {
+    /// Finds the accounts anew, watches their folders and the `others`, and says whether any have changed.
+    pub fn update(&mut self, paths: &Paths, config: &Config, monitor: &Monitor, others: Vec<PathBuf>) -> bool {
         for Watched { agent, accounts, folders, relinked } in &mut self.agents {
             *accounts = catch_up::accounts(*agent, paths, config, monitor);
             let former = relinked.former_places(accounts, monitor.known(agent.dialect()));
@@ -44,7 +44,7 @@ impl Accounts {
                 .filter_map(|account| Some(agent.report_files()?.folder(account)))
                 .collect();
         }
-        self.folders.watch(self.agents.iter().flat_map(|watched| watched.folders.clone()).collect())
+        self.folders.watch(self.agents.iter().flat_map(|watched| watched.folders.clone()).chain(others).collect())
     }
 
     /// Whether an event has come from an account that is not watched.

@@ -2,6 +2,7 @@
 
 mod accounts;
 mod exits;
+mod lookouts;
 
 use super::{
     catch_up::{self, Entered, Fold},
@@ -21,6 +22,7 @@ use crate::{
 };
 use accounts::Accounts;
 use exits::Exits;
+use lookouts::Lookouts;
 use std::{slice, time::Duration};
 use tokio::time::Instant;
 
@@ -39,9 +41,10 @@ pub struct Watchers {
     agents: Agents,
     accounts: Accounts,
     exits: Exits,
+    lookouts: Lookouts,
     clue_finders: Vec<(&'static Dialect, Box<dyn ClueFinder>)>,
     /// When to look for clues next.
-    pub look_at: Option<Instant>,
+    look_at: Option<Instant>,
 }
 
 impl Watchers {
@@ -53,6 +56,7 @@ impl Watchers {
         }
         let mut watchers = Self {
             exits: Exits::start(daemon.clone()),
+            lookouts: Lookouts::new(agents, &daemon.paths),
             daemon,
             agents,
             accounts: Accounts::new(agents),
@@ -63,11 +67,13 @@ impl Watchers {
         watchers.take_missed(engine.collect_inbox(), true, engine);
         let exits: Vec<_> = engine.monitor().processes().filter_map(|process| watchers.exits.follow(process)).collect();
         exits.iter().for_each(|exit| drop(engine.enter(None, exit)));
+        watchers.look_out(engine);
         watchers
     }
 
     /// Enters an input, and follows it up. Returns the sessions that it ended.
     pub fn take(&mut self, stamp: Option<Stamp>, input: Input, engine: &mut Engine) -> Vec<String> {
+        self.lookouts.note_input(&input);
         let entered = catch_up::enter(engine, self.agents, stamp, input);
         self.follow(slice::from_ref(&entered), engine);
         entered.ended
@@ -84,6 +90,7 @@ impl Watchers {
     /// All is entered before any of it is followed up, since it is all older than what we see now.
     fn take_missed(&mut self, waiting: Vec<(Stamp, Input)>, was_away: bool, engine: &mut Engine) {
         let reports = if was_away { self.accounts.scan(engine.monitor()) } else { Vec::new() };
+        waiting.iter().for_each(|(_, input)| self.lookouts.note_input(input));
         let entered = catch_up::missed(engine, self.agents, waiting, reports);
         self.follow(&entered, engine);
     }
@@ -94,6 +101,7 @@ impl Watchers {
     }
 
     pub fn read_files(&mut self, changed: Changed, engine: &mut Engine) {
+        self.lookouts.note_change(&changed);
         let inputs = match changed {
             Changed::Everything => {
                 self.update_accounts(engine);
@@ -108,7 +116,31 @@ impl Watchers {
         }
     }
 
-    pub fn look_for_clues(&mut self, engine: &mut Engine) {
+    /// When [`Self::look`] next has something to do.
+    pub fn next_look(&self) -> Option<Instant> {
+        self.look_at.into_iter().chain(self.lookouts.due()).min()
+    }
+
+    pub fn look(&mut self, engine: &mut Engine) {
+        self.look_out(engine);
+        self.look_for_clues(engine);
+    }
+
+    fn look_out(&mut self, engine: &mut Engine) {
+        if self.lookouts.due().is_none_or(|due| due > Instant::now()) {
+            return;
+        }
+        let now = engine.now();
+        let (inputs, moved) = self.lookouts.look(engine.monitor(), now);
+        let entered: Vec<_> =
+            inputs.into_iter().map(|input| catch_up::enter(engine, self.agents, None, input)).collect();
+        self.follow(&entered, engine);
+        if moved {
+            self.follow_accounts(engine);
+        }
+    }
+
+    fn look_for_clues(&mut self, engine: &mut Engine) {
         if self.look_at.take_if(|at| *at <= Instant::now()).is_none() {
             return;
         }
@@ -127,7 +159,8 @@ impl Watchers {
     }
 
     fn update_accounts(&mut self, engine: &Engine) -> bool {
-        self.accounts.update(&self.daemon.paths, &self.daemon.config.borrow(), engine.monitor())
+        let others = self.lookouts.folders().collect();
+        self.accounts.update(&self.daemon.paths, &self.daemon.config.borrow(), engine.monitor(), others)
     }
 
     fn follow(&mut self, entered: &[Entered], engine: &mut Engine) {

@@ -3,7 +3,7 @@
 use super::Monitor;
 use crate::{
     base::time::Millis,
-    model::{dialect::Dialect, process::Process, self_report::SelfReport},
+    model::{dialect::Dialect, process::Process, self_report::SelfReport, session::Session},
 };
 use alloc::string::String;
 
@@ -42,6 +42,16 @@ impl<'a> Known<'a> {
 
     pub fn report(self, process: Process) -> Option<&'a SelfReport> {
         self.monitor.report(process).filter(|report| self.is_own(&report.agent))
+    }
+
+    /// The agent's sessions by their ids, shown or not.
+    pub fn sessions(self) -> impl Iterator<Item = (&'a str, &'a Session)> {
+        let own = self.monitor.sessions.iter().filter(move |(_, session)| self.is_own(&session.agent));
+        own.map(|(id, session)| (id.as_str(), session))
+    }
+
+    pub fn session(self, id: &str) -> Option<&'a Session> {
+        self.monitor.sessions.get(id).filter(|session| self.is_own(&session.agent))
     }
 
     pub fn has_events(self, session: &str) -> bool {
