@@ -7,8 +7,16 @@ use crate::{
 };
 use serde_json::{Value, json};
 
-/// The first account's keys stand at the top, beside the tokens of all accounts.
-pub fn report(report: &Summary) -> Value {
+/// The default agent's keys stand at the top. Each other agent has the same keys under `agents`.
+pub fn report(agents: &[Summary]) -> Value {
+    let mut top = agent(&agents[0]);
+    top["agents"] =
+        Value::Object(agents[1..].iter().map(|other| (other.agent.dialect().name.into(), agent(other))).collect());
+    top
+}
+
+/// The first account's keys, beside the tokens of all accounts.
+fn agent(report: &Summary) -> Value {
     let accounts: Vec<_> = report.accounts.iter().map(account).collect();
     let tokens = report.tokens.as_ref();
     let projects = || tokens.into_iter().flat_map(|tokens| &tokens.projects);

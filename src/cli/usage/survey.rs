@@ -35,25 +35,38 @@ const DEFAULT_DAYS: u32 = 7;
 
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(2);
 
+pub struct Report {
+    /// The default agent's, and then that of each other agent which has limits or keeps a record of its tokens.
+    pub agents: Vec<Summary>,
+    pub problems: Vec<Text>,
+}
+
+/// One agent's usage.
 pub struct Summary {
+    pub agent: &'static dyn Agent,
     pub now: Millis,
     pub zone: TimeZone,
     /// Never empty. Those with limits come first, and of those this environment's own.
     pub accounts: Vec<AccountView>,
-    /// Whose each of those is.
-    pub agents: Vec<&'static dyn Agent>,
-    /// `None` when `project_usage` is off.
+    /// `None` when `project_usage` is off, or the agent keeps no record.
     pub tokens: Option<TokenReport>,
-    pub problems: Vec<Text>,
 }
 
-/// The tokens of all accounts together.
+impl Summary {
+    pub fn has_limits(&self) -> bool {
+        self.accounts.iter().any(|account| !account.limits.is_empty())
+    }
+
+    pub fn has_projects(&self) -> bool {
+        self.tokens.as_ref().is_some_and(|tokens| !tokens.projects.is_empty())
+    }
+}
+
+/// The tokens of all an agent's accounts together.
 pub struct TokenReport {
     pub since: Millis,
     /// `None` when `since` is the start of the weekly limit's week.
     pub days: Option<u32>,
-    /// The titles of the agents that were counted.
-    pub agents: Vec<&'static str>,
     /// Heaviest first.
     pub projects: Vec<Project>,
     pub scan: ScanReport,
@@ -99,34 +112,45 @@ impl<'a> Survey<'a> {
         Ok(())
     }
 
-    pub fn finish(mut self, days: Option<u32>) -> Summary {
+    pub fn finish(mut self, days: Option<u32>) -> Report {
         for (agent, account) in self.accounts.clone() {
             if let Some(cache) = agent.read_usage(&account) {
                 self.learn(tokens::about(&account, News::Cache(cache)));
             }
         }
+        let is_default = |summary: &Summary| summary.agent.dialect() == AGENTS.first().dialect();
+        let summaries = AGENTS.all.iter().filter_map(|agent| self.summarise(*agent, days));
+        let agents =
+            summaries.filter(|summary| is_default(summary) || summary.has_limits() || summary.tokens.is_some());
+        Report { agents: agents.collect(), problems: self.problems }
+    }
+
+    /// `None` if the agent has no account.
+    fn summarise(&mut self, agent: &'static dyn Agent, days: Option<u32>) -> Option<Summary> {
         let (now, zone) = (clock::now(), TimeZone::system());
-        let mut order: Vec<_> =
-            self.accounts.iter().map(|(agent, account)| (*agent, account.to_string_lossy().into_owned())).collect();
-        order.sort_by_key(|(_, name)| {
-            self.usage.account(name).is_none_or(|account| account.readings(now).next().is_none())
-        });
-        let tokens = self.config.project_usage.then(|| self.count_tokens(&order[0], days, now, &zone));
-        let view = |(agent, directory): &(&dyn Agent, String)| {
+        let mut order: Vec<String> = self.accounts_of(agent).map(|account| account.to_string_lossy().into()).collect();
+        order.sort_by_key(|name| self.usage.account(name).is_none_or(|account| account.readings(now).next().is_none()));
+        let first = order.first()?;
+        let tokens = self.config.project_usage.then(|| self.count_tokens(agent, first, days, now, &zone)).flatten();
+        let view = |directory: &String| {
             let account = self.usage.account(directory).cloned().unwrap_or_default();
             AccountView::of(directory, &account, agent.dialect(), &self.config.nicknames, now)
         };
-        let agents = order.iter().map(|(agent, _)| *agent).collect();
-        Summary { now, zone, accounts: order.iter().map(view).collect(), agents, tokens, problems: self.problems }
+        Some(Summary { agent, now, zone, accounts: order.iter().map(view).collect(), tokens })
+    }
+
+    fn accounts_of(&self, agent: &dyn Agent) -> impl Iterator<Item = &PathBuf> {
+        self.accounts.iter().filter(move |(owner, _)| owner.dialect() == agent.dialect()).map(|(_, account)| account)
     }
 
     fn count_tokens(
         &mut self,
-        (owner, first): &(&dyn Agent, String),
+        agent: &dyn Agent,
+        first: &str,
         days: Option<u32>,
         now: Millis,
         zone: &TimeZone,
-    ) -> TokenReport {
+    ) -> Option<TokenReport> {
         let (since, days) = match (days, self.usage.account(first).and_then(|account| account.week_start(now))) {
             (None, Some(start)) => (start, None),
             _ => {
@@ -134,27 +158,15 @@ impl<'a> Survey<'a> {
                 (midnight(now, zone, 1 - i64::from(days)), Some(days))
             }
         };
-        let (mut agents, mut all, mut report) = (Vec::new(), Vec::<ProjectUse>::new(), ScanReport::default());
-        for agent in AGENTS.all {
-            let Some(count) = self.scan(*agent, since) else { continue };
-            agents.push(agent.dialect().title);
-            report.add(count.scan);
-            self.problems.extend(count.problem);
-            let earlier = all.len();
-            for used in count.projects.into_iter().flatten() {
-                match all[..earlier].iter_mut().find(|known| known.root == used.root) {
-                    Some(known) => known.add(used.tokens, used.weight, used.weight_today),
-                    None => all.push(used),
-                }
-            }
-        }
-        all.sort_by(|one, other| other.weight.total_cmp(&one.weight));
+        let TokenCount { mut projects, scan, problem } = self.scan(agent, since)?;
+        let all = projects.pop().unwrap_or_default();
+        self.problems.extend(problem);
 
         let nicknames = &self.config.nicknames;
         let shares = self
             .usage
             .account(first)
-            .map(|account| account.shares(owner.dialect(), nicknames, now))
+            .map(|account| account.shares(agent.dialect(), nicknames, now))
             .unwrap_or_default();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
         let project = |ProjectUse { root, tokens, weight, .. }| Project {
@@ -167,12 +179,11 @@ impl<'a> Survey<'a> {
             root,
             tokens,
         };
-        TokenReport { since, days, agents, projects: all.into_iter().map(project).collect(), scan: report }
+        Some(TokenReport { since, days, projects: all.into_iter().map(project).collect(), scan })
     }
 
     fn scan(&mut self, agent: &dyn Agent, since: Millis) -> Option<TokenCount> {
-        let own = self.accounts.iter().filter(|(owner, _)| owner.dialect() == agent.dialect());
-        let job = ScanJob::new(agent, own.map(|(_, account)| account.clone()).collect(), &self.usage);
+        let job = ScanJob::new(agent, self.accounts_of(agent).cloned().collect(), &self.usage);
         let (began, watched, shown) = (Instant::now(), io::stderr().is_terminal(), AtomicU64::new(0));
         let counted = job.run(agent, self.paths, self.config, Some(since), &|done, total| {
             let percent = (done * 100 / total.max(1)).max(1);

@@ -6,10 +6,7 @@ use super::{
 };
 use crate::{
     base::{format, text::Text, time::Millis},
-    host::{
-        agent::UsageWords,
-        outputs::{bar, table::fit},
-    },
+    host::outputs::{bar, table::fit},
     model::usage::{AccountView, Extra, LimitView, RefreshOutcome, Scope, Tokens, whole_seconds},
 };
 use std::fmt::Write;
@@ -78,23 +75,27 @@ impl Page {
         self.line([(BOLD, &*lead), (style, line.trim_end())]);
     }
 
+    /// An empty line, except at the top.
     pub fn gap(&mut self) {
-        self.text += "\n";
+        self.text.extend((!self.text.is_empty()).then_some('\n'));
     }
 }
 
-pub fn render(report: &Summary, colour: bool, width: Option<usize>) -> String {
+pub fn render(agents: &[Summary], colour: bool, width: Option<usize>) -> String {
     let mut page = Page { text: String::new(), colour, width: width.unwrap_or(PIPED_WIDTH).clamp(WIDTHS.0, WIDTHS.1) };
-    let shown = report.accounts.iter().filter(|account| !account.limits.is_empty()).count().max(1);
-    for (place, view) in report.accounts[..shown].iter().enumerate() {
-        if place > 0 {
+    let used: Vec<_> = agents.iter().filter(|report| report.has_limits() || report.has_projects()).collect();
+    // With nothing to show, the default agent's part says how to get something.
+    for report in if used.is_empty() { vec![&agents[0]] } else { used } {
+        let is_default = report.agent.dialect() == agents[0].agent.dialect();
+        let shown = report.accounts.iter().filter(|account| !account.limits.is_empty()).count().max(is_default.into());
+        for view in &report.accounts[..shown] {
             page.gap();
+            account(&mut page, report, view, shown > 1);
         }
-        account(&mut page, report, view, report.agents[place].usage_words(), shown > 1);
-    }
-    if let Some(tokens) = &report.tokens {
-        page.gap();
-        projects(&mut page, report, tokens, shown == 1);
+        if let Some(tokens) = &report.tokens {
+            page.gap();
+            projects(&mut page, report, tokens, shown == 1);
+        }
     }
     page.text
 }
@@ -103,7 +104,8 @@ fn age(report: &Summary, at: Millis) -> String {
     format::age(whole_seconds(report.now.since(at)))
 }
 
-fn account(page: &mut Page, report: &Summary, account: &AccountView, words: UsageWords, named: bool) {
+fn account(page: &mut Page, report: &Summary, account: &AccountView, named: bool) {
+    let words = report.agent.usage_words();
     let title = if named { format!("{} ({})", words.heading, account.label) } else { words.heading.into() };
     let plan = account.plan.as_ref().map(|plan| format!("  {}", plan.words(&report.zone))).unwrap_or_default();
     let origin = account
@@ -174,8 +176,10 @@ fn projects(page: &mut Page, report: &Summary, tokens: &TokenReport, one_account
     };
     let of_limit = tokens.days.is_none() && one_account;
     let note = if of_limit { "estimated share of the weekly limit" } else { "share weighted by price" };
-    let title = format!("{} by project", tokens.agents.join(" and "));
-    page.spread(&[(BOLD, &title), (PLAIN, &format!(", {period}"))], &[(DIM, note)]);
+    page.spread(
+        &[(BOLD, &format!("{} by project", report.agent.dialect().title)), (PLAIN, &format!(", {period}"))],
+        &[(DIM, note)],
+    );
     if tokens.projects.is_empty() {
         let account = Text::new(&report.accounts[0].account);
         page.paragraph(DIM, "", &format!("The transcripts in {account} have no responses from this period."));

@@ -4,6 +4,7 @@ pub mod folders;
 pub mod hook;
 pub mod panes;
 pub mod pids;
+pub mod project_sums;
 pub mod projects;
 pub mod pulses;
 pub mod relinked;

@@ -50,15 +50,6 @@ pub struct ScanReport {
 }
 
 impl ScanReport {
-    pub fn add(&mut self, other: Self) {
-        self.files += other.files;
-        self.bytes_read += other.bytes_read;
-        self.milliseconds += other.milliseconds;
-        self.skipped_files += other.skipped_files;
-        self.broken_lines += other.broken_lines;
-        self.unfinished_lines += other.unfinished_lines;
-    }
-
     /// `12 files read in 3 ms; skipped 1 broken line`.
     pub fn words(&self) -> String {
         let counted = |count: u64, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });

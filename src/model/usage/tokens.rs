@@ -19,6 +19,12 @@ impl Tokens {
         [self.cache_write_5m, self.cache_write_1h, self.cache_read].into_iter().fold(self.input, u64::saturating_add)
     }
 
+    /// For comparing work whose models' prices are not known: the cost in tokens of input, at the ratios usual among vendors.
+    pub fn typical_weight(&self) -> f64 {
+        let written = self.cache_write_5m as f64 + self.cache_write_1h as f64;
+        self.input as f64 + 1.25 * written + 0.1 * self.cache_read as f64 + 6.0 * self.output as f64
+    }
+
     pub fn total(&self) -> u64 {
         self.prompt().saturating_add(self.output)
     }

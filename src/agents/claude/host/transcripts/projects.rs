@@ -3,10 +3,9 @@
 use super::Tally;
 use crate::{
     base::time::Millis,
-    host::sources::projects::repositories,
+    host::sources::project_sums::by_repository,
     model::usage::{Period, ProjectUse},
 };
-use std::collections::BTreeMap;
 
 impl Tally<'_> {
     /// For each period, the projects that were used in it, heaviest first.
@@ -22,25 +21,9 @@ impl Tally<'_> {
                 }
             }
         });
-        let used = self.roots.iter().enumerate().filter(|(index, _)| sums.iter().any(|sums| sums[*index].is_some()));
-        let repositories = repositories(used.map(|(_, root)| above_own_worktree(root)));
-        sums.into_iter().map(|sums| self.merge_worktrees(sums, &repositories)).collect()
-    }
-
-    fn merge_worktrees(
-        &self,
-        sums: Vec<Option<ProjectUse>>,
-        repositories: &BTreeMap<String, String>,
-    ) -> Vec<ProjectUse> {
-        let mut projects = BTreeMap::<String, ProjectUse>::new();
-        for (root, sum) in self.roots.iter().zip(sums).filter_map(|(root, sum)| Some((above_own_worktree(root), sum?)))
-        {
-            let project = repositories.get(root).map_or(root, String::as_str);
-            projects.entry(project.into()).or_default().add(sum.tokens, sum.weight, sum.weight_today);
-        }
-        let mut projects: Vec<_> = projects.into_iter().map(|(root, sum)| ProjectUse { root, ..sum }).collect();
-        projects.sort_by(|one, other| other.weight.total_cmp(&one.weight));
-        projects
+        let named =
+            |(root, sum): (&&str, Option<_>)| Some(ProjectUse { root: above_own_worktree(root).into(), ..sum? });
+        by_repository(sums.into_iter().map(|sums| self.roots.iter().zip(sums).filter_map(named).collect()).collect())
     }
 }
 
