@@ -47,6 +47,8 @@ pub struct Event {
     pub cwd: Option<String>,
     pub transcript: Option<String>,
     pub session_name: Option<Text>,
+    /// The task, in the words that the client made up for it.
+    pub title: Option<Text>,
     pub model: Option<Text>,
     pub fields: Fields,
 }

@@ -54,6 +54,7 @@ impl Hider {
         if !is_keyword(&event.kind) {
             event.kind = Text::default();
         }
+        event.title = None;
         event.wakeups.iter_mut().for_each(|wakeup| self.text(&mut wakeup.prompt));
         self.fields(&mut event.fields);
     }

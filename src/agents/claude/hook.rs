@@ -105,6 +105,7 @@ pub fn decode(payload: &str, defaults: &Defaults) -> Result<Event, Undecodable> 
         cwd: payload.string("cwd"),
         transcript: payload.string("transcript_path"),
         session_name: first(&["session_name", "session_title"]).map(|text| display(&text)),
+        title: None,
         model: first(&["model"]).map(name),
         fields: fields(&payload, &nested),
         ..Event::default()

@@ -54,6 +54,11 @@ impl<'a> Known<'a> {
         self.monitor.sessions.get(id).filter(|session| self.is_own(&session.agent))
     }
 
+    /// Whether text and titles are taken out of every input, so that no session will ever have them.
+    pub fn hides_text(self) -> bool {
+        self.monitor.settings.hider.is_some()
+    }
+
     pub fn has_events(self, session: &str) -> bool {
         self.monitor.event_count(session).is_some_and(|count| count > 0)
     }

@@ -104,6 +104,7 @@ impl Session {
         self.rooted |= origin.root.is_some();
         self.root = self.root.take().or_else(|| origin.first_cwd.clone());
         replace_if_known(&mut self.name, &event.session_name);
+        replace_if_known(&mut self.title, &event.title);
         // Another event's origin may lack the variable that names the server.
         if origin.pane.as_ref().is_some_and(|pane| pane.server.is_some() || !self.is_in(pane)) {
             self.pane.clone_from(&origin.pane);

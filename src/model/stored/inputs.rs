@@ -56,6 +56,7 @@ record! {
         "cwd" cwd: Option<String>,
         "transcript" transcript: Option<String>,
         "session_name" session_name: Option<Text>,
+        "title" title: Option<Text>,
         "model" model: Option<Text>,
         "fields" fields: Fields,
     }
