@@ -109,6 +109,16 @@ pub fn directory(pid: u32) -> Option<PathBuf> {
     fs::read_link(format!("/proc/{pid}/cwd")).ok()
 }
 
+/// Where the process stands in each file of this name that it has open. Empty on the other systems.
+pub fn positions_in(pid: u32, name: &str) -> Vec<u64> {
+    let is_it = |number: &u32| fs::read_link(format!("/proc/{pid}/fd/{number}")).is_ok_and(|path| path.ends_with(name));
+    let position = |number: u32| {
+        let about = fs::read_to_string(format!("/proc/{pid}/fdinfo/{number}")).ok()?;
+        about.lines().find_map(|line| line.strip_prefix("pos:"))?.trim().parse().ok()
+    };
+    numbered_entries(&format!("/proc/{pid}/fd")).filter(is_it).filter_map(position).collect()
+}
+
 /// The device number of the process's terminal, if it has one.
 pub fn terminal(pid: u32) -> Option<u64> {
     Some(Stat::read(pid).ok()??.terminal.cast_unsigned().into()).filter(|&device| device != 0)

@@ -61,6 +61,11 @@ pub fn names() -> Vec<(u32, String)> {
     pids.into_iter().filter(|&pid| pid != 0).filter_map(|pid| Some((pid, text(&describe(pid)?.pbi_comm)))).collect()
 }
 
+/// Another process's open files are not looked into here.
+pub fn positions_in(_pid: u32, _name: &str) -> Vec<u64> {
+    Vec::new()
+}
+
 /// The process's working directory.
 pub fn directory(pid: u32) -> Option<PathBuf> {
     // SAFETY: The structure is plain integers.

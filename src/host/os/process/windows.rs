@@ -100,6 +100,11 @@ fn entries() -> Vec<PROCESSENTRY32W> {
     entries
 }
 
+/// Another process's open files are not looked into here.
+pub fn positions_in(_pid: u32, _name: &str) -> Vec<u64> {
+    Vec::new()
+}
+
 /// The process's working directory.
 pub fn directory(pid: u32) -> Option<PathBuf> {
     let parameters = Parameters::of(pid)?;
