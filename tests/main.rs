@@ -22,6 +22,7 @@ mod http;
 mod layers;
 mod manuals;
 mod monitor;
+mod opencode;
 mod os;
 mod panics;
 mod remotes;

@@ -2,6 +2,7 @@
 
 pub mod claude;
 pub mod claude_desktop;
+pub mod opencode;
 
 #[cfg(feature = "host")]
 use crate::host::agent::Agent;
@@ -19,7 +20,7 @@ macro_rules! register {
 }
 
 // The first is the default agent.
-register!(claude, claude_desktop);
+register!(claude, claude_desktop, opencode);
 
 #[cfg(feature = "host")]
 pub const AGENTS: Agents = Agents { all: ALL, dialects: DIALECTS };
