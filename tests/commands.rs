@@ -4,7 +4,10 @@ use crate::home::{Home, Running};
 use andon::{
     agents::{self, claude::host::scenario::GRAMMAR},
     base::text::is_unprintable,
-    host::{outputs::table, scenario},
+    host::{
+        outputs::{shorten, table},
+        scenario,
+    },
     model::monitor::Monitor,
 };
 use serde_json::{Value, json};
@@ -162,13 +165,68 @@ fn status_names_who_needs_you_in_each_bars_own_escaping() {
     assert_eq!(home.ok(&["status"]), "◆ #(id) <b> +1  ● 1 working\n");
     assert_eq!(
         home.ok(&["status", "-f", "tmux"]),
-        "#[fg=colour1]◆ ##(id) <b> +1#[default]  #[fg=colour3]● 1 working#[default]\n"
+        "#[fg=colour231,bg=colour160,bold] ◆ ##(id) <b> +1 #[default]#[fg=colour221,bg=colour235] ● 1 working #[default]\n"
     );
     let waybar: Value = serde_json::from_str(&home.ok(&["status", "--format", "waybar"])).unwrap();
     assert_eq!(
         json!([waybar["text"], waybar["class"]]),
         json!(["◆ #(id) &lt;b&gt; +1  ● 1 working", "waiting_permission"])
     );
+}
+
+#[test]
+fn every_format_of_status_names_a_result_that_heads_the_queue() {
+    let home = Home::new();
+    update(&home, "db", &["--state", "running"]);
+    let (docs, web) = (home.client("docs"), home.client("web"));
+    [&docs, &web].iter().for_each(|client| client.hook("Stop", json!({})));
+    assert_eq!(home.ok(&["status"]), "✓ docs +1 done  ● 1 working\n");
+    for format in ["ansi", "tmux", "waybar"] {
+        assert!(home.ok(&["status", "-f", format]).contains("✓ docs +1 done"), "{format}");
+    }
+    assert!(home.ok(&["status", "-f", "json"]).contains(r#""head":"docs""#));
+}
+
+#[test]
+fn the_table_has_titles_agents_remarks_and_one_line_for_the_jobs() {
+    let now = crate::scenarios::START + Duration::from_secs(200);
+    let render = |width| table::render(&crate::terminal_view::busy_day(), now, false, Some(width));
+    let expected = "\
+PROJECT  AGENT   TITLE           STATE         ELAPSED  SESSION  DETAIL
+api #1   claude  Tidy the build  ◆ permission  10s      3m20s    Bash: echo a⏎rm -rf b
+infra    claude                  ‖ suspended   1m50s    3m20s    Suspended; `fg` resumes it
+api #2   other   Fix login       ● working     3m20s    3m20s    [quiet for 3m] [ctx 91%]
+web      claude                  ◆ permission  3m20s    3m20s    [snoozed for 13m] Bash: make
+2 jobs: docs working ×2
+";
+    assert_eq!(render(120), expected);
+    for width in 8..160 {
+        assert!(render(width).lines().all(|line| line.width() <= width), "{width}:\n{}", render(width));
+    }
+}
+
+#[test]
+fn a_shortened_name_keeps_the_part_that_differs() {
+    let names = [
+        "checkout-service (fix-login) #1",
+        "checkout-service (fix-login) #2",
+        "checkout-service (new-cart)",
+        "notification-service",
+    ];
+    let expected = ["chec…fix-logi…#1", "chec…fix-logi…#2", "checko…new-cart)", "notification-se…"];
+    assert_eq!(names.map(|name| shorten::among(name, &names, 16)), expected);
+}
+
+proptest::proptest! {
+    #![proptest_config(crate::seeded::cases(256))]
+
+    #[test]
+    fn two_names_fit_any_width_and_stay_apart(start in "[ab設 -]{0,40}", ends in ["[ab設 -]{0,20}", "[ab設 -]{0,20}"], width in 0..40_usize) {
+        let names = ends.map(|end| format!("{start}{end}"));
+        let [one, other] = names.each_ref().map(|name| shorten::among(name, &names, width));
+        assert!(one.width().max(other.width()) <= width);
+        assert!(width < 10 || (one == other) == (names[0] == names[1]), "{one} and {other}");
+    }
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! Going to a session, and noticing that its pane has closed.
 
 use crate::{
-    home::{Home, run_hook, wait_for},
+    home::{ANDON, Home, run_hook, wait_for},
     tmux::Tmux,
 };
 use serde_json::json;
@@ -102,4 +102,65 @@ fn next_takes_the_longest_wait_then_the_oldest_unseen_through_focus_command() {
     assert!(home.fails(&["focus", "old"]).contains("can't find a program"));
     home.configure("");
     assert!(home.fails(&["focus", "OLD"]).contains("set focus_command"));
+}
+
+#[test]
+fn a_jump_that_fails_leaves_the_session_unseen_and_holds_up_no_other() {
+    let home = Home::new();
+    let wezterm = home.write("stand-ins/wezterm", "#!/bin/sh\n");
+    fs::set_permissions(&wezterm, fs::Permissions::from_mode(0o755)).unwrap();
+    let (editor, pane) = (home.client("editor"), home.client("pane"));
+    editor.hook("Stop", json!({}));
+    run_hook(pane.hook_command().env("WEZTERM_PANE", "7"), pane.payload("Stop", json!({})).as_bytes());
+    home.configure("focus_command = 'false'");
+    home.fails(&["next"]);
+    assert_eq!(home.ok(&["status"]), "✓ editor +1 done\n");
+    home.configure("");
+    let passed_over = home.andon(&["next"]).output().unwrap();
+    assert!(passed_over.status.success() && passed_over.stderr.starts_with(b"editor is not in"), "{passed_over:?}");
+    assert!(home.fails(&["next"]).contains("stays unseen"));
+    assert_eq!(home.ok(&["status"]), "✓ editor done  ○ 1 idle\n");
+}
+
+#[test]
+fn next_moves_on_from_the_pane_that_it_is_run_in_on_that_server_only() {
+    for (server, went) in [("/gui", "web\n"), ("/other", "api\n")] {
+        let home = Home::new();
+        home.configure("focus_command = 'echo $MONITOR_LABEL >> ~/went'");
+        let clients = [(home.client("api"), "1"), (home.client("web"), "2")];
+        for (client, pane) in &clients {
+            let payload = client.payload("PermissionRequest", json!({ "tool_name": "Bash" }));
+            let place = [("WEZTERM_PANE", *pane), ("WEZTERM_UNIX_SOCKET", "/gui")];
+            run_hook(client.hook_command().envs(place), payload.as_bytes());
+        }
+        let wezterm = home.write("stand-ins/wezterm", "#!/bin/sh\n");
+        fs::set_permissions(&wezterm, fs::Permissions::from_mode(0o755)).unwrap();
+        home.andon(&["next"]).envs([("WEZTERM_PANE", "1"), ("WEZTERM_UNIX_SOCKET", server)]).status().unwrap();
+        assert_eq!(home.read("went"), went);
+    }
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_key_binding_cycles_through_the_dialogs_from_the_active_pane() {
+    // A server that was started inside another hands that one's pane to its key bindings.
+    for inherited in [&["-u", "TMUX_PANE"], &["TMUX_PANE", "%2"]] {
+        let home = Home::new();
+        let work = Tmux::start(&home, "work", SIZE, &["cat"]);
+        work.run(&[&["set-environment", "-g"], &inherited[..]].concat());
+        work.run(&["bind", "-n", "F2", "run-shell", "-b", &format!("{ANDON} next; echo >> ~/presses")]);
+        let clients = ["api", "web", "docs"].map(|name| home.client(name));
+        for (client, pane) in clients.iter().zip(["%0", "%1", "%2"]) {
+            work.run(&["new-window", "-d", "cat"]);
+            work.hook(client, pane, "PermissionRequest", json!({ "tool_name": "Bash" }));
+        }
+        let desk = Tmux::showing(&work);
+        let in_front = || work.run(&["list-clients", "-F", "#{pane_id}"]);
+        wait_for(in_front, |pane| pane == "%0");
+        for (pane, presses) in ["%1", "%2", "%0", "%1"].into_iter().zip(1..) {
+            desk.run(&["send-keys", "F2"]);
+            wait_for(|| home.read("presses").len(), |count| *count == presses);
+            assert_eq!(in_front(), pane);
+        }
+    }
 }

@@ -21,6 +21,7 @@ mod hook;
 mod http;
 mod layers;
 mod manuals;
+mod marks;
 mod monitor;
 mod opencode;
 mod os;
@@ -33,6 +34,7 @@ mod stored;
 mod terminal_picture;
 mod terminal_view;
 mod usage;
+mod wait;
 
 #[cfg(unix)]
 mod alerts;

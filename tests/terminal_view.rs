@@ -40,11 +40,55 @@ fn drawn(scenario: &str, seconds: u64, size: (u16, u16)) -> String {
     text(&frame(monitor.view(), now, size))
 }
 
+/// 200 seconds into a day with two agents, twins, a snooze, a suspension and jobs.
+pub fn busy_day() -> View {
+    let scenario = r#"0s hook a UserPromptSubmit cwd=/srv/api text="Clean up the build"
+        0s hook b UserPromptSubmit cwd=/srv/api
+        0s statusline b context=91
+        0s hook web PermissionRequest Bash text=make
+        0s hook infra UserPromptSubmit
+        0s file j1 busy scripted=yes cwd=/srv/docs
+        0s file j2 busy scripted=yes cwd=/srv/docs
+        80s snooze web 15m
+        90s suspend infra
+        190s hook a PermissionRequest Bash cwd=/srv/api text="echo a\nrm -rf b""#;
+    let mut view = played(&format!("{scenario}\n200s wait"), 200).0.view();
+    for session in view.sessions.iter_mut().map(std::sync::Arc::make_mut) {
+        match session.id.as_str() {
+            "a" => session.task = Some("Tidy the build".into()),
+            "b" => (session.task, session.agent) = (Some("Fix login".into()), "other".into()),
+            _ => {}
+        }
+    }
+    view
+}
+
+#[test]
+fn a_busy_day_shows_tasks_agents_remarks_and_the_whole_command_with_the_jobs_on_one_line() {
+    let screen = |size| text(&frame(busy_day(), START + Duration::from_secs(200), size));
+    let (wide, narrow) = (screen((110, 24)), screen((60, 10)));
+    for words in [
+        "api #2  Fix login",
+        "other",
+        "quiet for 3m",
+        "snoozed for 13m",
+        "suspended",
+        "2 jobs: docs working ×2",
+        "Task    Tidy the build",
+        "Prompt  Clean up the build",
+        "echo a\n rm -rf b\n",
+        "s seen  z snooze",
+    ] {
+        assert!(wide.contains(words), "{words} is missing from\n{wide}");
+    }
+    assert!(narrow.contains("api  Fix login  ot  working") && narrow.contains("ctx 91%"), "{narrow}");
+}
+
 #[test]
 fn the_smallest_screen_shows_who_waits_for_what() {
     let expected = " andon   ◆ 2 need you   ● 1 working   ✓ 1 done   ○ 1 idle
  ▌ ◆ api      permission      7s  Bash: cargo publish
-   ◆ infra    question        4s  Keep the old replica for…
+   ◆ infra    question        4s  Keep the old re…  ctx 83%
    ● web-app  working        10s  Grep: recalculateTotals
    ✓ docs     done           10s  The guide now covers all…
    ○ mobile   idle           10s
@@ -154,13 +198,13 @@ mod in_tmux {
         work.run(&["new-window", "-d", "cat"]);
         work.hook(&web, "%1", "Stop", json!({ "last_assistant_message": "All \u{1b}[31mdone" }));
         api.hook("PermissionRequest", json!({ "tool_name": "Bash", "tool_input": { "command": "cargo publish" } }));
-        desk.expect(&["1 needs you", "▌ ◆ api", "Bash: cargo publish", "tool_input.command", "All  [31mdone"]);
+        desk.expect(&["1 needs you", "▌ ◆ api", "Bash: cargo publish", "tool_input.command", "All [31mdone"]);
         assert!(desk.run(&["capture-pane", "-p", "-e"]).contains("38;5;1m"));
 
         desk.run(&["send-keys", "Enter"]);
         desk.expect(&["api is not in tmux or WezTerm"]);
         desk.run(&["send-keys", "j", "Enter"]);
-        desk.expect(&["▌ ○ web", "nobody is attached to its tmux", "%1`"]);
+        desk.expect(&["▌ ✓ web", "nobody is attached to its tmux", "%1`"]);
         wait_for(|| work.run(&["display", "-p", "-t", "main", "#{pane_id}"]), |pane| pane == "%1");
         desk.run(&["send-keys", "Up", "?"]);
         desk.expect(&["mark it as seen"]);
@@ -171,6 +215,30 @@ mod in_tmux {
         desk.expect(&["▌ ✗ api  failed", "q quit"]);
         desk.run(&["send-keys", "q"]);
         expect_restored(&desk);
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn keys_snooze_mark_as_seen_and_scroll_to_the_end_of_a_command() {
+        let home = Home::new();
+        let (api, docs, web) = (home.client("api"), home.client("docs"), home.client("web"));
+        let command: String = (1..=30).map(|step| format!("step-{step}\n")).collect();
+        let desk = open(&home, "", "");
+        desk.expect(&["andon demo"]);
+        api.hook("PermissionRequest", json!({ "tool_name": "Bash", "tool_input": { "command": command } }));
+        [&docs, &web].iter().for_each(|client| client.hook("Stop", json!({})));
+        desk.expect(&["2 done", "more rows; d shows them"]);
+        for (keys, shown) in [
+            (&["d"][..], "more rows; PgDn shows them"),
+            (&["PageDown", "PageDown"], "\n step-30\n"),
+            (&["d", "z"], "▌ ✓ docs"),
+            (&["s"], "▌ ✓ web"),
+            (&["S"], "1 snoozed   ○ 2 idle"),
+            (&["z"], "1 needs you"),
+        ] {
+            desk.run(&[&["send-keys"], keys].concat());
+            desk.expect(&[shown]);
+        }
     }
 
     /// A key that comes with a resize is held back for the same reason, but only now and then.

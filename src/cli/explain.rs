@@ -27,7 +27,7 @@ const SHOWN_STEPS: usize = 40;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A session's label, its project, or the start of its id; without one, the most urgent
+    #[arg(help = format!("{}; without one, the most urgent", super::name::HELP))]
     session: Option<String>,
     /// Show all the evidence that the journal still has
     #[arg(long)]
@@ -40,8 +40,8 @@ pub struct Args {
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let view = restore::view(paths, false);
     let session = match &args.session {
-        Some(name) => print::one_named(&view, name)?,
-        None => view.sessions.first().context("no session is active")?,
+        Some(name) => super::name::one(&view, name)?,
+        None => view.head().or(view.iter().next()).context("no session is active")?,
     };
     if let Some(host) = &session.host {
         anyhow::bail!("the evidence is on {host}; run `andon explain` there");

@@ -8,6 +8,8 @@ mod doctor;
 mod explain;
 mod go;
 mod list;
+mod marks;
+mod name;
 pub mod open;
 pub mod print;
 mod remote;
@@ -51,10 +53,14 @@ enum Command {
     Watch(watch::Args),
     /// List the sessions, most urgent first
     List(list::Args),
-    /// Go to the session that has needed you longest, else the oldest unseen one
+    /// Go to the next session that needs you, or has failed or finished unseen
     Next,
     /// Go to a session
     Focus(go::Args),
+    /// Mark a session's result or failure as seen, or everyone's
+    Seen(marks::SeenArgs),
+    /// Put a session off for a while
+    Snooze(marks::SnoozeArgs),
     /// Show the dashboard in the browser
     Open(open::Args),
     /// Show the plan's limits, their pace, and the split by project
@@ -76,7 +82,7 @@ enum Command {
     Uninstall(choice::Choice),
     /// Print one line for a status bar or a prompt
     Status(status::Args),
-    /// Wait until a session is in a state
+    /// Wait until a session is in a state, or its next turn has ended
     Wait(wait::Args),
     /// Show the evidence behind a session's state
     Explain(explain::Args),
@@ -162,8 +168,15 @@ pub fn run() -> ExitCode {
 
 fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
     // A person asks for these, and they need the daemon. Bars, tmux and other machines run the rest unasked.
-    if let Some(Command::Open(_) | Command::Wait(_) | Command::Board(_) | Command::Update(_) | Command::Delete(_)) =
-        command
+    if let Some(
+        Command::Open(_)
+        | Command::Wait(_)
+        | Command::Board(_)
+        | Command::Update(_)
+        | Command::Delete(_)
+        | Command::Seen(_)
+        | Command::Snooze(_),
+    ) = command
     {
         uninstalled::clear(&paths).ok();
     }
@@ -174,6 +187,8 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Open(args) => open::run(&paths, &args),
         Command::Next => go::next(&paths),
         Command::Focus(args) => go::focus(&paths, &args),
+        Command::Seen(args) => marks::seen(&paths, &args),
+        Command::Snooze(args) => marks::snooze(&paths, &args),
         Command::Status(args) => status::run(&paths, &args),
         Command::Usage(args) => usage::run(&paths, &args),
         Command::Wait(args) => wait::run(&paths, &args),

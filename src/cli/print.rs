@@ -1,7 +1,6 @@
 //! What every command needs in order to print: formats, colour, width, and a closed pipe as an error.
 
-use crate::model::view::{SessionView, View};
-use anyhow::bail;
+use crate::model::view::View;
 use clap::{ColorChoice, ValueEnum};
 use std::{
     env,
@@ -42,17 +41,4 @@ pub fn wants_colour(choice: ColorChoice) -> bool {
 pub fn terminal_width() -> Option<usize> {
     let size = io::stdout().is_terminal().then(ratatui::crossterm::terminal::size)?;
     size.ok().map(|(columns, _)| columns.into()).filter(|columns| *columns > 0)
-}
-
-/// The one session that `name` means, or an error that lists the choices.
-pub fn one_named<'a>(view: &'a View, name: &str) -> anyhow::Result<&'a SessionView> {
-    let titles = |sessions: Vec<&SessionView>| {
-        sessions.iter().map(|session| session.title().to_string()).collect::<Vec<_>>().join(", ")
-    };
-    match view.named(name) {
-        found if found.len() == 1 => Ok(found[0]),
-        found if !found.is_empty() => bail!("`{name}` could be any of: {}", titles(found)),
-        _ if view.sessions.is_empty() => bail!("no session is called `{name}`; none is active"),
-        _ => bail!("no session is called `{name}`; there are: {}", titles(view.iter().collect())),
-    }
 }

@@ -8,7 +8,7 @@ use crate::{
         clock,
         ipc::client::{self, Failure},
         json, os,
-        outputs::table,
+        outputs::{shorten, table},
         paths::Paths,
     },
     model::{
@@ -25,6 +25,7 @@ const NAME_WIDTH: usize = 20;
 /// A tooltip of more rows, or wider ones, would run off a screen.
 const TOOLTIP_ROWS: usize = 20;
 const TOOLTIP_WIDTH: usize = 80;
+const TOOLTIP_TASK_WIDTH: usize = 28;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -76,8 +77,10 @@ fn line(live: Result<&View, Failure>, format: Format) -> String {
         Format::Text => joined(&|text, _| text.into()) + "\n",
         Format::Ansi => joined(&|text, colour| format!("\x1b[{colour}m{text}\x1b[0m")) + "\n",
         Format::Tmux => {
-            let style = |colour: u8| colour.checked_sub(30).map_or("dim".into(), |number| format!("fg=colour{number}"));
-            joined(&|text, colour| format!("#[{}]{}#[default]", style(colour), text.replace('#', "##"))) + "\n"
+            let part = |(text, colour): &(String, u8)| {
+                format!("#[{}] {} #[default]", tmux_style(*colour), text.replace('#', "##"))
+            };
+            parts.iter().map(part).collect::<String>() + "\n"
         }
         Format::Waybar => {
             let class = state.map_or("none", State::name);
@@ -98,6 +101,7 @@ fn line(live: Result<&View, Failure>, format: Format) -> String {
                 "needs_you": view.needing_you().count(),
                 "working": count(&|session| session.state.is_working()),
                 "unseen": count(&|session| session.unseen),
+                "head": view.queue().next().map(SessionView::title),
                 "next": view.next(clock::now(), None).map(SessionView::title),
                 "live": failure.is_none(),
             }))
@@ -105,9 +109,27 @@ fn line(live: Result<&View, Failure>, format: Format) -> String {
     }
 }
 
+/// The style for one of [`table::mark`]'s ANSI codes. A bar may be any colour, and tmux's own is green, so each part
+/// brings its background. Both colours are from the part of the palette that no theme changes.
+fn tmux_style(colour: u8) -> &'static str {
+    match colour {
+        31 => "fg=colour231,bg=colour160,bold",
+        34 => "fg=colour231,bg=colour26,bold",
+        32 => "fg=colour114,bg=colour235",
+        33 => "fg=colour221,bg=colour235",
+        35 => "fg=colour183,bg=colour235",
+        36 => "fg=colour116,bg=colour235",
+        table::BOLD => "fg=colour231,bg=colour235,bold",
+        _ => "fg=colour249,bg=colour235",
+    }
+}
+
 fn tooltip(view: &View) -> String {
     let row = |session: &SessionView| {
-        let row = format!("{}: {}  {}", session.title(), table::state_words(session, clock::now()), session.detail);
+        let agent = table::agent(view, session).map(String::from);
+        let task = session.task.as_ref().map(|task| table::fit(task, TOOLTIP_TASK_WIDTH).into_owned());
+        let name = [Some(session.title().to_string()), agent, task].into_iter().flatten().collect::<Vec<_>>();
+        let row = format!("{}: {}  {}", name.join(" · "), table::state_words(session, clock::now()), session.detail);
         table::fit(row.trim_end(), TOOLTIP_WIDTH).into_owned()
     };
     let more = view.sessions.len().checked_sub(TOOLTIP_ROWS).filter(|more| *more > 0);
@@ -115,17 +137,21 @@ fn tooltip(view: &View) -> String {
     rows.collect::<Vec<_>>().join("\n")
 }
 
-/// Such as `◆ api +1`, `● 2 working`, `✓ 1 done`: who needs you by name, and the rest by number.
+/// Such as `◆ api +1`, `● 2 working`, `✓ 1 done`: first the head of the queue by name, and then the rest by number.
 fn parts(view: &View) -> Vec<(String, u8)> {
+    let head = view.queue().next();
+    let head_of = |attention: Attention| head.filter(|head| head.attention() == attention);
+    let titles: Vec<_> = view.iter().map(SessionView::title).collect();
     let part = |(attention, sessions): (Attention, &[Arc<SessionView>])| {
-        let (first, count) = (&sessions[0], sessions.len());
-        let (mark, colour) = table::mark(first);
-        let text = match (attention == Attention::NeedsYou, table::fit(&first.title(), NAME_WIDTH)) {
-            (true, name) if count == 1 => format!("{mark} {name}"),
-            (true, name) => format!("{mark} {name} +{}", count - 1),
-            (false, _) => format!("{mark} {count} {}", attention.words(count)),
-        };
-        (text, colour)
+        let (count, words) = (sessions.len(), attention.words(sessions.len()));
+        let (mark, colour) = table::mark(head_of(attention).unwrap_or(&sessions[0]));
+        let Some(head) = head_of(attention) else { return (format!("{mark} {count} {words}"), colour) };
+        let name = shorten::among(&head.title(), &titles, NAME_WIDTH);
+        let more = if count > 1 { format!(" +{}", count - 1) } else { String::new() };
+        let words = if head.needs_you { String::new() } else { format!(" {words}") };
+        (format!("{mark} {name}{more}{words}"), colour)
     };
-    view.groups().map(part).collect()
+    let mut groups: Vec<_> = view.groups().collect();
+    groups.sort_by_key(|(attention, _)| head_of(*attention).is_none());
+    groups.into_iter().map(part).collect()
 }

@@ -12,7 +12,7 @@ pub mod names;
 pub mod pane;
 pub mod problem;
 pub mod process;
-mod queue;
+pub mod queue;
 pub mod remark;
 pub mod remote;
 pub mod secrets;

@@ -11,6 +11,9 @@ use core::time::Duration;
 /// For this long after going to a session, the user counts as having just been there.
 const VISIT: Duration = Duration::from_mins(1);
 
+/// How long a snooze lasts if the user names no time.
+pub const SNOOZE: Duration = Duration::from_mins(15);
+
 impl View {
     /// What needs you, then unseen failures, then unseen results, each oldest first.
     pub fn queue(&self) -> impl Iterator<Item = &SessionView> + Clone {

@@ -175,6 +175,19 @@ fn next_runs_the_focus_command_here_and_marks_the_session_seen() {
 }
 
 #[test]
+fn a_remote_session_is_snoozed_and_seen_even_if_the_daemon_has_yet_to_connect() {
+    let (near, far) = (Home::new(), Home::new());
+    let (_unlink, api) = (Unlink(&near), far.client("api"));
+    api.hook("StopFailure", json!({}));
+    near.configure(&far::entry("box", &far, "3s"));
+    near.ok(&["snooze", "box:api"]);
+    assert_eq!(near.ok(&["status"]), "✗ 1 snoozed\n");
+    near.stop_daemon();
+    near.ok(&["seen"]);
+    assert_eq!(near.ok(&["status"]), "✗ 1 failed\n");
+}
+
+#[test]
 fn floods_reach_neither_the_journal_nor_local_sessions() {
     let near = Home::new();
     let (_unlink, api) = (Unlink(&near), near.client("api"));

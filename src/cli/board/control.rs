@@ -121,7 +121,7 @@ pub fn view(paths: &Paths, args: &ViewArgs) -> anyhow::Result<()> {
         Page::Saver => (protocol::View::Saver, "saver"),
         Page::Detail => {
             let view = restore::view(paths, false);
-            let named = args.session.as_ref().map(|name| print::one_named(&view, name)).transpose()?;
+            let named = args.session.as_ref().map(|name| crate::cli::name::one(&view, name)).transpose()?;
             let session = named.or(view.iter().next());
             (protocol::View::Detail(session.map(|session| picture::tile_id(&session.key))), "detail")
         }

@@ -8,6 +8,7 @@ use crate::{
     host::{
         os::{self, channel::Connection},
         paths::Paths,
+        store::inbox::{Inbox, Stamp},
         uninstalled,
     },
     model::{input::Input, view::View},
@@ -105,6 +106,16 @@ pub fn ask_running<R: Request>(paths: &Paths, request: &R, timeout: Duration) ->
 /// Asks the daemon, starting it if need be.
 pub fn ask<R: Request>(paths: &Paths, request: &R) -> Result<R::Reply, Failure> {
     with_daemon(paths, || ask_running(paths, request, TIMEOUT))
+}
+
+/// Passes on what the user has done. If no daemon can be had, it waits in the inbox, where commands find it too.
+pub fn tell(paths: &Paths, input: Input) -> Result<(), Failure> {
+    let edit = request::Edit(input);
+    match ask(paths, &edit) {
+        Ok(_) => Ok(()),
+        Err(Failure::Uninstalled) => Err(Failure::Uninstalled),
+        Err(failure) => Inbox::of(paths).leave(Stamp::now(), &edit.0).map_err(|_| failure),
+    }
 }
 
 /// Tries `attempt` until a daemon is there for it, starting one if the first try finds none.

@@ -3,40 +3,98 @@
 use super::user_command;
 use crate::{
     host::{
-        self,
+        self, clock,
         config::Config,
-        ipc::{client, handle::Handle, request},
-        os::clock,
+        ipc::{client, handle::Handle},
         paths::Paths,
         terminals,
     },
-    model::{alert::Cause, input::Input, view::SessionView},
+    model::{
+        alert::Cause,
+        input::Input,
+        view::{SessionView, View},
+    },
 };
 use anyhow::{Context, bail};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// Raising a window is quick; this leaves room for an `ssh`.
 const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 
+/// After this long, `next` tries no further session in place of one that it could not reach.
+const PASSING_OVER_TIMEOUT: Duration = Duration::from_secs(1);
+
 /// From a command or the terminal view, whose own environment says best which client to move.
 pub fn from_command(paths: &Paths, config: &Config, session: &SessionView) -> anyhow::Result<()> {
-    match client::ask(paths, &request::Edit(Input::Seen(session.key.clone()))) {
-        Ok(_) | Err(client::Failure::Uninstalled) => {}
-        Err(failure) => return Err(failure.into()),
+    show(session, config.focus_command.as_deref())?;
+    mark_seen(paths, &session.key)
+}
+
+/// `andon next`, from a command or the terminal view. Returns what else the user should be told.
+pub fn to_next(paths: &Paths, config: &Config, view: &View) -> anyhow::Result<Option<String>> {
+    if view.queue().next().is_none() {
+        return Ok(Some("Nothing needs you".into()));
     }
-    show(session, config.focus_command.as_deref())
+    let here = users_session(view);
+    let (reached, passed_over) = show_next(view.clone(), here, config.focus_command.as_deref())?;
+    // The session that they leave was in front of them.
+    here.filter(|here| *here != reached).into_iter().chain([&*reached]).try_for_each(|key| mark_seen(paths, key))?;
+    Ok(passed_over.map(|why| format!("{why:#}")))
 }
 
 /// From the dashboard or a board. With no key, goes where `andon next` would.
 pub async fn from_daemon(daemon: &Handle, key: Option<&str>) -> anyhow::Result<()> {
-    let view = daemon.view().await?;
-    let session = key
-        .map_or(view.next(clock::now(), None), |key| view.session(key))
-        .context(if key.is_some() { "there is no such session any more" } else { "nothing needs you" })?
-        .clone();
-    daemon.send(Input::Seen(session.key.clone())).await?;
+    let (view, key) = (daemon.view().await?, key.map(String::from));
     let focus_command = daemon.config.borrow().focus_command.clone();
-    tokio::task::spawn_blocking(move || show(&session, focus_command.as_deref())).await?
+    let go = move || match key {
+        Some(key) => {
+            let session = view.session(&key).context("there is no such session any more")?;
+            show(session, focus_command.as_deref()).map(|()| key)
+        }
+        None => show_next(view, None, focus_command.as_deref()).map(|(reached, _)| reached),
+    };
+    let reached = tokio::task::spawn_blocking(go).await??;
+    Ok(daemon.send(Input::Seen(reached)).await?)
+}
+
+fn mark_seen(paths: &Paths, key: &str) -> anyhow::Result<()> {
+    match client::tell(paths, Input::Seen(key.into())) {
+        Ok(()) | Err(client::Failure::Uninstalled) => Ok(()),
+        Err(failure) => Err(failure.into()),
+    }
+}
+
+/// The key of the queued session whose pane the user is in.
+fn users_session(view: &View) -> Option<&str> {
+    let local = view.queue().filter(|session| session.host.is_none());
+    let mut in_panes = local.filter_map(|session| Some((session.key.as_str(), session.pane.as_ref()?))).peekable();
+    let own = in_panes.peek().and_then(|_| terminals::users_pane())?;
+    in_panes.find(|(_, pane)| terminals::is_same(pane, &own)).map(|(key, _)| key)
+}
+
+/// Shows the next session in the queue. One that can't be reached stays unseen, and would hold up the rest for ever, so
+/// it is passed over; but a `focus_command` that fails is a fault to mend. Returns the key of the session that was
+/// reached, and why the first choice was not.
+fn show_next(
+    mut view: View,
+    here: Option<&str>,
+    focus_command: Option<&str>,
+) -> anyhow::Result<(String, Option<anyhow::Error>)> {
+    let (began, mut failure) = (Instant::now(), None);
+    while let Some(session) = view.next(clock::now(), here) {
+        let key = session.key.clone();
+        if failure.is_some()
+            && (focus_command.is_some() || here == Some(&key) || began.elapsed() > PASSING_OVER_TIMEOUT)
+        {
+            break;
+        }
+        match show(session, focus_command) {
+            Ok(()) => return Ok((key, failure)),
+            Err(why) => failure = failure.or(Some(why)),
+        }
+        view.sessions.retain(|session| session.key != key);
+    }
+    Err(failure.context("nothing needs you")?)
 }
 
 /// Selects the pane, and then lets `focus_command` raise its window, or do it all.
@@ -53,7 +111,7 @@ fn show(session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<()
             let known = terminals::ALL.iter().map(|terminal| terminal.title()).collect::<Vec<_>>().join(" or ");
             let place =
                 if session.host.is_some() { "is on another machine".into() } else { format!("is not in {known}") };
-            bail!("{} {place}, so it is only marked as seen; set focus_command to go to it", session.title())
+            bail!("{} {place}, so it stays unseen; set focus_command to go to it", session.title())
         }
     }
 }

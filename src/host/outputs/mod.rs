@@ -7,6 +7,7 @@ pub mod dashboard;
 pub mod evidence;
 pub mod jump;
 pub mod session_json;
+pub mod shorten;
 pub mod table;
 pub mod terminal_view;
 mod user_command;

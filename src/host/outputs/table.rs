@@ -1,12 +1,14 @@
 //! Aligned tables, and that of the sessions.
 
+use super::shorten;
 use crate::{
     base::{
-        format::{stopwatch, subagents},
+        format::{percent, stopwatch, subagents},
         time::Millis,
     },
     host::terminals,
     model::{
+        remark::FULL_CONTEXT,
         state::State,
         usage::moment,
         view::{Attention, SessionView, View},
@@ -19,19 +21,26 @@ use unicode_width::UnicodeWidthStr;
 /// The ANSI code that stands in for a colour where something is faint.
 pub const DIM: u8 = 2;
 
+/// The one for what should stand out without a colour.
+pub const BOLD: u8 = 1;
+
 const GAP: usize = 2;
 
-/// A project or a detail is never cut shorter than this to make room for another column.
+/// A project, a title or a detail is never cut shorter than this to make room for another column.
 const NARROWEST_TEXT: usize = 16;
 
 const PROJECT: usize = 0;
-const STATE: usize = 1;
-const ELAPSED: usize = 2;
-const SESSION: usize = 3;
-const PANE: usize = 4;
-const DETAIL: usize = 5;
+const AGENT: usize = 1;
+const TITLE: usize = 2;
+const STATE: usize = 3;
+const ELAPSED: usize = 4;
+const SESSION: usize = 5;
+const PANE: usize = 6;
+const DETAIL: usize = 7;
+const COLUMNS: usize = 8;
 
-/// A state's mark, which tells it apart without colour, and its ANSI colour, which is the boards'.
+/// A state's mark, which tells it apart without colour, and its ANSI colour, which is the boards'. Red and blue are
+/// for what needs you now.
 pub fn mark(session: &SessionView) -> (char, u8) {
     let (mark, colour) = match session.state {
         State::Error => ('✗', 31),
@@ -43,7 +52,12 @@ pub fn mark(session: &SessionView) -> (char, u8) {
         State::WaitingInput if session.unseen => ('✓', 32),
         State::WaitingInput => ('○', 32),
     };
-    (mark, if session.lost { DIM } else { colour })
+    match session.attention() {
+        Attention::Job => ('·', DIM),
+        Attention::Failed if session.unseen => (mark, BOLD),
+        Attention::Lost | Attention::Snoozed | Attention::Failed => (mark, DIM),
+        _ => (mark, colour),
+    }
 }
 
 /// Shortens `text` to `width` terminal cells, ending in `…` if anything was dropped.
@@ -61,15 +75,37 @@ pub fn render(view: &View, now: Millis, colour: bool, width: Option<usize>) -> S
     if view.sessions.is_empty() {
         return "No active sessions\n".into();
     }
-    let header = ["PROJECT", "STATE", "ELAPSED", "SESSION", &pane_header(view), "DETAIL"].map(String::from);
-    let rows: Vec<_> = [header].into_iter().chain(view.iter().map(|session| cells(session, now))).collect();
+    let sessions: Vec<_> = view.iter().filter(|session| !is_job(session)).collect();
+    let header = ["PROJECT", "AGENT", "TITLE", "STATE", "ELAPSED", "SESSION", &pane_header(&sessions), "DETAIL"];
+    let rows = sessions.iter().map(|session| cells(view, session, now));
+    let mut rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
     let mut widths = widths(&rows);
-    if let Some(width) = width {
+    if let Some(width) = width.filter(|_| !sessions.is_empty()) {
         squeeze(&mut widths, width);
     }
-    let colour_of =
-        |row: usize, column| (colour && row > 0 && column == STATE).then(|| mark(&view.sessions[row - 1]).1);
-    lay_out(&rows, widths, colour_of)
+    for column in [PROJECT, TITLE] {
+        let names: Vec<_> = rows[1..].iter().map(|row| row[column].clone()).collect();
+        rows[1..].iter_mut().for_each(|row| row[column] = shorten::among(&row[column], &names, widths[column]));
+    }
+    let colour_of = |row: usize, column| (colour && row > 0 && column == STATE).then(|| mark(sessions[row - 1]).1);
+    let table = if sessions.is_empty() { String::new() } else { lay_out(&rows, widths, colour_of) };
+    table + &jobs(view).map_or_else(String::new, |jobs| format!("{}\n", fit(&jobs, width.unwrap_or(usize::MAX))))
+}
+
+/// Whether it is only a job, and needs nobody.
+pub fn is_job(session: &SessionView) -> bool {
+    session.attention() == Attention::Job
+}
+
+/// All the jobs on one line, such as `3 jobs: docs working ×2, notes idle`.
+pub fn jobs(view: &View) -> Option<String> {
+    let jobs = view.iter().filter(|session| is_job(session));
+    let mut jobs: Vec<_> = jobs.map(|job| format!("{} {}", job.title(), state_word(job))).collect();
+    jobs.sort_unstable();
+    let counted =
+        |same: &[String]| if same.len() > 1 { format!("{} ×{}", same[0], same.len()) } else { same[0].clone() };
+    let listed = jobs.chunk_by(String::eq).map(counted).collect::<Vec<_>>().join(", ");
+    (!jobs.is_empty()).then(|| format!("{} {}: {listed}", jobs.len(), Attention::Job.words(jobs.len())))
 }
 
 /// Any `rows` under a `header`, in columns as wide as their contents.
@@ -105,12 +141,16 @@ fn lay_out<const N: usize>(
     table
 }
 
+pub fn state_word(session: &SessionView) -> &'static str {
+    if session.suspended { "suspended" } else { session.state_label() }
+}
+
 /// Such as `permission`, or `paused until 14:00`.
 pub fn state_words(session: &SessionView, now: Millis) -> String {
     match session.resets_at {
         _ if session.lost => Attention::Lost.words(1).into(),
         Some(at) => format!("{} until {}", session.state_label(), moment(at, now, &TimeZone::system())),
-        None => session.state_label().into(),
+        None => state_word(session).into(),
     }
 }
 
@@ -119,20 +159,43 @@ pub fn badges(session: &SessionView) -> impl Iterator<Item = String> + use<> {
     subagents(session.subagents).into_iter().chain(session.background_shell.then(|| "shell".into()))
 }
 
-fn cells(session: &SessionView, now: Millis) -> [String; 6] {
+/// Such as `wakes in 4m`.
+pub fn remark(session: &SessionView, now: Millis) -> Option<String> {
+    let remark = session.remark()?;
+    Some(match remark.span(now)?.as_secs() {
+        seconds @ 60..3570 => format!("{} {}m", remark.words, (seconds + 30) / 60),
+        seconds => format!("{} {}", remark.words, stopwatch(seconds)),
+    })
+}
+
+/// Such as `ctx 83%`, and whether that is so full that it is shown even where there is little room.
+pub fn context(session: &SessionView) -> Option<(String, bool)> {
+    session.context_percent.map(|used| (format!("ctx {}", percent(used as f32)), used > FULL_CONTEXT))
+}
+
+/// The session's agent, if `view` holds any other.
+pub fn agent<'a>(view: &View, session: &'a SessionView) -> Option<&'a str> {
+    view.iter().any(|other| other.agent != session.agent).then_some(&session.agent)
+}
+
+fn cells(view: &View, session: &SessionView, now: Millis) -> [String; COLUMNS] {
+    let full_context = context(session).and_then(|(words, is_full)| is_full.then_some(words));
+    let notes = remark(session, now).into_iter().chain(full_context).chain(badges(session));
     [
         session.title().to_string(),
+        agent(view, session).unwrap_or_default().into(),
+        session.task.as_deref().unwrap_or_default().into(),
         format!("{} {}", mark(session).0, state_words(session, now)),
         stopwatch(now.since(session.state_since).as_secs()),
         stopwatch(now.since(session.created_at).as_secs()),
         session.pane.as_ref().map_or("-", |pane| &pane.id).into(),
-        badges(session).map(|badge| format!("[{badge}] ")).collect::<String>() + &session.detail,
+        notes.map(|note| format!("[{note}] ")).collect::<String>() + &session.detail,
     ]
 }
 
 /// Empty if no session has a pane.
-fn pane_header(view: &View) -> String {
-    let mut names = view.sessions.iter().filter_map(|session| Some(session.pane.as_ref()?.terminal.as_str()));
+fn pane_header(sessions: &[&SessionView]) -> String {
+    let mut names = sessions.iter().filter_map(|session| Some(session.pane.as_ref()?.terminal.as_str()));
     match names.next() {
         None => String::new(),
         Some(first) if terminals::named(first).is_ok() && names.all(|name| name == first) => first.to_uppercase(),
@@ -141,14 +204,18 @@ fn pane_header(view: &View) -> String {
 }
 
 /// Narrows columns, a step at a time, only as far as needed. A width of zero drops a column.
-fn squeeze(widths: &mut [usize; 6], available: usize) {
+fn squeeze(widths: &mut [usize; COLUMNS], available: usize) {
     let steps = [
+        (TITLE, 2 * NARROWEST_TEXT),
         (DETAIL, 2 * NARROWEST_TEXT),
         (PROJECT, 2 * NARROWEST_TEXT),
         (SESSION, 0),
+        (TITLE, NARROWEST_TEXT),
         (DETAIL, NARROWEST_TEXT),
         (PANE, 0),
         (PROJECT, NARROWEST_TEXT),
+        (AGENT, 0),
+        (TITLE, 0),
         (DETAIL, 0),
         (ELAPSED, 0),
         (PROJECT, 4),

@@ -46,6 +46,11 @@ pub trait Terminal: Sync {
         Some(Pane { id: environment(pane)?.into(), terminal: self.name().into(), server: environment(server) })
     }
 
+    /// The pane that the user is in when they run a command with this environment, by hand or with a key.
+    fn users_pane(&self, environment: Environment) -> Option<Pane> {
+        self.locate(environment)
+    }
+
     /// The path of the socket in a [`Pane::server`].
     fn socket<'a>(&self, server: &'a str) -> &'a str {
         server
@@ -73,6 +78,17 @@ pub fn pane_of(pid: u32) -> Option<Pane> {
         ALL.iter().map(|terminal| terminal.variables()).flat_map(|own| [own.pane, own.server]).collect();
     let variables = crate::host::os::process::search::Variables::of(pid, &names);
     locate(|name| variables.get(name).map(String::from))
+}
+
+/// The pane that this command was run from.
+pub fn users_pane() -> Option<Pane> {
+    ALL.iter().find_map(|terminal| terminal.users_pane(&|name| std::env::var(name).ok()))
+}
+
+/// A pane whose server is not known could be on any.
+pub fn is_same(one: &Pane, other: &Pane) -> bool {
+    let on_one_server = socket(one).zip(socket(other)).is_none_or(|(one, other)| one == other);
+    (&one.terminal, &one.id) == (&other.terminal, &other.id) && on_one_server
 }
 
 pub fn socket(pane: &Pane) -> Option<&str> {

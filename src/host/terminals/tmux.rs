@@ -1,9 +1,12 @@
 //! tmux. Every command goes to the server that the pane belongs to.
 
-use super::{TIMEOUT, Terminal, Variables, socket};
+use super::{Environment, TIMEOUT, Terminal, Variables, socket};
 use crate::{host::os, model::pane::Pane};
 use anyhow::{bail, ensure};
-use std::{collections::BTreeMap, env, process::Command};
+use std::{collections::BTreeMap, env, process::Command, time::Duration};
+
+/// A jump can do without knowing where it starts from, so it hardly waits to be told.
+const USERS_PANE_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub struct Tmux;
 
@@ -19,6 +22,22 @@ impl Terminal for Tmux {
     /// `TMUX` also holds the server's pid and a session number.
     fn socket<'a>(&self, server: &'a str) -> &'a str {
         server.rsplitn(3, ',').last().unwrap_or(server)
+    }
+
+    /// A key binding or a popup is in no pane. It has no `TMUX_PANE`, or the one that the server itself was started with.
+    fn users_pane(&self, environment: Environment) -> Option<Pane> {
+        let own = self.locate(environment);
+        let active = || {
+            let server = environment("TMUX")?;
+            let session = format!("${}:", server.rsplit(',').next()?);
+            let mut tmux = Command::new("tmux");
+            tmux.args(["-S", self.socket(&server), "display-message", "-p", "-t", &session, "#{pane_id} #{TMUX_PANE}"]);
+            let answer = os::spawn::output_within(&mut tmux, USERS_PANE_TIMEOUT).ok()?;
+            let (active, inherited) = answer.split_once(' ')?;
+            let is_in_no_pane = own.as_ref().is_none_or(|own| own.id.as_str() == inherited.trim());
+            is_in_no_pane.then(|| Pane { terminal: self.name().into(), id: active.into(), server: Some(server) })
+        };
+        active().or(own)
     }
 
     fn focus(&self, pane: &Pane) -> anyhow::Result<()> {

@@ -26,11 +26,23 @@ const ROOMY: u16 = 18;
 /// A message ends with what to do about it, so it is wrapped, to at most this many rows.
 const MESSAGE_ROWS: usize = 3;
 
-const HINTS: [(&str, &str); 6] =
-    [("↑↓", "choose"), ("⏎", "go"), ("n", "next"), ("d", "details"), ("?", "help"), ("q", "quit")];
+/// Each key, what it does, and the narrowest screen that mentions it.
+const HINTS: [(&str, &str, usize); 8] = [
+    ("↑↓", "choose", 0),
+    ("⏎", "go", 0),
+    ("n", "next", 0),
+    ("s", "seen", 68),
+    ("z", "snooze", 68),
+    ("d", "details", 0),
+    ("?", "help", 0),
+    ("q", "quit", 0),
+];
 
 pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     let area = frame.area().inner(Margin::new(1, 0));
+    if screen.page == Page::Help && area.height < ROOMY {
+        return frame.render_widget(help(), area);
+    }
     let gap = u16::from(area.height >= ROOMY);
     let width = usize::from(area.width);
     let mut top = Vec::from_iter((!screen.hides_header).then(|| header(screen, width)));
@@ -49,14 +61,16 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     match (screen.page, screen.selected()) {
         (Page::Help, _) => frame.render_widget(help(), body),
         (_, None) => frame.render_widget(welcome(screen), body),
-        (Page::Details, Some(session)) => inspector::draw(frame, body, session, now),
+        (Page::Details, Some(session)) => {
+            screen.details_scroll = inspector::draw_all(frame, body, session, screen.details_scroll, now);
+        }
         (Page::Sessions, Some(session)) => {
-            let rows = u16::try_from(screen.view.sessions.len()).unwrap_or(u16::MAX).saturating_add(1);
+            let rows = u16::try_from(screen.view.sessions.len().min(screen.listed() + 1) + 1).unwrap_or(u16::MAX);
             // A long list keeps two thirds of the room.
             let spare = body.height.saturating_sub(rows).max(body.height / 3);
             let details = if spare >= FEWEST_DETAIL_ROWS { spare } else { 0 };
             let [list, details] = Layout::vertical([Constraint::Fill(1), Constraint::Length(details)]).areas(body);
-            inspector::draw(frame, details, session, now);
+            inspector::draw_start(frame, details, session, now);
             sessions::draw(frame, list, screen, now);
         }
     }
@@ -90,7 +104,10 @@ fn warnings(screen: &Screen, width: usize) -> Vec<Line<'static>> {
 fn footer(screen: &Screen, width: usize) -> Vec<Line<'static>> {
     match &screen.notice {
         Some(notice) => wrapped(notice, width, MESSAGE_ROWS).into_iter().map(Stylize::bold).collect(),
-        None => vec![HINTS.iter().flat_map(|(key, action)| [key.bold(), format!(" {action}  ").dim()]).collect()],
+        None => {
+            let hints = HINTS.iter().filter(|(.., narrowest)| width >= *narrowest);
+            vec![hints.flat_map(|(key, action, _)| [key.bold(), format!(" {action}  ").dim()]).collect()]
+        }
     }
 }
 

@@ -95,13 +95,17 @@ fn show(
                 Message::Quit => return Ok(()),
                 Message::Terminal(event) => match event.as_key_press_event().and_then(|key| screen.press(key)) {
                     Some(Action::Quit) => return Ok(()),
-                    Some(Action::Go(session)) => {
-                        let paths = paths.clone();
-                        in_background(sender, move |sender| {
-                            let failure = jump::from_command(&paths, &config(&paths), &session).err()?;
-                            sender.send(Message::Notice(format!("{failure:#}"))).ok()
-                        });
+                    Some(Action::Go(session)) => act(sender, paths, move |paths| {
+                        jump::from_command(paths, &config(paths), &session).map(|()| None)
+                    }),
+                    Some(Action::Next) => {
+                        let view = screen.view.clone();
+                        act(sender, paths, move |paths| jump::to_next(paths, &config(paths), &view));
                     }
+                    Some(Action::Tell(inputs)) => act(sender, paths, move |paths| {
+                        inputs.into_iter().try_for_each(|input| client::tell(paths, input))?;
+                        Ok(None)
+                    }),
                     None => {}
                 },
             }
@@ -111,6 +115,19 @@ fn show(
         let until_next_second = Duration::from_millis(1000 - now.0.rem_euclid(1000).unsigned_abs());
         next = messages.recv_timeout(if screen.has_clocks() { until_next_second } else { Duration::MAX }).ok();
     }
+}
+
+/// Does what a key asked for without holding up the screen, which then shows what `action` said, or why it failed.
+fn act(
+    sender: &SyncSender<Message>,
+    paths: &Paths,
+    action: impl FnOnce(&Paths) -> anyhow::Result<Option<String>> + Send + 'static,
+) {
+    let paths = paths.clone();
+    in_background(sender, move |sender| {
+        let notice = action(&paths).unwrap_or_else(|failure| Some(format!("{failure:#}")))?;
+        sender.send(Message::Notice(notice)).ok()
+    });
 }
 
 /// `work` ends early, with `None`, when nobody listens any more.

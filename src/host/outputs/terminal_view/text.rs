@@ -12,7 +12,11 @@ use unicode_width::UnicodeWidthStr;
 
 /// The style for one of [`table::mark`]'s ANSI codes.
 pub fn ansi(code: u8) -> Style {
-    code.checked_sub(30).map_or(Style::new().dim(), |number| Style::new().fg(Color::Indexed(number)))
+    match code {
+        30.. => Style::new().fg(Color::Indexed(code - 30)),
+        table::BOLD => Style::new().bold(),
+        _ => Style::new().dim(),
+    }
 }
 
 pub fn mark(session: &SessionView) -> Span<'static> {
