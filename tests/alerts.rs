@@ -401,15 +401,177 @@ fn each_entry_has_slots_of_its_own_and_nothing_stale_leaves_its_queue() {
     assert!(held.contains("s16") && held.contains("s18") && !held.contains("s17"), "{held}");
 }
 
+#[test]
+fn a_command_is_told_the_agent_the_title_and_whether_it_is_a_job() {
+    let home = Home::new();
+    home.configure(&hook("on_event = 'Stop'", "$MONITOR_LABEL|$MONITOR_AGENT|${MONITOR_TITLE?}|${MONITOR_JOB?}"));
+    let (api, script) = (home.client("api"), home.client("script"));
+    api.file(json!({ "status": "idle", "name": "Fix login", "nameSource": "auto" }));
+    script.file(json!({ "status": "idle", "entrypoint": "sdk-cli" }));
+    home.expect(&["api waiting_input", "script waiting_input"]);
+    [&api, &script].iter().for_each(|client| client.hook("Stop", json!({})));
+    expect_fired(&home, &["api|claude|Fix login|", "script|claude||1"]);
+}
+
+/// Waits until the last line in `~/fired` is this one, and checks that no other has come before it.
+#[track_caller]
+fn expect_next(home: &Home, fired: &mut String, line: &str) {
+    *fired += &format!("{line}\n");
+    wait_for(|| home.read("fired"), |read| read == fired);
+}
+
+#[test]
+fn a_status_hook_follows_the_overall_state_whatever_changes_it() {
+    let home = Home::new();
+    home.configure(&format!("error_timeout = '1s'\n{}", hook("on_status = {}", "$MONITOR_PREV_STATE>$MONITOR_STATE")));
+    let (mut api, mut web, fired) = (home.client("api"), home.client("web"), &mut String::new());
+    api.hook("UserPromptSubmit", json!({}));
+    expect_next(&home, fired, ">running");
+    web.hook("UserPromptSubmit", json!({}));
+    web.hook("StopFailure", json!({}));
+    *fired += "running>error\n";
+    expect_next(&home, fired, "error>running");
+    web.hook("PermissionRequest", json!({ "tool_name": "Bash" }));
+    expect_next(&home, fired, "running>waiting_permission");
+    let snooze = request::Edit(Input::Snooze(web.session.clone(), Duration::from_hours(1)));
+    client::ask_running(&home.paths, &snooze, TIMEOUT).unwrap();
+    expect_next(&home, fired, "waiting_permission>running");
+
+    // A restart is no change, but what happens while no daemon runs is one.
+    home.stop_daemon();
+    home.list();
+    web.process.kill();
+    api.hook("Stop", json!({}));
+    expect_next(&home, fired, "running>waiting_input");
+    home.stop_daemon();
+    api.process.kill();
+    home.list();
+    expect_next(&home, fired, "waiting_input>");
+}
+
+#[test]
+fn a_slow_status_hook_runs_alone_and_ends_on_the_last_state() {
+    let home = Home::new();
+    let command = "echo $MONITOR_STATE >> ~/fired; while [ -e ~/hold ]; do sleep 0.1; done";
+    home.configure(&format!("[[hooks]]\non_status = {{}}\ncommand = '{command}'"));
+    let (hold, api, fired) = (home.write("hold", ""), home.client("api"), &mut String::new());
+    api.hook("UserPromptSubmit", json!({}));
+    expect_next(&home, fired, "running");
+    for event in ["StopFailure", "PermissionRequest", "Stop"] {
+        api.hook(event, json!({}));
+    }
+    home.expect(&["api waiting_input"]);
+    // Long enough for those that wait to go stale.
+    thread::sleep(Duration::from_millis(1100));
+    assert_eq!(home.read("fired"), *fired);
+    fs::remove_file(hold).unwrap();
+    expect_next(&home, fired, "waiting_input");
+}
+
+#[test]
+fn an_ignored_directory_is_known_by_any_spelling_and_a_relative_one_is_refused() {
+    let home = Home::new();
+    home.write("linked/file", "");
+    std::os::unix::fs::symlink("linked", home.path().join("link")).unwrap();
+    let on_stop = hook("on_event = 'Stop'", "$MONITOR_LABEL");
+    home.configure(&format!("ignore = ['~/scratch/', '~/link']\n{on_stop}"));
+    let mut clients = ["scratch", "scratch/deep", "link", "linked", "scratchpad"].map(|project| home.client(project));
+    clients[3].root = clients[3].root.canonicalize().unwrap();
+    clients.iter().for_each(|client| client.hook("Stop", json!({})));
+    home.expect(&["scratchpad waiting_input"]);
+    expect_fired(&home, &["scratchpad"]);
+
+    home.configure("ignore = ['~/link', 'scratch']");
+    let said = || String::from_utf8(home.andon(&["list"]).output().unwrap().stderr).unwrap();
+    wait_for(said, |said| said.contains("line 1: `scratch` is a relative path"));
+    home.expect(&["scratchpad waiting_input"]);
+    home.configure("");
+    wait_until(|| home.list().len() == 5);
+}
+
+/// A home whose notifications go to `~/fired`, each as `title|body`.
+#[cfg(target_os = "linux")]
+fn notifying(config: &str) -> Home {
+    let home = Home::new();
+    home.configure(&format!("notify = true\n{config}"));
+    crate::remotes::far::script(&home, "stand-ins/notify-send", "shift 2; echo \"$1|$2\" >> ~/fired");
+    home
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_death_in_mid_turn_is_announced_once_and_the_end_of_a_job_or_of_a_resting_session_is_not() {
+    let home = notifying("long_turn = '0s'");
+    let [mut first, mut second, mut job] = [1, 2, 3].map(|number| {
+        let mut client = home.client("api");
+        client.session = format!("s{number}");
+        client
+    });
+    first.file(json!({ "status": "idle" }));
+    home.expect(&["api waiting_input"]);
+    second.file(json!({ "status": "busy", "name": "Fix login", "nameSource": "auto" }));
+    job.file(json!({ "status": "busy", "entrypoint": "sdk-cli" }));
+    home.expect(&["api #2 running", "api #1 waiting_input", "api running"]);
+    second.hook("PreToolUse", json!({ "tool_name": "Bash", "tool_input": { "command": "make" } }));
+    [&mut first, &mut job, &mut second].into_iter().for_each(|client| client.process.kill());
+    let died = "api #2 died mid-turn · Fix login|It was at: Bash: make";
+    expect_fired(&home, &[died]);
+
+    home.stop_daemon();
+    let web = home.client("web");
+    web.hook("UserPromptSubmit", json!({}));
+    web.hook("Stop", json!({}));
+    expect_fired(&home, &[died, "web is done|"]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_plan_limit_is_announced_once_with_its_reset_time_and_so_is_its_end() {
+    use andon::{agents::claude, model::event::Origin};
+    let limits = |resets_at: i64| {
+        let limits = json!({ "five_hour": { "used_percentage": 100, "resets_at": resets_at } });
+        json!({ "session_id": "api-id", "cost": { "total_cost_usd": 1 }, "rate_limits": limits })
+    };
+    let failure = json!({ "error": "rate_limit", "last_assistant_message": "You've hit your limit" });
+
+    let home = notifying("notify_after = '0s'\nlong_turn = '0s'");
+    let api = home.client("api");
+    home.expect(&[]);
+    api.hook("UserPromptSubmit", json!({}));
+    api.status_line(limits(clock::now().seconds() + 3600));
+    wait_until(|| home.ok(&["usage"]).contains("100%"));
+    api.hook("StopFailure", failure.clone());
+    let told = wait_for(|| home.read("fired"), |told| told.ends_with('\n'));
+    let time = told.strip_prefix("api hit the plan limit|Resets ").expect(&told).trim_end();
+    assert!(home.ok(&["list"]).contains(&format!("until {time}")), "{told}");
+    home.stop_daemon();
+    home.expect(&["api paused"]);
+    home.stop_daemon();
+    assert_eq!(home.read("fired"), told);
+
+    // The same a quarter of an hour ago, with a limit that reset ten minutes ago.
+    let home = notifying("notify_after = '0s'\nlong_turn = '0s'");
+    let account = Some(home.claude_dir.display().to_string());
+    let vitals = claude::status_line::decode(&limits(clock::now().seconds() - 600).to_string(), account.clone());
+    let event = claude::hook::decode(&home.client("api").payload("StopFailure", failure), &Default::default());
+    let inputs =
+        [Input::Vitals(vitals.unwrap()), Input::Event(event.unwrap().into(), Origin { account, ..Origin::default() })];
+    for (input, seconds_ago) in inputs.iter().zip([901, 900]) {
+        Inbox::of(&home.paths).leave(Stamp(Stamp::now().0 - seconds_ago * 1_000_000 * 1024), input).unwrap();
+    }
+    for _ in 0..2 {
+        home.expect(&["api waiting_input"]);
+        expect_fired(&home, &["api can go on|The plan limit has reset"]);
+        home.stop_daemon();
+    }
+    expect_fired(&home, &["api can go on|The plan limit has reset"]);
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn notifications_tell_of_a_lasting_wait_and_a_finished_turn_as_plain_text() {
-    use std::os::unix::fs::PermissionsExt;
-    let home = Home::new();
-    home.configure("notify = true\nnotify_after = '50ms'\nlong_turn = '0s'");
-    let notifier = home.write("bin/notify-send", "#!/bin/sh\nshift 2; echo \"$1|$2\" >> ~/fired");
-    fs::set_permissions(&notifier, fs::Permissions::from_mode(0o755)).unwrap();
-    assert!(home.andon(&["list"]).env("PATH", notifier.parent().unwrap()).output().unwrap().status.success());
+    let home = notifying("notify_after = '50ms'\nlong_turn = '0s'");
+    home.expect(&[]);
     let api = home.client("api");
     api.hook("UserPromptSubmit", json!({}));
     api.hook("Interrupt", json!({}));

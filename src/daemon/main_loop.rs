@@ -95,7 +95,7 @@ impl<'a> MainLoop<'a> {
             watchers: Watchers::start(daemon.clone(), agents, &mut engine),
             lock,
             engine,
-            alerts: Alerts::default(),
+            alerts: Alerts::new(&daemon.paths),
             messages,
             orders,
             usage_read,
@@ -266,6 +266,7 @@ impl<'a> MainLoop<'a> {
             sender.send(Handled { journalled, ended }).ok();
         }
         self.alerts.fire(alerts, &self.config.borrow(), self.engine.monitor().debts());
+        self.alerts.follow_status(&self.config.borrow(), || self.engine.monitor().view().overall_state());
         None
     }
 }

@@ -24,6 +24,8 @@ pub enum Trigger {
     Limit,
     /// The process of an attended session was killed in the middle of a turn.
     Died,
+    /// The overall state changes. No one session is behind that, so the host watches the view for it.
+    Status,
     /// A plan limit reaches this percent, once in each window.
     Usage { above: f32 },
     /// A turn with at least this much work in it was completed, not interrupted.
@@ -178,7 +180,9 @@ impl Tracker {
                 let has_reset = (self.previous, self.state) == (Some(State::Paused), Some(State::WaitingInput));
                 ((has_reset || self.state == Some(State::Paused)) && !self.calm).then_some(Duration::ZERO)
             }
-            Trigger::Event(_) | Trigger::Died | Trigger::Usage { .. } | Trigger::Finished { .. } => None,
+            Trigger::Event(_) | Trigger::Died | Trigger::Status | Trigger::Usage { .. } | Trigger::Finished { .. } => {
+                None
+            }
         };
         after.filter(|after| Some(*after) > self.announced)
     }

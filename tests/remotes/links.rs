@@ -76,6 +76,18 @@ fn alerts_fire_once_however_the_link_and_the_daemons_come_and_go() {
 }
 
 #[test]
+fn a_status_hook_is_told_when_the_only_session_is_lost_with_its_machine() {
+    let (near, far) = (Home::new(), Home::new());
+    let (_unlink, api) = (Unlink(&near), far.client("api"));
+    api.hook("PermissionRequest", bash("cargo publish"));
+    near.configure(&(far::entry("box", &far, "30s") + &RECORD_CHANGES.replace("on_state_change", "on_status")));
+    expect(&near, &["box:api waiting_permission"]);
+    far.write("unplugged", "");
+    signal(&far, "KILL", stream_process(&far).pid);
+    expect_alerts(&near, &[": waiting_permission", ": "]);
+}
+
+#[test]
 fn a_silent_link_or_a_hung_far_daemon_is_lost_and_then_caught_up_with() {
     let (near, far) = (Home::new(), Home::new());
     let (_unlink, api) = (Unlink(&near), far.client("api"));

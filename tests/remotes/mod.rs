@@ -2,7 +2,7 @@
 
 mod config;
 #[cfg(unix)]
-mod far;
+pub mod far;
 #[cfg(unix)]
 mod links;
 mod monitor;

@@ -1,6 +1,7 @@
 //! `config.toml` and `projects.json`. Our own files are read strictly, and a mistake in one leaves
 //! its last good version in force.
 
+mod directory;
 mod last_good;
 mod remote;
 pub mod remote_edit;
@@ -24,6 +25,7 @@ use crate::{
         settings::{Settings, Timeouts},
     },
 };
+use directory::Directory;
 use serde::{
     Deserialize, Deserializer,
     de::{DeserializeOwned, Error},
@@ -60,7 +62,7 @@ pub struct Config {
     #[serde(deserialize_with = "duration")]
     pub long_turn: Duration,
     pub focus_command: Option<String>,
-    ignore: Vec<String>,
+    ignore: Vec<Directory>,
     pub ports: Vec<String>,
     #[serde(deserialize_with = "heartbeat")]
     pub heartbeat: Duration,
@@ -187,11 +189,7 @@ impl Config {
                 error: self.error_timeout,
             },
             nicknames: self.nicknames.clone(),
-            ignored: self
-                .ignore
-                .iter()
-                .map(|dir| dirs::expand_home(dir.trim().as_ref()).display().to_string())
-                .collect(),
+            ignored: self.ignore.iter().flat_map(Directory::spellings).collect(),
             hider: self.hider(),
             dialects: self.dialects,
             triggers: hooks.chain(notifications.into_iter().filter(|_| self.notify)).collect(),

@@ -21,6 +21,7 @@ struct Entry {
     command: String,
     on_event: Option<String>,
     on_state_change: Option<Sides>,
+    on_status: Option<Empty>,
     on_usage: Option<Threshold>,
     after: Option<Span>,
     timeout: Option<Span>,
@@ -38,6 +39,10 @@ struct Sides {
 struct Threshold {
     above: f32,
 }
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an empty table")]
+struct Empty {}
 
 #[derive(Deserialize)]
 struct Span(#[serde(deserialize_with = "duration")] Duration);
@@ -65,21 +70,22 @@ impl UserHook {
         if entry.after.is_some() && entry.on_state_change.is_none() {
             return Err("`after` goes with `on_state_change`".into());
         }
-        let trigger = match (entry.on_event, entry.on_state_change, entry.on_usage) {
-            (Some(name), None, None) => {
+        let trigger = match (entry.on_event, entry.on_state_change, entry.on_status, entry.on_usage) {
+            (Some(name), None, None, None) => {
                 let events: Vec<&str> = dialects.0.iter().flat_map(|dialect| dialect.events).copied().collect();
                 if !events.contains(&name.as_str()) {
                     return Err(format!("`on_event` is `{name}`, not one of {}", events.join(", ")));
                 }
                 Trigger::Event(name.as_str().into())
             }
-            (None, Some(Sides { from, to }), None) => {
+            (None, Some(Sides { from, to }), None, None) => {
                 let (from, to) = (from.map(states).transpose()?, to.map(states).transpose()?);
                 Trigger::Change { from, to, after: entry.after.map_or(Duration::ZERO, |after| after.0) }
             }
-            (None, None, Some(Threshold { above })) if (0.0..=100.0).contains(&above) => Trigger::Usage { above },
-            (None, None, Some(_)) => return Err("`above` is a percent, from 0 to 100".into()),
-            _ => return Err("it needs exactly one of `on_event`, `on_state_change` and `on_usage`".into()),
+            (None, None, Some(Empty {}), None) => Trigger::Status,
+            (None, None, None, Some(Threshold { above })) if (0.0..=100.0).contains(&above) => Trigger::Usage { above },
+            (None, None, None, Some(_)) => return Err("`above` is a percent, from 0 to 100".into()),
+            _ => return Err("it needs exactly one of `on_event`, `on_state_change`, `on_status` and `on_usage`".into()),
         };
         Ok(Self {
             trigger,

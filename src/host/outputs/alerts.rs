@@ -1,18 +1,20 @@
 //! Acts on the monitor's alerts: runs the user's hooks and shows desktop notifications. Each hook, and the notifier,
 //! has a lane of its own, so that one that hangs holds up no other.
 
-use super::user_command;
+use super::{notification, status_hooks::StatusHooks, user_command};
 use crate::{
     base::time::Millis,
     host::{
         clock,
         config::{Config, UserHook},
         log, os,
+        paths::Paths,
     },
     model::{
         alert::{Alert, Trigger, is_fresh},
         monitor::{Debts, Effect},
         secrets::display,
+        state::State,
         usage::Limit,
     },
 };
@@ -28,10 +30,10 @@ const MOST_WAITING: usize = 1024;
 /// How long a daemon that is leaving stays for the alerts under way. A command that takes longer is left to finish.
 const LEAVING_TIMEOUT: Duration = Duration::from_millis(300);
 
-#[derive(Default)]
 pub struct Alerts {
     /// Only those with something running or waiting.
     lanes: Vec<Lane>,
+    status_hooks: StatusHooks,
     tasks: JoinSet<()>,
 }
 
@@ -53,6 +55,15 @@ enum Subject {
 }
 
 impl Alerts {
+    pub fn new(paths: &Paths) -> Self {
+        Self { lanes: Vec::new(), status_hooks: StatusHooks::new(paths), tasks: JoinSet::new() }
+    }
+
+    /// Tells the `on_status` hooks of the overall state, if that is news to them.
+    pub fn follow_status(&mut self, config: &Config, overall: impl FnOnce() -> Option<State>) {
+        self.status_hooks.follow(config, overall, &mut self.tasks);
+    }
+
     /// Starts what is owed and has a free slot, old or new. `config` is the one that `effects` were made under.
     pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, debts: Debts) {
         for lane in &mut self.lanes {
@@ -92,6 +103,7 @@ impl Alerts {
     pub async fn finish(mut self) {
         let all_ended = async { while self.tasks.join_next().await.is_some() {} };
         tokio::time::timeout(LEAVING_TIMEOUT, all_ended).await.ok();
+        self.status_hooks.record();
     }
 
     fn add(&mut self, hook: Option<&UserHook>, subject: Subject, debts: Debts) {
@@ -158,8 +170,8 @@ impl Subject {
                     user_command::about(&hook.command, &alert.session, [alert.previous, alert.state], &alert.cause);
                 user_command::run(command, hook.timeout).await
             }
-            (Self::Session(alert, _), None) => {
-                let (title, body) = (alert.session.news(), alert.session.detail.clone());
+            (Self::Session(alert, trigger), None) => {
+                let (title, body) = notification::words(&alert, &trigger, clock::now());
                 tokio::task::spawn_blocking(move || os::desktop::notify(&title, &body)).await?
             }
             (Self::Limit { account, limit, .. }, Some(hook)) => {

@@ -41,6 +41,9 @@ pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], c
         ("MONITOR_PANE_ID", pane.map_or("", |pane| &pane.id)),
         ("MONITOR_PANE_TERMINAL", pane.map_or("", |pane| &pane.terminal)),
         ("MONITOR_LABEL", &session.label),
+        ("MONITOR_AGENT", &session.agent),
+        ("MONITOR_TITLE", session.task.as_deref().unwrap_or_default()),
+        ("MONITOR_JOB", if session.job { "1" } else { "" }),
         ("MONITOR_DETAIL", &session.detail),
         ("MONITOR_ROOT", &session.root),
         ("MONITOR_HOST", session.host.as_deref().unwrap_or_default()),
@@ -60,6 +63,14 @@ pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], c
             shell.env(id, pane.id.as_str()).envs(pane.server.iter().map(|value| (server, value)));
         }
     }
+    shell
+}
+
+/// The command, told what the overall state was and is. With no live session there is none.
+pub fn about_status(command: &str, states: [Option<State>; 2]) -> Command {
+    let [previous, state] = states.map(|state| state.map_or("", State::name));
+    let mut shell = os::spawn::shell(command);
+    shell.envs([("MONITOR_EVENT", "Status"), ("MONITOR_STATE", state), ("MONITOR_PREV_STATE", previous)]);
     shell
 }
 

@@ -33,7 +33,7 @@ impl Debts<'_> {
         // A session that is first found in its self-report, long at work or at rest, has made no change that anyone missed.
         let only_found = alert.previous.is_none() && alert.cause.event.is_empty() && !alert.session.needs_you;
         match trigger {
-            Trigger::Event(_) | Trigger::Usage { .. } => is_fresh(alert.at, now),
+            Trigger::Event(_) | Trigger::Status | Trigger::Usage { .. } => is_fresh(alert.at, now),
             Trigger::Died => true,
             Trigger::NeedsYou { .. } | Trigger::Limit => holds,
             Trigger::Change { after, .. } if !after.is_zero() => holds && (is_fresh(alert.at, now) || !only_found),

@@ -105,7 +105,7 @@ impl Monitor {
                     .iter()
                     .find(|shown| shown.key == alert.session.key)
             {
-                alert.session.label = shown.label.clone();
+                (alert.session.label, alert.session.number) = (shown.label.clone(), shown.number);
             }
         }
         self.effects.append(&mut effects);
