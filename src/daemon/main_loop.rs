@@ -111,6 +111,8 @@ impl<'a> MainLoop<'a> {
 
     pub async fn run(mut self) -> Departure {
         let (mut batch, mut departure) = (Vec::new(), None);
+        // What has run out since the inbox's last event is over, and must not be announced as if it held.
+        self.meet_deadlines();
         loop {
             if self.publish() {
                 // The boards and views get theirs before the disk does.
