@@ -59,6 +59,6 @@ fn check_round_trip(view: View) {
     let (_, bytes) = Encoder::start(Duration::from_secs(1), &View { sessions, ..View::default() }, START);
     assert_eq!(
         Decoder::default().take(&bytes),
-        [Ok(Batch { now: START, snapshot: true, sessions: reports, gone: vec![] })]
+        [Ok(Batch { now: START, snapshot: true, sessions: reports, ..Batch::default() })]
     );
 }

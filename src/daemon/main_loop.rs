@@ -140,7 +140,8 @@ impl<'a> MainLoop<'a> {
             };
             // What a hook could not deliver is older than anything that comes after it.
             self.watchers.catch_up(&mut self.engine);
-            let has_work = batch.iter().any(|message| !matches!(message, Message::StatusLine(..)));
+            let has_work =
+                batch.iter().any(|message| !matches!(message, Message::StatusLine(..) | Message::Question(_)));
             if has_work || order.is_some() || changed.is_some() || self.engine.next_commit() <= Instant::now() {
                 self.tidy_at = Some(Instant::now() + TIDY_AFTER);
             }

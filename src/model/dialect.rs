@@ -41,6 +41,8 @@ pub enum Signal {
     Asked(State),
     /// A dialog has been on screen for some seconds. Which one is not said.
     Reminded(State),
+    /// A teammate in a pane has asked for a dialog, which its lead shows. The event's text ends with the tool's name.
+    TeammateAsked,
     /// Some session waits for an answer, but perhaps another one that this client only shows.
     SomeoneWaits,
     /// The form of the server that the event names as its tool has been answered.
@@ -92,6 +94,8 @@ pub enum Tool {
     Dialog(State),
     /// Runs a subagent, and so is not what a dialog is about.
     Delegation,
+    /// Schedules a later turn.
+    Scheduler,
     /// Waits for an outside server, which may be slow, or show a form.
     External,
     #[default]

@@ -72,7 +72,8 @@ fn signal(hook: &Event) -> Option<Signal> {
 fn notified(kind: &str) -> Option<Signal> {
     Some(match kind {
         // Questions and plans are reminded of this way too.
-        "permission_prompt" | "worker_permission_prompt" => Signal::Reminded(State::WaitingPermission),
+        "permission_prompt" => Signal::Reminded(State::WaitingPermission),
+        "worker_permission_prompt" => Signal::TeammateAsked,
         "elicitation_dialog" | "elicitation_url_dialog" => Signal::Reminded(State::WaitingQuestion),
         "elicitation_response" | "elicitation_complete" => Signal::FormClosed,
         // Agent view says this of any background session, under an id of its own.
@@ -91,6 +92,7 @@ fn tool(name: &str) -> Tool {
         "AskUserQuestion" => Tool::Dialog(State::WaitingQuestion),
         "ExitPlanMode" => Tool::Dialog(State::WaitingApproval),
         "Agent" | "Task" => Tool::Delegation,
+        "CronCreate" | "ScheduleWakeup" => Tool::Scheduler,
         "WebFetch" | "WebSearch" => Tool::External,
         _ if name.starts_with("mcp__") => Tool::External,
         _ => Tool::Other,

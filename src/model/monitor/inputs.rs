@@ -222,7 +222,9 @@ impl Monitor {
         }
         if let Some(left) = before.filter(|before| before.session != report.session) {
             self.leave(&left.session, process, now, Telling::Aloud);
-            self.ended.retain(|ended| ended.session != left.session || ended.at < now);
+            // That session may come back, but the client's next one still inherits its number.
+            let just_left = self.ended.iter_mut().filter(|ended| ended.session == left.session && ended.at >= now);
+            just_left.for_each(|ended| ended.session.clear());
         }
         let known = self.sessions.get(&report.session);
         if known.is_none() && self.has_just_ended(&report.session, Some(process)) {
@@ -289,7 +291,13 @@ impl Monitor {
             self.reports.remove(&process.pid);
         }
         for id in self.ids_of(|session| session.process == Some(process)) {
-            self.leave(&id, process, self.now, Telling::AsDeath);
+            // A client that is out of our sight is known to have ended only when it tidies up after itself.
+            self.leave(
+                &id,
+                process,
+                self.now,
+                if process.local_pid().is_some() { Telling::AsDeath } else { Telling::Aloud },
+            );
         }
         let (now, is_it) = (self.now, |teammate: &Teammate| teammate.process == Some(process));
         for id in self.ids_of(|lead| lead.activity.teammates.iter().any(is_it)) {

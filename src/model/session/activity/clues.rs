@@ -1,9 +1,9 @@
 //! What processes and the transcript say about a session whose self-report can't.
 
-use super::{Activity, Proof};
+use super::{Activity, Dialog, Proof};
 use crate::{
     base::time::Millis,
-    model::{input::Clue, state::State},
+    model::{dialect::Tool, input::Clue, state::State},
 };
 
 impl Activity {
@@ -13,11 +13,23 @@ impl Activity {
         (dialog.call.is_shell() || dialog.call.tool.is_empty()).then_some(dialog.opened_at)
     }
 
+    /// Whether nothing would tell of this dialog's approval, though its call may then run for long.
+    pub(super) fn hides_approval(&self, dialog: &Dialog) -> bool {
+        let is_elsewhere = dialog.call.subagent.as_ref().is_some_and(|id| self.teammate(id).is_some());
+        let is_masked = dialog.other_shells > self.other_held_shells();
+        dialog.call.kind == Tool::External || (dialog.call.is_shell() && (is_elsewhere || is_masked))
+    }
+
+    /// The shell calls of the queued dialogs but one. They have started no process.
+    fn other_held_shells(&self) -> usize {
+        self.dialogs.iter().filter(|dialog| dialog.call.is_shell()).count().saturating_sub(1)
+    }
+
     /// Whether `clue` would change anything, so that the journal need not hold those that don't.
     pub fn heeds(&self, clue: &Clue) -> bool {
         match clue {
             Clue::ToolProcesses(_) | Clue::CallStarted(_) => self.approved_by(clue).is_some(),
-            Clue::Interrupted(at) => self.report.is_none() && *at > self.claimed_at && self.ending.is_none(),
+            Clue::Interrupted(at) => self.lacks_telling_report() && *at > self.claimed_at && self.ending.is_none(),
             Clue::Written | Clue::WrittenAt(_) => false,
         }
     }
@@ -40,10 +52,8 @@ impl Activity {
             let proven = match clue {
                 Clue::CallStarted(id) => dialog.call.id.as_ref() == Some(id),
                 Clue::ToolProcesses(count) => {
-                    // The other queued dialogs' calls have started no process.
-                    let held = self.dialogs.iter().filter(|other| other.call.is_shell()).count().saturating_sub(1);
                     self.shell_dialog_since() == Some(dialog.opened_at)
-                        && *count + held > dialog.other_shells
+                        && *count + self.other_held_shells() > dialog.other_shells
                         && *count > 0
                 }
                 _ => false,

@@ -26,8 +26,8 @@ impl Activity {
             (Some(dialog), ..) if dialog.proof == Proof::ReportOnly && self.calls.len() == 1 => {
                 self.calls[0].describe(root)
             }
-            (Some(dialog), ..) => match self.visible_dialogs().nth(1).filter(|_| dialog.call.kind == Tool::External) {
-                // Nothing says when such a call is approved, and it may run for long, so the next could be on screen.
+            (Some(dialog), ..) => match self.visible_dialogs().nth(1).filter(|_| self.hides_approval(dialog)) {
+                // The next could be on screen by now.
                 Some(second) => {
                     let first = self.visible_dialogs().next().unwrap_or(dialog);
                     let [(first, all_first), (second, all_second)] =

@@ -20,6 +20,7 @@ impl Activity {
         match signal {
             Signal::CallBegan { changes } => {
                 self.schedule.changed |= changes;
+                self.schedule.in_round |= kind == Tool::Scheduler;
                 self.call_began(event, call, now);
             }
             Signal::Asked(dialog) => self.ask(dialog, event, call, now),
@@ -37,6 +38,7 @@ impl Activity {
                 self.went_on(event, now);
             }
             Signal::Reminded(dialog) => self.reminded(dialog, event, now),
+            Signal::TeammateAsked => self.teammate_asked(event, now),
             // A self-report shows its own session's dialog, if only as a menu over a call.
             Signal::SomeoneWaits
                 if self.status().is_none_or(|status| status == Status::Menu && !self.calls.is_empty()) =>
@@ -109,8 +111,8 @@ impl Activity {
         }
         self.begin_turn(event, now);
         self.queued = false;
+        self.schedule.prompted(&event.text, now);
         if by_user {
-            self.schedule.prompted(&event.text, now);
             (self.text, self.whole) = (event.text.clone(), event.whole.clone());
         }
     }
@@ -231,7 +233,7 @@ impl Activity {
         });
     }
 
-    fn reminded(&mut self, state: State, event: &Event, now: Millis) {
+    pub(super) fn reminded(&mut self, state: State, event: &Event, now: Millis) {
         // A reminder of a permission may be about any sort of dialog.
         let meant = |dialog: &&mut Dialog| state == State::WaitingPermission || dialog.state == state;
         if let Some(dialog) = self.dialogs.iter_mut().filter(meant).min_by_key(|dialog| dialog.proof == Proof::Doubted)
@@ -241,8 +243,7 @@ impl Activity {
             }
         } else if !self.saw_dialog_close_lately(now) && !self.is_surely_at_rest() {
             let asking = || self.calls.iter().filter(|call| call.kind != Tool::Delegation);
-            let named = asking().rfind(|call| call.subagent.is_some() && event.text.ends_with(call.tool.as_str()));
-            let held = named.or(asking().find(|call| call.subagent.is_none())).or(asking().next_back()).cloned();
+            let held = asking().find(|call| call.subagent.is_none()).or(asking().next_back()).cloned();
             let call = held.unwrap_or_else(|| Call {
                 text: event.text.clone(),
                 whole: event.whole.clone(),

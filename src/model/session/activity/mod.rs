@@ -299,6 +299,11 @@ impl Activity {
 
     fn open_dialog(&mut self, state: State, call: Call, proof: Proof, now: Millis) {
         let other_shells = self.calls.iter().filter(|other| other.is_shell() && other.id != call.id).count();
+        // Beside a self-report, processes are looked for only from the second dialog on, so earlier shells don't count.
+        if let ([first], Some(_)) = (&mut self.dialogs[..], &self.report) {
+            first.other_shells =
+                self.calls.iter().filter(|other| other.is_shell() && other.id != first.call.id).count();
+        }
         push_bounded(&mut self.dialogs, Dialog { state, call, opened_at: now, proof, other_shells });
     }
 

@@ -15,7 +15,7 @@ pub struct Schedule {
     pub wakes_at: Option<Millis>,
     /// What the rounds to come will be prompted with.
     pub prompts: Vec<Text>,
-    /// The latest turn was begun by the schedule, not by the user.
+    /// The latest turn was begun by the schedule, or has set one up.
     pub in_round: bool,
     /// The latest turn has edited a file, or said that it got somewhere.
     pub changed: bool,
@@ -30,9 +30,8 @@ impl Schedule {
     /// Takes the wake-ups that remain at a turn's end. Says whether that turn is no news: it was a round or set one up,
     /// changed nothing, and is not the last.
     pub(super) fn turn_ended(&mut self, wakeups: &[Wakeup]) -> bool {
-        let set_up = wakeups.iter().any(|wakeup| !self.prompts.contains(&wakeup.prompt));
         self.wakes_at = wakeups.iter().filter_map(|wakeup| wakeup.at).min();
         self.prompts = wakeups.iter().map(|wakeup| wakeup.prompt.clone()).collect();
-        !wakeups.is_empty() && (self.in_round || set_up) && !self.changed
+        !wakeups.is_empty() && self.in_round && !self.changed
     }
 }

@@ -88,7 +88,8 @@ impl Activity {
             if status == Status::Menu && holds_up_call && was.is_some_and(at_work) { Status::Question } else { status };
         let mut report =
             before.unwrap_or(Reading { status, at, began_at: None, dialog_closed_at: None, outdated: false });
-        if at_work(status) && !was.is_some_and(at_work) {
+        // A lead's is busy again whenever a menu closes.
+        if at_work(status) && !was.is_some_and(at_work) && !(self.has_team && was == Some(Status::Menu)) {
             report.began_at = Some(at);
         }
         if was.is_some_and(Status::is_dialog) && was != Some(status) {
@@ -161,7 +162,7 @@ impl Activity {
     /// Whether events alone can miss something here: there is no report, or it can't tell two dialogs apart.
     pub fn needs_clues(&self) -> bool {
         let active = self.state().is_working() || !self.dialogs.is_empty();
-        active && (self.report.is_none() || self.visible_dialogs().count() > 1)
+        active && (self.lacks_telling_report() || self.visible_dialogs().count() > 1)
     }
 
     pub fn deadline(&self, compact_timeout: Duration) -> Option<Millis> {
@@ -196,7 +197,7 @@ impl Activity {
                 [(!shown).then(|| (self.answered_at.max(ended_at) + LAG, Correction::ShowDialog)), None]
             }
         });
-        let unwatched = self.compacting_since.filter(|_| self.status() != Some(Status::Busy));
+        let unwatched = self.compacting_since.filter(|_| self.status() != Some(Status::Busy) || self.has_team);
         let paused = self.halt.as_ref().filter(|halt| halt.state == State::Paused);
         let handover = if self.has_team { OVERTAKE_TIMEOUT } else { LAG };
         let timeouts = [

@@ -3,13 +3,15 @@
 //! A teammate may be a client of its own in another pane. Its events are then taken as a subagent's of its lead, whose
 //! screen shows its dialogs. The lead's self-report says `busy` for as long as it has such a teammate, idle or not.
 
-use super::{Activity, Call, push_bounded};
+use super::{Activity, Call, Proof, push_bounded};
 use crate::{
     base::{text::Text, time::Millis},
     model::{
         dialect::{Signal, Tool},
-        event::{Event, Origin, Subagent},
+        event::{Event, Origin, Subagent, Task},
         process::Process,
+        self_report::Status,
+        state::State,
     },
 };
 use alloc::string::String;
@@ -55,7 +57,9 @@ impl Activity {
             // Its own subagents are its business: it is at work while they are.
             return;
         }
-        let event = Event { subagent: Some(Subagent { id: id.clone(), kind: event.role.clone() }), ..event.clone() };
+        let subagent = Some(Subagent { id: id.clone(), kind: event.role.clone() });
+        let event = Event { subagent, launched: None, ..event.clone() };
+        let has_subagents = event.tasks.iter().flatten().any(|task| matches!(task, Task::Subagent(_)));
         if matches!(signal, Signal::Started | Signal::Prompted { .. } | Signal::CallBegan { .. }) {
             self.ended.retain(|ended| *ended != id);
             self.add_subagent(id.clone(), true);
@@ -66,7 +70,7 @@ impl Activity {
             Signal::CallBegan { .. } => push_bounded(&mut self.calls, Call::of(&event, kind)),
             Signal::CallEnded { .. } | Signal::AllCallsEnded => self.on_event(&event, signal, kind, now),
             Signal::Ended => self.dismiss(|teammate| teammate.session.as_ref() == Some(&id), now),
-            _ if signal.ends_turn() => {
+            _ if signal.ends_turn() && !has_subagents => {
                 self.subagent_stopped(id, now);
                 if signal == Signal::TurnDone && self.handover_since.is_some() {
                     self.handover_since = Some(now + REPORT_READING);
@@ -74,6 +78,28 @@ impl Activity {
             }
             _ => {}
         }
+    }
+
+    /// Queues a dialog for the latest call of the named tool that has none.
+    pub(super) fn teammate_asked(&mut self, event: &Event, now: Millis) {
+        let is_asked = |call: &Call| self.dialogs.iter().any(|dialog| dialog.call.id == call.id);
+        let mut waiting = self.calls.iter().rev().filter(|call| call.subagent.is_some() && !is_asked(call));
+        let call = waiting.clone().find(|call| event.text.ends_with(call.tool.as_str())).or(waiting.next());
+        let Some(call) = call
+            .cloned()
+            .filter(|_| !self.saw_dialog_close_lately(now) || self.status().is_some_and(Status::is_dialog))
+        else {
+            return self.reminded(State::WaitingPermission, event, now);
+        };
+        self.dialogs.retain(|dialog| dialog.proof != Proof::ReportOnly);
+        let state = if let Tool::Dialog(own) = call.kind { own } else { State::WaitingPermission };
+        self.open_dialog(state, call, if self.dialogs.is_empty() { Proof::Shown } else { Proof::Requested }, now);
+        self.claimed_at = now;
+    }
+
+    /// Whether there is no self-report, or only one that stays busy whatever the lead does.
+    pub(super) fn lacks_telling_report(&self) -> bool {
+        self.report.is_none() || !self.teammates.is_empty()
     }
 
     /// Forgets the teammates that have gone, and their work.
