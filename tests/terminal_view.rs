@@ -91,8 +91,8 @@ fn the_smallest_screen_shows_who_waits_for_what() {
    ◆ infra    question        4s  Keep the old re…  ctx 83%
    ● web-app  working        10s  Grep: recalculateTotals
    ✓ docs     done           10s  The guide now covers all…
-   ○ mobile   idle           10s
-
+   ○ mobile   idle           10s  wakes in 4m · The nightl…
+     1 job: triage working
 
 
  ↑↓ choose  ⏎ go  n next  d details  ? help  q quit
@@ -158,7 +158,12 @@ fn the_demo_shows_every_state_and_piped_leaves_nothing_behind() {
 
     let home = Home::new();
     let output = home.andon(&["demo"]).envs(["TMPDIR", "TMP"].map(|name| (name, home.path()))).output().unwrap();
-    assert!(String::from_utf8(output.stdout).unwrap().contains("cargo test --workspace"));
+    let listed = String::from_utf8(output.stdout).unwrap();
+    assert!(listed.contains("cargo test --workspace"), "{listed}");
+    // Each further agent that has events has one session, in one of these projects.
+    let guests = agents::DIALECTS.0.iter().skip(1).filter(|dialect| !dialect.events.is_empty()).count();
+    let shown = ["billing", "search", "firmware"].iter().filter(|project| listed.contains(**project)).count();
+    assert_eq!(shown, guests.min(3), "{listed}");
     assert_eq!(std::fs::read_dir(home.path()).unwrap().count(), 1);
     assert_eq!(home.ok(&[]), "No active sessions\n");
 }

@@ -55,7 +55,15 @@ fn parse_line(
     };
     let client = || process.context("this needs a process");
     let input = match (action.word(1).as_str(), action.word(3).as_str()) {
-        ("hook", _) => (grammar.event)(action, process, at)?,
+        ("hook", _) => {
+            let (title, attended) = (action.take("title"), action.take("attended"));
+            let mut input = (grammar.event)(action, process, at)?;
+            if let Input::Event(event, origin) = &mut input {
+                event.title = title.map(Into::into);
+                origin.attended = attended.map(|attended| attended.parse()).transpose()?;
+            }
+            input
+        }
         ("file", "gone") => Input::SelfReportGone(client()?),
         ("file", "outdated") => Input::SelfReportOutdated(client()?),
         ("file", _) => Input::SelfReport(client()?, (grammar.self_report)(action, client()?, at)?),

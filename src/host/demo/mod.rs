@@ -1,5 +1,7 @@
 //! Made-up sessions and usage, played at a real daemon that has a throwaway home of its own.
 
+mod guests;
+
 use super::{
     agent::Agent,
     clock,
@@ -8,9 +10,12 @@ use super::{
         request,
     },
     paths::Paths,
-    scenario,
+    scenario::{self, Showcase},
 };
-use crate::model::input::Input;
+use crate::{
+    base::time::Millis,
+    model::{dialect::Dialect, input::Input},
+};
 use anyhow::Context;
 use std::{
     fs,
@@ -60,19 +65,17 @@ impl Demo {
             thread::sleep(Duration::from_millis(5));
         }
         send(&demo.paths, history)?;
-        let mut script = scenario::parse(showcase.grammar, showcase.script, Default::default())?;
-        for line in &mut script {
-            adopt(&mut line.input, &demo.paths);
-        }
-        let opening = script.iter().take_while(|line| line.at == script[0].at).count();
-        script[..opening].iter().try_for_each(|line| send(&demo.paths, line.input.clone()))?;
-        let paths = demo.paths.clone();
-        thread::spawn(move || {
-            let steps = script.iter().cycle().skip(opening - 1).zip(script.iter().cycle().skip(opening));
-            steps.into_iter().try_for_each(|(last, line)| {
-                thread::sleep(line.at.since(last.at));
-                send(&paths, line.input.clone())
-            })
+        let guests: Vec<_> = agents.iter().skip(1).map(|agent| agent.dialect()).collect();
+        let (paths, start) = (demo.paths.clone(), clock::now());
+        let mut steps = round(&showcase, &guests, &paths, start)?;
+        let opening = steps.partition_point(|(at, _)| *at == start);
+        play(&paths, start, steps.drain(..opening))?;
+        thread::spawn(move || -> anyhow::Result<()> {
+            play(&paths, start, steps)?;
+            loop {
+                let start = clock::now();
+                play(&paths, start, round(&showcase, &guests, &paths, start)?)?;
+            }
         });
         Ok(demo)
     }
@@ -83,6 +86,26 @@ impl Drop for Demo {
         self.daemon.kill().ok();
         self.daemon.wait().ok();
     }
+}
+
+type Step = (Millis, Input);
+
+/// One playing of the demo. Each is read anew, since its inputs name instants, such as when a loop wakes.
+fn round(showcase: &Showcase, guests: &[&Dialect], paths: &Paths, start: Millis) -> anyhow::Result<Vec<Step>> {
+    let script = scenario::parse(showcase.grammar, showcase.script, start)?;
+    let end = script.last().context("the demo's script is empty")?.at;
+    let mut steps: Vec<_> = script.into_iter().map(|line| (line.at, line.input)).collect();
+    steps.iter_mut().for_each(|(_, input)| adopt(input, paths));
+    steps.extend(guests::steps(guests, start, end));
+    steps.sort_by_key(|(at, _)| *at);
+    Ok(steps)
+}
+
+fn play(paths: &Paths, mut last: Millis, steps: impl IntoIterator<Item = Step>) -> Result<(), Failure> {
+    steps.into_iter().try_for_each(|(at, input)| {
+        thread::sleep(at.since(std::mem::replace(&mut last, at)));
+        send(paths, input)
+    })
 }
 
 /// A scenario's processes and account are made up, and this daemon would look for them.
