@@ -1,4 +1,5 @@
-// Calls the user when a session comes to need them or ends a long turn: by sound, notification and screen reader.
+// Calls the user when a session comes to need them, ends a long turn, meets a limit or dies: by sound, notification and
+// screen reader.
 
 /** @import { Session } from "./updates.d.ts" */
 
@@ -34,7 +35,6 @@ const isOn = (/** @type {keyof typeof buttons} */ name) => localStorage.getItem(
 /**
  * @param {(key: string) => void} go
  * @param {(message: string) => void} complain
- * @returns {(key: string, session: Session | undefined, isNews: boolean) => void} Takes each change to a session.
  */
 export function startAlerts(go, complain) {
   buttons.sound.addEventListener("click", () => {
@@ -50,7 +50,11 @@ export function startAlerts(go, complain) {
   addEventListener("storage", showSettings);
   showSettings();
 
-  return (key, session, isNews) => {
+  /** @param {Session} session */
+  const noteDeath = (session) => make({ session: { ...session, state: "error" }, timer: 0 }, go, complain);
+
+  /** @param {string} key @param {Session | undefined} session @param {boolean} isNews */
+  const noteChange = (key, session, isNews) => {
     const standing = calls.get(key);
     // The hook that says what a session waits for can come just after the news that it waits.
     if (standing && session?.call && isSame(standing.session, session)) {
@@ -74,6 +78,7 @@ export function startAlerts(go, complain) {
       calls.set(key, call);
     } else remember(session, session.call !== null);
   };
+  return { noteChange, noteDeath };
 }
 
 /** Another machine's instants shift a little with each new link, and all go back with the clock.

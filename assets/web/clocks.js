@@ -3,6 +3,8 @@
 /** @typedef {(seconds: number) => string} Format */
 /** @typedef {(reading: string) => void} Put */
 
+/** @import { Remark } from "./updates.d.ts" */
+
 import { write } from "./dom.js";
 
 /** @type {WeakMap<Element, { since: number, format: Format, put: Put }>} */
@@ -36,6 +38,14 @@ export function age(seconds) {
   if (seconds < 60) return "just now";
   if (seconds < 3600) return `${Math.floor(seconds / 60)} min ago`;
   return seconds < 2 * 86_400 ? `${Math.floor(seconds / 3600)} h ago` : `${Math.floor(seconds / 86_400)} d ago`;
+}
+
+/** Such as `wakes in 4m`, or nothing outside the remark's time. @param {Remark} remark */
+export function remarkNow({ words, at, from, until }) {
+  const now = Date.now();
+  if (now < from || now >= (until ?? Infinity)) return "";
+  const seconds = Math.abs(at - now) / 1000;
+  return `${words} ${seconds < 60 || seconds >= 3600 ? stopwatch(seconds) : `${Math.floor(seconds / 60)}m`}`;
 }
 
 /** The laps of the work ring, at ten minutes each, in steps of three seconds. @type {Format} */

@@ -1,4 +1,5 @@
-// One session in full: where it runs, its latest hook events, and the fields of the newest.
+// One session in full: its task, its last prompt, all that it asks, where it runs, and behind those its latest
+// hook events, and the fields of the newest.
 
 /** @import { Session } from "./updates.d.ts" */
 
@@ -18,6 +19,9 @@ export const inspected = () => (panel.open ? panel.dataset.key : undefined);
 export function inspect(session) {
   if (!session) return panel.close();
   paintHeading(set(panel, { "data-key": session.key }), session);
+  write(find(".detail", panel), session.full_detail || session.detail);
+  write(find("#prompt"), session.last_prompt);
+  find("#asked").hidden = !session.last_prompt;
 
   const { working_since: since, worked_ms: worked, context_percent: context, events } = session;
   if (since === null) stopClock(find("#worked"), stopwatch(worked / 1000));
@@ -29,6 +33,8 @@ export function inspect(session) {
   list(find("#facts"), [
     ["Project", session.root],
     ["Directory", session.cwd === session.root ? null : session.cwd],
+    ["Branch", session.branch],
+    ["Agent", session.job ? `${session.agent}, as a job` : session.agent],
     ["Model", session.model],
     ["Pane", session.pane],
     ["Process", session.pid?.toString()],

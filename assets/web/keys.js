@@ -1,11 +1,18 @@
 // The keyboard. `index.html` lists the keys for the user.
 
+/** @import { Action } from "./updates.d.ts" */
+
 import { dialog } from "./dom.js";
 import { inspected } from "./inspector.js";
 import { focusTile, keyAcrossRows, keyAt, keyBeside } from "./tiles.js";
 
-/** @param {{ go: (key?: string) => void, open: (key: string) => void }} actions */
-export function startKeys({ go, open }) {
+/**
+ * @param {object} actions
+ * @param {(key?: string) => void} actions.go
+ * @param {(key: string) => void} actions.open
+ * @param {(wanted: Action[], key?: string) => void} actions.mark
+ */
+export function startKeys({ go, open, mark }) {
   addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || dialog("#help").open) return;
     const key = inspected() ?? keyAt(document.activeElement);
@@ -20,6 +27,8 @@ export function startKeys({ go, open }) {
       k: () => moveTo(keyBeside(key, -1)),
       g: () => key && go(key),
       n: () => go(),
+      m: () => event.repeat || mark(["seen"], key),
+      z: () => event.repeat || mark(["snooze", "wake"], key),
       s: () => turnTo(""),
       u: () => turnTo("usage"),
       i: () => turnTo(location.hash === "#icon" ? "" : "icon"),

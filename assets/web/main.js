@@ -1,6 +1,6 @@
 // Draws what the daemon sends. Every state, word and order is the daemon's; the page only keeps clocks ticking.
 
-/** @import { Message, Session, Summary } from "./updates.d.ts" */
+/** @import { Action, Message, Session, Summary } from "./updates.d.ts" */
 
 import { startAlerts } from "./alerts.js";
 import { runClocks } from "./clocks.js";
@@ -32,8 +32,8 @@ let order = [];
 let summary;
 let toastTimer = 0;
 
-const noteChange = startAlerts(go, complain);
-startKeys({ go, open: (key) => inspect(sessions.get(key)) });
+const { noteChange, noteDeath } = startAlerts(go, complain);
+startKeys({ go, mark, open: (key) => inspect(sessions.get(key)) });
 turnPage();
 addEventListener("hashchange", turnPage);
 addEventListener("click", click);
@@ -52,6 +52,7 @@ function take({ icons = {}, sessions: changed = [], ...message }) {
     noteChange(session.key, session, isNews);
     sessions.set(session.key, session);
   }
+  message.died?.forEach(noteDeath);
   if (message.order) {
     order = message.order;
     const present = new Set(order);
@@ -74,17 +75,21 @@ function take({ icons = {}, sessions: changed = [], ...message }) {
 
 function showSummary() {
   if (!summary) return;
-  const mostUrgent = sessions.get(summary.most_urgent ?? "");
-  const crowd = CROWDS.find(({ most }) => order.length <= most)?.name ?? "many";
-  set(document.body, { "data-overall": mostUrgent?.state ?? null, "data-crowd": crowd });
+  const attended = order.filter((key) => sessions.get(key)?.section !== "jobs").length || Math.min(order.length, 1);
+  const crowd = CROWDS.find(({ most }) => attended <= most)?.name ?? "many";
+  set(document.body, {
+    "data-overall": summary.overall,
+    "data-crowd": crowd,
+    "data-agents": summary.several_agents ? "" : null,
+  });
   write(find("#headline"), summary.headline);
   write(find("#rest"), summary.rest.map((count) => count.replaceAll(" ", NO_BREAK)).join(`${NO_BREAK}· `));
   markNext(summary.next);
 
   light(find("#icon .lamp"), summary.icon);
-  showWork(find("#icon .lamp"), mostUrgent);
+  showWork(find("#icon .lamp"), sessions.get(summary.lit ?? ""));
   write(find("#icon h1"), summary.headline);
-  write(find("#icon .detail"), mostUrgent?.detail);
+  write(find("#icon .detail"), sessions.get(summary.head ?? "")?.detail);
   const [dots, shown] = [find("#dots"), order.length > 1 ? order.slice(0, MOST_DOTS) : []];
   while (dots.children.length > shown.length) dots.lastElementChild?.remove();
   shown.forEach((key, at) => {
@@ -120,9 +125,11 @@ function turnPage() {
 function click({ target }) {
   if (!(target instanceof Element)) return;
   const key = keyAt(target);
+  const action = target.closest("[data-action]")?.getAttribute("data-action");
   // A dialog's content fills it, so a click on the dialog itself is on its backdrop.
   if (target instanceof HTMLDialogElement || target.closest(".close")) target.closest("dialog")?.close();
   else if (target.closest(".go")) go(key);
+  else if (action) post(action, key);
   else if (target.closest(".tile")) inspect(sessions.get(key ?? ""));
   else if (target.closest(".show-all")) showAll(target, sessions);
   else if (target.closest("#show-help")) dialog("#help").showModal();
@@ -130,10 +137,25 @@ function click({ target }) {
 }
 
 /** With no key, goes where `andon next` would. @param {string} [key] */
-async function go(key) {
-  if (key === undefined && !summary?.next) return complain("No session needs you.");
+function go(key) {
+  if (key === undefined && !summary?.next) complain("No session needs you.");
+  else post("go", key);
+}
+
+/**
+ * Does the first of the `wanted` actions that the session offers. With no key, that is the headline's session.
+ * @param {Action[]} wanted @param {string} [key]
+ */
+function mark(wanted, key = summary?.head ?? undefined) {
+  const action = wanted.find((action) => sessions.get(key ?? "")?.actions.includes(action));
+  if (action) post(action, key);
+}
+
+/** @param {string} route @param {string} [key] */
+async function post(route, key) {
   try {
-    const reply = await fetch(key === undefined ? "/go" : `/go?${new URLSearchParams({ key })}`, { method: "POST" });
+    const query = key === undefined ? "" : `?${new URLSearchParams({ key })}`;
+    const reply = await fetch(`/${route}${query}`, { method: "POST" });
     if (!reply.ok) complain((await reply.json()).error);
   } catch {
     complain("The daemon does not answer.");

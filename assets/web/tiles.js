@@ -2,12 +2,15 @@
 
 /** @import { Session } from "./updates.d.ts" */
 
-import { age, laps, startClock, stopClock, stopwatch } from "./clocks.js";
+import { age, laps, remarkNow, startClock, stopClock, stopwatch } from "./clocks.js";
 import { find, set, write } from "./dom.js";
 import { light } from "./icons.js";
 
 /** Every tile adds to the cost of each frame, so a section has this many until it is asked for more. */
 const MOST_TILES = 60;
+
+/** A long name is cut before its last words, which are what tells it from its like. */
+const LAST_WORDS = /[-_/@:( ].{1,12}$/u;
 
 const template = /** @type {HTMLTemplateElement} */ (find("#tile"));
 const sections = [...find("#sessions").querySelectorAll("section")];
@@ -45,8 +48,7 @@ export function showTiles(changed, order, sessions) {
   const kept = new Set(shownOrder);
   for (const [key, tile] of tiles) {
     if (kept.has(key)) continue;
-    stopClock(find(".clock", tile));
-    stopClock(find(".lamp", tile));
+    for (const part of [".clock", ".remark", ".lamp"]) stopClock(find(part, tile));
     tiles.delete(key);
     tile.remove();
   }
@@ -94,10 +96,12 @@ function makeTile(session) {
 function paint(tile, session) {
   paintHeading(tile, session);
   set(find(".go", tile), { "aria-label": `Go to ${session.title}` });
+  write(find(".detail", tile), session.detail);
+  write(find(".job", tile), session.job && session.section !== "jobs" ? "job" : "");
   write(find(".model", tile), session.model);
   const { context_percent: context, subagents } = session;
   const used = context === null ? "" : `${Math.round(context)}% context`;
-  write(set(find(".context", tile), { "--percent": context }), used);
+  write(set(find(".context", tile), { "--percent": context, "data-full": session.context_is_full ? "" : null }), used);
   write(find(".subagents", tile), subagents ? `${subagents} subagent${subagents > 1 ? "s" : ""}` : "");
   write(find(".shell", tile), session.background_shell ? "background shell" : "");
 }
@@ -111,11 +115,22 @@ export function paintHeading(target, session) {
   });
   light(find(".lamp", target), session.icon);
   showWork(find(".lamp", target), session);
-  write(find(".label", target), session.label);
+  const end = LAST_WORDS.exec(session.name)?.[0] ?? "";
+  write(find(".start", target), session.name.slice(0, session.name.length - end.length));
+  write(find(".end", target), end);
+  write(find(".twin", target), session.number === null ? "" : ` #${session.number}`);
+  write(find(".agent", target), session.agent);
+  write(find(".task", target), session.task);
   write(find(".host", target), session.host);
   write(find(".state", target), session.state_label);
   write(find(".resets", target), session.resets);
-  write(find(".detail", target), session.detail);
+  for (const button of target.querySelectorAll("[data-action]")) {
+    const action = button.getAttribute("data-action");
+    button.toggleAttribute("hidden", !session.actions.some((offered) => offered === action));
+  }
+  const { remark } = session;
+  if (remark) startClock(find(".remark", target), remark.from, () => remarkNow(remark));
+  else stopClock(find(".remark", target), "");
   const clock = find(".clock", target);
   if (session.lost) stopClock(clock, "out of reach");
   else startClock(clock, session.state_since, session.section === "done" ? age : stopwatch);

@@ -5,6 +5,7 @@ export interface Message {
   edition?: string;
   icons?: Record<string, string>;
   sessions?: Session[];
+  died?: Session[];
   order?: string[];
   summary?: Summary;
   usage?: Account[];
@@ -16,18 +17,27 @@ export interface Session {
   id: string;
   host: string | null;
   lost: boolean;
-  label: string;
+  name: string;
+  number: number | null;
   title: string;
+  task: string | null;
+  agent: string;
+  job: boolean;
+  branch: string | null;
   root: string;
   cwd: string;
   account: string | null;
   state: string;
   state_label: string;
-  section: "needs_you" | "in_progress" | "done" | "lost";
+  section: "needs_you" | "in_progress" | "done" | "snoozed" | "jobs" | "lost";
   icon: string;
   call: string | null;
+  remark: Remark | null;
   unseen: boolean;
+  actions: Action[];
   detail: string;
+  full_detail: string;
+  last_prompt: string;
   resets: string | null;
   subagents: number;
   background_shell: boolean;
@@ -37,18 +47,32 @@ export interface Session {
   working_since: number | null;
   model: string | null;
   context_percent: number | null;
+  context_is_full: boolean;
   pid: number | null;
   pane: string | null;
   events: { number: number; at: number; name: string; summary: string }[];
   fields: [string, string][];
 }
 
+export type Action = "seen" | "snooze" | "wake";
+
+/** `words`, then the time between now and `at`. It is shown between `from` and `until`. */
+export interface Remark {
+  words: string;
+  at: number;
+  from: number;
+  until: number | null;
+}
+
 export interface Summary {
-  most_urgent: string | null;
+  head: string | null;
+  lit: string | null;
+  overall: string | null;
   icon: string | null;
   headline: string;
   rest: string[];
   next: string | null;
+  several_agents: boolean;
 }
 
 export interface Account {

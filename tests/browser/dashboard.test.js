@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { after, before, test } from "node:test";
 import axe from "axe-core";
-import { Home, launch, PATIENCE, until } from "./home.js";
+import { Home, JOB, launch, PATIENCE, until } from "./home.js";
 import { moreSessions, sixSessions, weekOfUsage } from "./scenes.js";
 
 const FOCUS_COMMAND = `focus_command = 'echo "$MONITOR_SESSION_ID" >> "$HOME/visited"'`;
@@ -121,6 +121,8 @@ scenario("the inspector follows its session, and closes when that ends", async (
   await page.click(".tile .detail");
   await home.ask("api", "rm -r build");
   await expect(texts(page, "#events .number"), ["#2", "#1"]);
+  assert.ok(await page.isHidden("#fields"));
+  await page.click("#hooks summary");
   assert.match(await page.innerText("#fields"), /tool_input\.command\s+rm -r build/);
   assert.match(await page.innerText("#facts"), /Project\s+\/home\/me\/src\/api/);
   await home.hook("api", "SessionEnd");
@@ -163,6 +165,110 @@ scenario(
   },
   { config: FOCUS_COMMAND },
 );
+
+scenario(
+  "the headline follows the queue as sessions are seen, snoozed and woken",
+  async ({ home, open }) => {
+    await home.work("web");
+    for (const project of ["docs", "cli"]) await home.finish(project);
+    await home.ask("api");
+    const page = await open();
+    const headline = texts(page, "#headline");
+    await expect(texts(page, "[data-key=api-id] [data-action]:visible"), ["Snooze"]);
+    await page.keyboard.press("z");
+    await expect(headline, ["2 sessions done"]);
+    await expect(texts(page, "section[data-section=snoozed] .remark"), ["snoozed for 14m"]);
+    assert.equal(await page.getAttribute("body", "data-overall"), "running");
+
+    await page.keyboard.press("m");
+    await expect(headline, ["cli is done"]);
+    await page.click("[data-key=cli-id] [data-action=seen]");
+    await expect(headline, ["web is working"]);
+    assert.ok(await page.isHidden("#inspector"));
+    assert.equal(home.read("visited"), "");
+
+    await page.click("[data-key=api-id] .label");
+    await page.click("#inspector [data-action=wake]");
+    await expect(headline, ["api needs you"]);
+    await expect(texts(page, "#inspector .remark"), [""]);
+    await expect(texts(page, "[role=log] p"), ["api needs permission. Bash: cargo publish"]);
+  },
+  { config: FOCUS_COMMAND },
+);
+
+scenario(
+  "jobs come last, shrink no tile and call nobody",
+  async ({ home, open }) => {
+    await home.hook("api", "SessionStart", { source: "startup" });
+    const page = await open();
+    for (const job of "abcd") home.command(job, "UserPromptSubmit", { prompt: "Label the issues" }, JOB);
+    home.command("d", "Stop", {}, JOB);
+    await expect(texts(page, "section[data-section=jobs] .state"), ["working", "working", "working", "idle"]);
+    assert.equal((await labels(page)())[0], "api");
+    assert.equal(await page.getAttribute("body", "data-crowd"), "few");
+    await expectCalls(home, page, []);
+  },
+  { config: `long_turn = "0s"` },
+);
+
+scenario("a tile names its task, and the inspector has the prompt and the whole command", async ({ home, open }) => {
+  const command = `echo ${"a ".repeat(300)}\nrm -r build`;
+  await home.hook("api", "UserPromptSubmit", { prompt: "Tidy up,\nthen release" });
+  await home.ask("api", command);
+  home.client("api", "Release 2.4", "waiting", "permission prompt");
+  const page = await open();
+  await expect(texts(page, ".tile .task"), ["Release 2.4"]);
+  assert.ok(await page.isHidden(".tile .agent"));
+  await page.click(".tile .detail");
+  assert.ok((await page.innerText("#inspector .detail")).endsWith(command));
+  assert.equal(await page.innerText("#prompt"), "Tidy up,\nthen release");
+});
+
+scenario("sessions name their agents only while there are several", async ({ home, open, t }) => {
+  const devbox = new Home();
+  t.after(() => devbox.remove());
+  await (await devbox.start()).work("web");
+  await home.ask("api");
+  const remote = Home.remote("devbox", devbox);
+  // That machine runs an agent which only a later release knows.
+  devbox.write("link", `${devbox.read("link")} | sed -u 's/"agent":"claude"/"agent":"later"/g'`);
+  home.configure(remote);
+  const page = await open();
+  await expect(texts(page, ".tile .agent:visible"), ["claude", "later"]);
+  await home.hook("api", "SessionEnd");
+  await expect(texts(page, ".tile .agent:visible"), []);
+});
+
+scenario("a loop counts down, and a limit and a death are told", async ({ home, open }) => {
+  const page = await open();
+  await home.hook("loop", "UserPromptSubmit", { prompt: "/loop check" });
+  await home.hook("loop", "Stop", { session_crons: [{ next_fire_at: Date.now() + 299_000, prompt: "check" }] });
+  await expect(texts(page, "[data-key=loop-id] .remark"), ["wakes in 4m"]);
+
+  await home.hook("web", "StopFailure", { error: "rate_limit", last_assistant_message: "You've hit your limit" });
+  await expect(texts(page, "[role=log] p"), ["web is paused. You've hit your limit"]);
+
+  await home.work("api");
+  const client = home.client("api", "Release 2.4", "busy");
+  await expect(texts(page, "[data-key=api-id] .task"), ["Release 2.4"]);
+  client.kill("SIGKILL");
+  await expect(texts(page, "[role=log] p:not(:first-child)"), ["api died. Bash: cargo test"]);
+});
+
+scenario("a small tile keeps the end of its name, and a context that is nearly full", async ({ home, open }) => {
+  for (let number = 0; number < 13; number++) await home.work(`${"very-".repeat(12)}long-${number}`);
+  for (const [number, used_percentage] of [80, 91].entries()) {
+    const session_id = `${"very-".repeat(12)}long-${number}-id`;
+    await home.post("statusline", { session_id, context_window: { used_percentage } });
+  }
+  const page = await open();
+  await expect(texts(page, ".tile .context:visible"), ["91% context"]);
+  const [label, end] = await Promise.all(
+    [".label", ".end"].map((part) => page.locator(`.tile ${part}`).first().boundingBox()),
+  );
+  assert.match(await page.textContent(".tile .end"), /long-0$/);
+  assert.ok(end.width > 0 && end.x + end.width <= label.x + label.width + 0.5);
+});
 
 scenario(
   "the page says when the daemon has gone, stands still, and recovers",
@@ -367,10 +473,14 @@ scenario("every page passes an accessibility audit and fits a phone, light and d
   await sixSessions(home);
   await moreSessions(home, 3);
   await home.ask("W".repeat(200), "W".repeat(200));
+  await home.ask("later");
+  await home.post("snooze?key=later-id");
+  home.command("triage", "UserPromptSubmit", { prompt: "Label the issues" }, JOB);
   await page.waitForSelector("#meters");
-  await expect(() => page.locator(".tile").count(), 10);
+  await expect(() => page.locator(".tile").count(), 12);
   await audit("sessions");
   await page.click("[data-key=api-id] .label");
+  await page.click("#hooks summary");
   await audit("the inspector");
   for (const key of "ui") {
     await page.keyboard.press(key);

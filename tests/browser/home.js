@@ -16,6 +16,9 @@ export const ANDON =
 /** Long enough for a machine that is doing much else. Only a failing test waits this long. */
 export const PATIENCE = 30_000;
 
+/** The variables of a client that a script runs. */
+export const JOB = { CLAUDE_CODE_ENTRYPOINT: "sdk-cli" };
+
 export function launch() {
   const onPath = process.env.PATH.split(path.delimiter).map((directory) => path.join(directory, "chromium"));
   const executablePath = process.env.CHROMIUM ?? onPath.find(fs.existsSync);
@@ -41,6 +44,7 @@ export class Home {
     ANDON_HTTP_PORT: "0",
     ...(process.env.TZ && { TZ: process.env.TZ }),
   };
+  clients = [];
 
   async start() {
     const log = ".local/state/andon/daemon.log";
@@ -59,6 +63,7 @@ export class Home {
 
   async remove() {
     await this.stop();
+    for (const client of this.clients) client.kill();
     fs.rmSync(this.root, { recursive: true, maxRetries: 5 });
   }
 
@@ -109,6 +114,23 @@ export class Home {
       hook_event_name: event,
       ...fields,
     });
+  }
+
+  /** An event by way of `andon hook`, whose environment says more than a payload can. */
+  command(project, event, fields, variables) {
+    const payload = { session_id: `${project}-id`, cwd: `/home/me/src/${project}`, hook_event_name: event, ...fields };
+    execFileSync(ANDON, ["hook"], { env: { ...this.environment, ...variables }, input: JSON.stringify(payload) });
+  }
+
+  /** Starts a stand-in for the client of `<project>-id`, with the file in which a client names its task. */
+  client(project, title, status, waitingFor) {
+    const client = spawn("sleep", ["600"], { env: this.environment });
+    this.clients.push(client);
+    const session = { sessionId: `${project}-id`, cwd: `/home/me/src/${project}`, name: title, nameSource: "auto" };
+    const procStart = fs.readFileSync(`/proc/${client.pid}/stat`, "utf8").split(" ")[21];
+    const report = { pid: client.pid, procStart, status, waitingFor, statusUpdatedAt: Date.now(), ...session };
+    this.write(`.claude/sessions/${client.pid}.json`, JSON.stringify(report));
+    return client;
   }
 
   work(project, command = "cargo test") {

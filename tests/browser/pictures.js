@@ -1,20 +1,21 @@
 // Redraws the dashboard's pictures in docs/pictures: `npm run pictures`.
 
 import path from "node:path";
-import { Home, launch, REPOSITORY } from "./home.js";
+import { Home, JOB, launch, REPOSITORY } from "./home.js";
 import { sixSessions, weekOfUsage } from "./scenes.js";
 
 /** How many seconds each made-up session is shown to have been in its state. */
-const AGES = { api: 42, billing: 14, firmware: 253, website: 132, search: 9, docs: 370 };
+const AGES = { api: 42, billing: 14, firmware: 253, website: 132, search: 9, docs: 370, nightly: 65, triage: 21 };
 
 function backdate(ages) {
   const parse = JSON.parse;
   JSON.parse = (text) => {
     const message = parse(text);
     for (const session of message.sessions ?? []) {
-      session.state_since -= 1000 * ages[session.label];
+      session.state_since -= 1000 * ages[session.name];
+      session.account = "/home/me/.claude";
       session.created_at -= 47 * 60_000;
-      session.worked_ms += 1000 * (session.working_since ? ages[session.label] : 194);
+      session.worked_ms += 1000 * (session.working_since ? ages[session.name] : 194);
     }
     return message;
   };
@@ -25,18 +26,34 @@ try {
   home.configure(Home.remote("devbox", devbox));
   weekOfUsage(home);
   await sixSessions(home, devbox);
+  home.client("api", "Release 2.4.0", "waiting", "permission prompt");
+  home.client("billing", "Partial refunds", "waiting", "input needed");
+  home.client("firmware", "Display flicker", "busy");
+  devbox.client("website", "Checkout tests", "busy");
+  home.client("search", "Rebuild the index", "busy");
+  home.client("docs", "Install guide", "idle");
+  await home.hook("nightly", "UserPromptSubmit", { prompt: "/loop check the build" });
+  await home.hook("nightly", "Stop", {
+    last_assistant_message: "The build is still green.",
+    session_crons: [{ next_fire_at: Date.now() + 290_000, prompt: "check the build" }],
+  });
+  home.client("nightly", "Watch the build", "idle");
+  home.command("triage", "UserPromptSubmit", { prompt: "Label the new issues" }, JOB);
   const page = await browser.newPage({ deviceScaleFactor: 1.5, reducedMotion: "reduce", locale: "en-GB" });
   await page.addInitScript(backdate, AGES);
   await page.goto(home.address);
   await page.waitForSelector(".tile .host:not(:empty)");
+  await page.locator(".tile .task:not(:empty)").nth(6).waitFor();
   await page.waitForSelector("tbody tr", { state: "attached" });
   const draw = async (name, colorScheme, height) => {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize({ width: 1200, height });
     await page.screenshot({ path: path.join(REPOSITORY, `docs/pictures/${name}.png`) });
   };
-  await draw("dashboard", "dark", 776);
-  await draw("dashboard-light", "light", 776);
+  await draw("dashboard", "dark", 950);
+  await draw("dashboard-light", "light", 950);
+  await page.click("[data-key=api-id] .label");
+  await draw("dashboard-inspector", "dark", 720);
   await page.keyboard.press("u");
   await draw("dashboard-usage", "dark", 1080);
 } finally {

@@ -64,10 +64,14 @@ fn later_messages_carry_only_what_changed() {
 }
 
 #[test]
-fn going_nowhere_says_why() {
+fn acting_on_no_session_says_why() {
     let home = Home::new();
-    let reply = Http::of(&home).post("/go?key=gone", "");
-    assert_eq!((reply.status, reply.json()), (409, json!({ "error": "there is no such session any more" })));
+    let http = Http::of(&home);
+    for action in ["go", "seen", "snooze", "wake"] {
+        let reply = http.post(&format!("/{action}?key=gone"), "");
+        assert_eq!((reply.status, reply.json()), (409, json!({ "error": "there is no such session any more" })));
+    }
+    assert_eq!(http.post("/seen", "").status, 400);
 }
 
 #[test]

@@ -1,10 +1,13 @@
 //! Sessions as the page draws them, with every word, icon and grouping already chosen.
 
 use crate::{
-    base::{text::Text, time::Millis},
+    base::{
+        text::{Passage, Text},
+        time::Millis,
+    },
     device::{draw::colour::CARD, icon::Icon},
-    host::os::clock,
     model::{
+        remark::{FULL_CONTEXT, Remark},
         state::State,
         usage::moment,
         view::{Attention, EventView, SessionView, View},
@@ -21,22 +24,33 @@ pub struct Tile<'a> {
     id: Text,
     host: Option<&'a Text>,
     lost: bool,
-    label: &'a Text,
+    /// The label, without its number.
+    name: &'a Text,
+    number: Option<u32>,
     title: Text,
+    task: Option<&'a Text>,
+    agent: &'a Text,
+    job: bool,
+    branch: Option<&'a Text>,
     root: Text,
     cwd: Text,
     account: Option<Text>,
     state: State,
     state_label: &'static str,
-    /// The part of the page that holds it. Each is one run of the view's order.
+    /// The part of the page that holds it.
     section: &'static str,
     pub icon: Look,
     /// Such as `resets 14:00`.
     resets: Option<String>,
     /// The title of the notification that it deserves, if it has only just come to this.
-    call: Option<Text>,
+    pub call: Option<Text>,
+    remark: Option<Remark>,
     unseen: bool,
+    /// What can be done with it besides going to it, as the names of routes.
+    actions: &'static [&'static str],
     detail: &'a Text,
+    full_detail: &'a Passage,
+    last_prompt: &'a Passage,
     subagents: usize,
     background_shell: bool,
     state_since: Millis,
@@ -46,6 +60,7 @@ pub struct Tile<'a> {
     working_since: Option<Millis>,
     model: Option<&'a Text>,
     context_percent: Option<f64>,
+    context_is_full: bool,
     pid: Option<u32>,
     /// Such as `tmux %3`.
     pane: Option<String>,
@@ -59,27 +74,49 @@ impl<'a> Tile<'a> {
         let section = match session.attention() {
             Attention::NeedsYou => "needs_you",
             Attention::Paused | Attention::Compacting | Attention::Working => "in_progress",
-            Attention::Failed | Attention::Done | Attention::Idle | Attention::Snoozed | Attention::Job => "done",
+            Attention::Failed | Attention::Done | Attention::Idle => "done",
+            Attention::Snoozed => "snoozed",
+            Attention::Job => "jobs",
             Attention::Lost => "lost",
+        };
+        let actions: &[_] = match session.attention() {
+            Attention::Lost => &[],
+            _ if session.snoozed_until.is_some() => &["wake"],
+            _ if session.unseen => &["seen", "snooze"],
+            Attention::NeedsYou => &["snooze"],
+            _ => &[],
+        };
+        let call = match session.attention() {
+            Attention::Paused if !session.suspended => Some(format!("{} is paused", session.title()).into()),
+            attention => (attention == Attention::NeedsYou || has_long_result).then(|| session.news()),
         };
         Self {
             key: &session.key,
             id: Text::new(&session.id),
             host: session.host.as_ref(),
             lost: session.lost,
-            label: &session.label,
+            name: session.plain_label(),
+            number: session.number,
             title: session.title(),
+            task: session.task.as_ref(),
+            agent: &session.agent,
+            job: session.job,
+            branch: session.branch.as_ref(),
             root: Text::new(&session.root),
             cwd: Text::new(&session.cwd),
             account: session.account.as_deref().map(Text::new),
             state: session.state,
-            state_label: session.state_label(),
+            state_label: if session.suspended { "suspended" } else { session.state_label() },
             section,
             icon: Look::of(session),
             resets: session.resets_at.map(|at| format!("resets {}", moment(at, now, zone))),
-            call: (session.attention() == Attention::NeedsYou || has_long_result).then(|| session.news()),
+            call,
+            remark: session.remark(),
             unseen: session.unseen,
+            actions,
             detail: &session.detail,
+            full_detail: &session.full_detail,
+            last_prompt: &session.last_prompt,
             subagents: session.subagents,
             background_shell: session.background_shell,
             state_since: session.state_since,
@@ -88,6 +125,7 @@ impl<'a> Tile<'a> {
             working_since: session.working_since.filter(|_| !session.lost),
             model: session.model.as_ref(),
             context_percent: session.context_percent,
+            context_is_full: session.context_percent.is_some_and(|percent| percent > FULL_CONTEXT),
             pid: session.pid,
             pane: session.pane.as_ref().map(|pane| format!("{} {}", pane.terminal, pane.id)),
             events: &session.events,
@@ -108,7 +146,13 @@ pub struct Look {
 impl Look {
     fn of(session: &SessionView) -> Self {
         let subagents = session.state == State::Running && session.subagents > 0;
-        let (state, attention) = (session.state, session.attention());
+        let attention = match session.attention() {
+            // These are faded too, since they don't need you.
+            Attention::Snoozed => Attention::Failed,
+            Attention::Job if session.state.needs_you() => Attention::Failed,
+            attention => attention,
+        };
+        let state = session.state;
         Self { state, subagents, tool: attention == Attention::Working && session.shell_running, attention }
     }
 
@@ -137,8 +181,11 @@ impl Serialize for Look {
 /// All sessions at a glance: the headline, the tab and the icon-only page.
 #[derive(PartialEq, Serialize)]
 pub struct Summary {
-    /// The key of the session that sets the overall state, and its icon.
-    most_urgent: Option<String>,
+    /// The key of the session that the headline is about.
+    head: Option<String>,
+    /// The key of the session that the light shows.
+    lit: Option<String>,
+    overall: Option<State>,
     pub icon: Option<Look>,
     /// Such as `api needs you` or `3 sessions working`.
     headline: String,
@@ -146,27 +193,34 @@ pub struct Summary {
     rest: Vec<String>,
     /// The key of the session that `andon next` would go to.
     next: Option<String>,
+    /// Whether the sessions are of more than one agent, so that each must say whose it is.
+    several_agents: bool,
 }
 
 impl Summary {
-    pub fn of(view: &View) -> Self {
-        let mut groups = view.groups();
-        let headline = match groups.next() {
+    pub fn of(view: &View, now: Millis) -> Self {
+        let mut groups: Vec<_> = view.groups().collect();
+        let holding_head = view.head().and_then(|head| groups.iter().position(|group| group.0 == head.attention()));
+        let count = |(attention, group): (Attention, &[_])| format!("{} {}", group.len(), attention.words(group.len()));
+        let headline = match (!groups.is_empty()).then(|| groups.remove(holding_head.unwrap_or(0))) {
             None => "No sessions".into(),
+            Some(jobs @ (Attention::Job, _)) => count(jobs),
             Some((attention @ (Attention::NeedsYou | Attention::Failed), [only])) => {
                 format!("{} {}", only.title(), attention.words(1))
             }
             Some((attention, [only])) => format!("{} is {}", only.title(), attention.words(1)),
             Some((attention, several)) => format!("{} sessions {}", several.len(), attention.words(several.len())),
         };
+        let key = |session: &SessionView| session.key.clone();
         Self {
-            most_urgent: view.head().map(|session| session.key.clone()),
-            icon: view.lit().map(|session| Look { tool: false, ..Look::of(session) }),
+            head: view.head().map(key),
+            lit: view.lit().map(key),
+            overall: view.overall_state(),
+            icon: view.lit().or(view.head()).map(|session| Look { tool: false, ..Look::of(session) }),
             headline,
-            rest: groups
-                .map(|(attention, group)| format!("{} {}", group.len(), attention.words(group.len())))
-                .collect(),
-            next: view.next(clock::now(), None).map(|session| session.key.clone()),
+            rest: groups.into_iter().map(count).collect(),
+            next: view.next(now, None).map(key),
+            several_agents: view.iter().any(|session| session.agent != view.sessions[0].agent),
         }
     }
 }

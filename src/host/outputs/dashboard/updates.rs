@@ -42,6 +42,9 @@ struct Message<'a> {
     icons: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     sessions: Vec<Tile<'a>>,
+    /// The sessions just killed in the middle of a turn, as they last were.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    died: Vec<Tile<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     order: Option<Vec<String>>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -117,7 +120,15 @@ impl Updates {
         message.sessions =
             change.sessions.iter().chain(reworded).map(|session| Tile::of(session, long_turn, now, &zone)).collect();
 
-        let summary = Summary::of(&view);
+        for key in view.died.iter().filter(|key| view.session(key).is_none()) {
+            if let Some(session) = told.as_ref().and_then(|told| told.session(key)).filter(|session| !session.job) {
+                let mut tile = Tile::of(session, long_turn, now, &zone);
+                tile.call = Some(format!("{} died", session.title()).into());
+                message.died.push(tile);
+            }
+        }
+
+        let summary = Summary::of(&view, now);
         let looks = message.sessions.iter().map(|tile| tile.icon).chain(summary.icon);
         let new = looks.filter(|look| self.icons.insert(*look));
         message.icons = new.map(|look| (look.to_string(), look.svg())).collect();
