@@ -75,6 +75,7 @@ impl<'a> MainLoop<'a> {
     pub fn start(
         paths: Paths,
         agents: Agents,
+        is_demo: bool,
         orders: mpsc::UnboundedReceiver<Order>,
         lock: &'a Lock,
     ) -> anyhow::Result<(Handle, Self)> {
@@ -92,7 +93,7 @@ impl<'a> MainLoop<'a> {
             usage_read: usage_read.subscribe(),
         };
         let main_loop = Self {
-            watchers: Watchers::start(daemon.clone(), agents, &mut engine),
+            watchers: Watchers::start(daemon.clone(), agents, is_demo, &mut engine),
             lock,
             engine,
             alerts: Alerts::new(&daemon.paths),

@@ -79,7 +79,7 @@ async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> a
     let listener = os::channel::Listener::bind(&paths.state_dir).context("can't listen for hooks")?;
     log::line(format_args!("started andon {} as pid {}", Build::OWN, std::process::id()));
     let (orders, ordered) = mpsc::unbounded_channel();
-    let (daemon, main_loop) = main_loop::MainLoop::start(paths, agents, ordered, lock)?;
+    let (daemon, main_loop) = main_loop::MainLoop::start(paths, agents, options.leave_with.is_some(), ordered, lock)?;
     let boards = Boards::new(daemon.clone(), &options.ports);
     let http_port = http::start(daemon.clone(), agents, routes(), boards.clone()).await;
 

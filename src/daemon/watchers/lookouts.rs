@@ -15,6 +15,7 @@ use tokio::time::Instant;
 /// An agent writes in bursts. One look covers all that it writes in this time.
 const SETTLE: Duration = Duration::from_millis(40);
 
+#[derive(Default)]
 pub struct Lookouts(Vec<Posted>);
 
 struct Posted {

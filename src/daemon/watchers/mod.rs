@@ -49,14 +49,15 @@ pub struct Watchers {
 
 impl Watchers {
     /// Catches up with all that happened while no daemon ran.
-    pub fn start(daemon: Handle, agents: Agents, engine: &mut Engine) -> Self {
+    pub fn start(daemon: Handle, agents: Agents, is_demo: bool, engine: &mut Engine) -> Self {
         catch_up::inherit(engine, &daemon.paths);
         if let Err(error) = Claim::renew(&daemon.paths.state_dir) {
             log::line(format_args!("can't note which machine this is: {error}"));
         }
         let mut watchers = Self {
             exits: Exits::start(daemon.clone()),
-            lookouts: Lookouts::new(agents, &daemon.paths),
+            // A lookout would find no trace of the demo's sessions, and end them.
+            lookouts: if is_demo { Lookouts::default() } else { Lookouts::new(agents, &daemon.paths) },
             daemon,
             agents,
             accounts: Accounts::new(agents),
