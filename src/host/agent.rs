@@ -72,6 +72,11 @@ pub trait Agent: Sync {
         None
     }
 
+    /// Whether a hook run by this process has the variables of its session's terminal.
+    fn runs_hooks_in_terminal(&self, _process: Option<Process>) -> bool {
+        true
+    }
+
     /// For `andon` with no arguments: if it was run as one of the agent's hooks, reads the payload and returns true.
     fn discard_bare_hook(&self) -> bool {
         false

@@ -8,6 +8,7 @@ use super::{
     event::{Event, Fields},
     input::Input,
     remote::streamed::StreamedSession,
+    self_report::SelfReport,
     session::{activity::Activity, event_log::digest},
 };
 use crate::base::text::{Passage, Text};
@@ -36,12 +37,17 @@ impl Hider {
             hider.event(event, hider.dialects.of(&origin.agent));
         }
         if hider.is_some()
-            && matches!(&*input, Input::SelfReport(_, report) if report.title.is_some())
+            && matches!(&*input, Input::SelfReport(_, report) if report.title.is_some() || report.hosted.is_some())
             && let Input::SelfReport(_, report) = input.to_mut()
         {
-            report.title = None;
+            Self::self_report(report);
         }
         input
+    }
+
+    pub fn self_report(report: &mut SelfReport) {
+        report.title = None;
+        report.hosted.iter_mut().for_each(|hosted| hosted.text = Text::default());
     }
 
     fn event(self, event: &mut Event, dialect: &Dialect) {

@@ -1,6 +1,7 @@
 //! Everything that can be observed. The journal is a list of these.
 
 use super::{
+    dialect::AgentName,
     event::{Event, Origin},
     names::Worktree,
     pane::Pane,
@@ -23,6 +24,8 @@ pub enum Input {
     SelfReportGone(Process),
     /// The self-report's status changed while nobody watched. What it says now follows the events of that time.
     SelfReportOutdated(Process),
+    /// The process that hosted this session no longer has it open.
+    Closed(String),
     Exit(Process),
     /// A client has been stopped, as by Ctrl-Z, or goes on again.
     Suspended(Process, bool),
@@ -64,6 +67,8 @@ pub enum Input {
     Delete(String),
     /// A command was run with this as the default agent's config directory.
     Account(String),
+    /// This agent has this config directory.
+    AccountOf(AgentName, String),
     /// The wall clock now reads earlier than it did.
     ClockSetBack,
     /// The machine has just woken from a sleep of this length.
@@ -85,9 +90,11 @@ impl Input {
             Self::SelfReport(_, report) => Some(&report.session),
             Self::Vitals(line) => Some(&line.session),
             Self::Update(update) => Some(&update.session),
-            Self::Clue { session, .. } | Self::Seen(session) | Self::Snooze(session, _) | Self::Delete(session) => {
-                Some(session)
-            }
+            Self::Clue { session, .. }
+            | Self::Closed(session)
+            | Self::Seen(session)
+            | Self::Snooze(session, _)
+            | Self::Delete(session) => Some(session),
             _ => None,
         }
     }

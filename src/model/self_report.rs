@@ -1,9 +1,9 @@
 //! A self-report is what a live client says about itself, as opposed to the events that it sends: which session it has
 //! open, and whether that is at work. It can be read at any time, so it works before any set-up and corrects the events.
 
-use super::{dialect::AgentName, pane::Pane};
+use super::{dialect::AgentName, pane::Pane, process::Process};
 use crate::base::{text::Text, time::Millis};
-use alloc::string::String;
+use alloc::{boxed::Box, string::String, vec::Vec};
 use core::time::Duration;
 
 /// How long the self-report may take to follow an event. It is usually under 150 ms, and this stays below the
@@ -38,6 +38,45 @@ pub struct SelfReport {
     pub job: Option<String>,
     /// The job that its conversation has moved to. The client now only shows that job, and its status stands still.
     pub parked_for: Option<String>,
+    /// What can't be seen of the session unless it sends events, and what would mend that.
+    pub blind_spot: Option<Text>,
+    pub hosted: Option<Box<Hosted>>,
+}
+
+/// What a self-report adds when its process can have several sessions open, which terminals of their own only show.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Hosted {
+    /// The client that shows the session, or that last did.
+    pub terminal: Option<Process>,
+    pub on_show: bool,
+    /// Why there is no going to it, as words that follow its name.
+    pub unplaced: Option<Text>,
+    /// The status can't tell a permission dialog from work. Otherwise it is sure, and no event opens one without it.
+    pub blind: bool,
+    /// How the last turn ended, once the session rests.
+    pub outcome: Option<Outcome>,
+    /// What it waits for, is doing or last said.
+    pub text: Text,
+    /// The ids of the subagents at work.
+    pub subagents: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// It was interrupted, or has no result to tell of.
+    Stopped,
+    /// A plan awaits approval.
+    Plan,
+    Failed,
+    PlanLimit,
+}
+
+impl Hosted {
+    /// The client that shows the session now.
+    pub fn shown_by(&self) -> Option<Process> {
+        self.terminal.filter(|_| self.on_show)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

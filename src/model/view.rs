@@ -94,6 +94,9 @@ pub struct SessionView {
     pub context_percent: Option<f64>,
     pub pid: Option<u32>,
     pub pane: Option<Pane>,
+    /// Why there is no going to it, as words that follow its name.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unplaced: Option<Text>,
     /// The latest hook events, newest first.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub events: Vec<Arc<EventView>>,

@@ -115,6 +115,10 @@ impl<'a> Survey<'a> {
     pub fn finish(mut self, days: Option<u32>) -> Report {
         for (agent, account) in self.accounts.clone() {
             if let Some(cache) = agent.read_usage(&account) {
+                // The daemon takes an account that it has not heard of for the default agent's.
+                if agent.dialect() != AGENTS.first().dialect() {
+                    self.tell(Input::AccountOf(agent.dialect().name.into(), account.to_string_lossy().into()));
+                }
                 self.learn(tokens::about(&account, News::Cache(cache)));
             }
         }
@@ -206,6 +210,10 @@ impl<'a> Survey<'a> {
             }
             _ => return,
         };
+        self.tell(input);
+    }
+
+    fn tell(&mut self, input: Input) {
         let request = request::Edit(input);
         // The report is right without the daemon, which reads the same files.
         self.daemon_answers = self.daemon_answers && client::ask_running(self.paths, &request, DAEMON_TIMEOUT).is_ok();

@@ -22,7 +22,10 @@ impl Exits {
     /// Keeps up with an input that has been entered. The writer of a self-report has just been seen alive.
     pub fn note(&mut self, input: &Input) {
         match input {
-            Input::SelfReport(process, _) => self.watch(*process),
+            Input::SelfReport(process, report) => {
+                self.watch(*process);
+                report.hosted.iter().filter_map(|hosted| hosted.shown_by()).for_each(|client| self.watch(client));
+            }
             Input::Exit(process) => drop(self.watched.remove(process)),
             _ => {}
         }

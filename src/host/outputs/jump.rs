@@ -111,6 +111,7 @@ fn show(session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<()
             let known = terminals::ALL.iter().map(|terminal| terminal.title()).collect::<Vec<_>>().join(" or ");
             let place =
                 if session.host.is_some() { "is on another machine".into() } else { format!("is not in {known}") };
+            let place = session.unplaced.as_ref().map_or(place, ToString::to_string);
             bail!("{} {place}, so it stays unseen; set focus_command to go to it", session.title())
         }
     }

@@ -53,7 +53,7 @@ pub fn forward(agents: Agents, arguments: &[String]) {
     let name = agent.dialect().name;
     origin.agent = if name == agents.first().dialect().name { "" } else { name }.into();
     origin.account = paths.account(name);
-    origin.pane = terminals::locate(variable);
+    origin.pane = terminals::locate(variable).filter(|_| agent.runs_hooks_in_terminal(origin.process));
     origin.process =
         origin.process.map(|client| Process { pid: os::process::namespace::qualified(client.pid), ..client });
     let request = request::Event(stamp, Input::Event(Box::new(event), origin));

@@ -32,7 +32,11 @@ impl Monitor {
         }
         match input {
             Input::Event(event, origin) => self.take_event(event, origin, at),
-            Input::SelfReport(process, report) => self.take_self_report(*process, report),
+            Input::SelfReport(process, report) => match &report.hosted {
+                Some(hosted) => self.take_hosted(*process, report, hosted),
+                None => self.take_self_report(*process, report),
+            },
+            Input::Closed(id) => self.close_hosted(id),
             Input::SelfReportGone(process) => self.lose_report(*process),
             Input::SelfReportOutdated(process) => self.outdate_report(*process),
             Input::Exit(process) => self.take_exit(*process),
@@ -75,6 +79,7 @@ impl Monitor {
                 self.ended.retain(|ended| ended.session != *id);
             }
             Input::Account(account) => self.hear_of(account, &AgentName::default()),
+            Input::AccountOf(agent, account) => self.hear_of(account, agent),
             Input::ClockSetBack | Input::Slept(_) | Input::Tick => {}
         }
     }
@@ -115,24 +120,29 @@ impl Monitor {
         let report_of = |process: Option<Process>| process.and_then(|process| self.report(process));
         let newcomer = origin.process.filter(|_| origin.process != owner);
         let newcomer_report = report_of(newcomer).filter(|report| report.session == id).cloned();
-        let moves = newcomer.filter(|_| report_of(owner).is_none() || newcomer_report.is_some() || opens);
+        // Only its self-report says where a hosted session is, and when it is over.
+        let hosted_in = self.hosted.get(id).map(|(_, report)| report.pane.clone());
+        let moves = newcomer
+            .filter(|_| hosted_in.is_none() && (report_of(owner).is_none() || newcomer_report.is_some() || opens));
         if signal == Some(Signal::Ended) {
             // The same session may be open in a second client, which carries on.
             let second_client = newcomer.is_some() && newcomer == former && report_of(owner).is_some();
             match owner.filter(|_| newcomer.is_none()) {
+                _ if hosted_in.is_some() => {}
                 Some(owner) => self.leave(id, owner, at, Telling::Aloud),
                 None if second_client => {}
                 None => self.end(id, at, Telling::Aloud),
             }
             return;
         }
-        let limit = self.limit_reached(origin.account.as_deref());
+        let limit = self.limit_reached(&origin.agent, origin.account.as_deref());
         self.change(id, at, |session| {
             if let Some(process) = moves.filter(|_| reads) {
                 session.move_to(process);
                 session.activity.on_report(newcomer_report.and_then(|report| report.status), now);
             }
             session.learn_from_event(event, origin);
+            hosted_in.into_iter().for_each(|pane| session.pane = pane);
             // A client that only shows other sessions passes on their news under its own id.
             if let Some(signal) =
                 signal.filter(|signal| added.is_some() && !(session.spare && *signal == Signal::SomeoneWaits))
@@ -186,7 +196,7 @@ impl Monitor {
         self.ids_of(|session| session.root.as_deref() == Some(root)).iter().for_each(|id| self.number(id));
     }
 
-    fn hear_of(&mut self, account: &String, agent: &AgentName) {
+    pub(super) fn hear_of(&mut self, account: &String, agent: &AgentName) {
         if !self.accounts.contains(account) {
             self.accounts.truncate(MOST_ACCOUNTS - 1);
             self.accounts.insert(0, account.clone());
@@ -287,6 +297,7 @@ impl Monitor {
     }
 
     fn take_exit(&mut self, process: Process) {
+        self.hosted.retain(|_, (host, _)| *host != process);
         if self.report(process).is_some() {
             self.reports.remove(&process.pid);
         }
@@ -307,6 +318,7 @@ impl Monitor {
 
     fn renumber(&mut self, changes: &[(Process, Process)]) {
         let new = |old: Process| changes.iter().find(|(from, _)| *from == old).map_or(old, |(_, to)| *to);
+        self.hosted.values_mut().for_each(|(host, _)| *host = new(*host));
         let reports = core::mem::take(&mut self.reports).into_values();
         self.reports = reports.map(|(process, report)| (new(process).pid, (new(process), report))).collect();
         for id in self.ids_of(|session| session.process.is_some()) {

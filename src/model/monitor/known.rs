@@ -59,6 +59,11 @@ impl<'a> Known<'a> {
         self.monitor.settings.hider.is_some()
     }
 
+    /// The latest self-report of each hosted session, with its host.
+    pub fn hosted(self) -> impl Iterator<Item = &'a (Process, SelfReport)> {
+        self.monitor.hosted.values().filter(move |(_, report)| self.is_own(&report.agent))
+    }
+
     pub fn has_events(self, session: &str) -> bool {
         self.monitor.event_count(session).is_some_and(|count| count > 0)
     }

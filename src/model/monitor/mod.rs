@@ -2,6 +2,7 @@
 //! journal can rebuild it, and it serialises, so a checkpoint can stand in for old inputs.
 
 mod debts;
+mod hosted;
 mod inputs;
 mod known;
 mod numbers;
@@ -74,6 +75,8 @@ pub struct Monitor {
     pub(super) sessions: BTreeMap<String, Session>,
     /// The self-report of each live client, by pid.
     pub(super) reports: BTreeMap<u32, (Process, SelfReport)>,
+    /// Those of hosted sessions, by session.
+    pub(super) hosted: BTreeMap<String, (Process, SelfReport)>,
     pub(super) ended: VecDeque<Ended>,
     /// The project roots that are worktrees.
     pub(super) worktrees: BTreeMap<String, Worktree>,
@@ -194,7 +197,7 @@ impl Monitor {
             session.title = None;
             hider.fields(&mut session.history.fields);
         }
-        self.reports.values_mut().for_each(|(_, report)| report.title = None);
+        self.reports.values_mut().chain(self.hosted.values_mut()).for_each(|(_, report)| Hider::self_report(report));
         self.recent.iter_mut().for_each(|recent| hider.fields(&mut recent.fields));
     }
 

@@ -19,6 +19,7 @@ impl Monitor {
         let inherited =
             self.ended.iter().rev().find(|ended| ended.process.is_some() && ended.process == session.process);
         let inherited = inherited.filter(|ended| ended.numbered_as == label).and_then(|ended| ended.number);
+        let inherited = if self.hosted(id).is_some() { self.number_left_for(id, &label) } else { inherited };
         let is_free = |number: &u32| twins.iter().all(|(_, taken)| taken.unwrap_or(1) != *number);
         let next = twins.iter().map(|(_, number)| number.unwrap_or(1) + 1).max();
         let number = inherited.filter(is_free).or(next);
@@ -47,7 +48,8 @@ impl Monitor {
     /// The sessions but `except` that have this label, each with its number.
     fn numbered_as(&self, label: &Text, except: &str) -> Vec<(String, Option<u32>)> {
         let sessions = self.sessions.iter().take_while(|_| !label.is_empty());
-        let twins = sessions.filter(|(id, session)| session.numbered_as == *label && *id != except);
+        let twins =
+            sessions.filter(|(id, session)| session.numbered_as == *label && *id != except && !self.is_left(id));
         twins.map(|(id, session)| (id.clone(), session.number)).collect()
     }
 

@@ -5,7 +5,7 @@ use crate::{
     base::{text::Text, time::Millis},
     model::{
         dialect::Dialect,
-        usage::{News, Rise, Scope, Usage},
+        usage::{AccountView, News, Rise, Scope, Usage},
         vitals::Vitals,
     },
 };
@@ -55,7 +55,7 @@ impl Monitor {
 
     /// What a session's status line reads, once the monitor has taken `status`.
     pub fn status_line(&self, status: &Vitals, zone: &TimeZone) -> Text {
-        let account = status.account.as_deref().and_then(|account| self.usage_view.account(account));
+        let account = status.account.as_deref().and_then(|account| self.plan_of("", Some(account)));
         let limits = account.map(|account| account.status_line_parts(self.now, zone)).unwrap_or_default();
         let others = self.sessions.iter().filter(|(id, session)| **id != status.session && session.needs_you());
         let elsewhere = self.remotes.views(&self.settings).filter(|session| session.needs_you && !session.lost);
@@ -86,14 +86,23 @@ impl Monitor {
         self.effects.extend(rises.into_iter().map(|rise| Effect::Rose { account: account.into(), rise, at }));
         self.show_usage(self.now);
         for id in self.ids_of(|session| session.activity.is_rate_limited()) {
-            let limit = self.limit_reached(self.account_of(&id));
+            let limit = self.limit_reached(&self.sessions[&id].agent, self.account_of(&id));
             self.change(&id, at, |session| session.activity.meet_limit(limit));
         }
     }
 
+    /// The named account, or else the agent's most recently read. It is never another agent's.
+    fn plan_of(&self, agent: &str, account: Option<&str>) -> Option<&AccountView> {
+        let is_own = |plan: &&AccountView| self.dialect_of(&plan.account) == self.settings.dialects.of(agent);
+        match account {
+            Some(account) => self.usage_view.account(account).filter(is_own),
+            None => self.usage_view.accounts.iter().find(is_own),
+        }
+    }
+
     /// When the limit that the account is at resets, and whether it holds for every model.
-    pub(super) fn limit_reached(&self, account: Option<&str>) -> Option<(Millis, bool)> {
-        let account = account.map_or(self.usage_view.current(), |own| self.usage_view.account(own))?;
+    pub(super) fn limit_reached(&self, agent: &str, account: Option<&str>) -> Option<(Millis, bool)> {
+        let account = self.plan_of(agent, account)?;
         let general = [Scope::Hours, Scope::Week]
             .into_iter()
             .any(|scope| account.limit(scope).is_some_and(|limit| limit.percent >= 100.0));
@@ -103,8 +112,10 @@ impl Monitor {
     /// The view is kept between inputs, since a pace worked out afresh would differ after every one.
     pub(super) fn show_usage(&mut self, as_of: Millis) {
         self.usage_as_of = as_of;
-        self.usage_view =
-            Arc::new(self.usage.view(|account| self.dialect_of(account), &self.settings.nicknames, as_of));
+        let mut view = self.usage.view(|account| self.dialect_of(account), &self.settings.nicknames, as_of);
+        // Where there is room for one account, it must not change from agent to agent with each reading.
+        view.accounts.sort_by_key(|it| (it.limits.is_empty(), self.account_agents.get(&it.account)));
+        self.usage_view = Arc::new(view);
         self.usage_due = self.usage.next_deadline(as_of);
     }
 }

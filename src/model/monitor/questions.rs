@@ -9,7 +9,7 @@ use crate::{
         hiding::Hider,
         input::{Clue, Input},
         process::Process,
-        self_report::SelfReport,
+        self_report::{Hosted, SelfReport},
         session::Session,
         state::State,
         view::EventView,
@@ -52,11 +52,14 @@ impl Monitor {
         match input {
             Input::SelfReport(process, _) => {
                 let kept = Hider::input(self.settings.hider, input);
-                !matches!(&*kept, Input::SelfReport(_, report) if self.report(*process) == Some(report))
+                let Input::SelfReport(_, report) = &*kept else { return true };
+                let hosted = self.hosted.get(&report.session).filter(|(host, _)| host == process);
+                hosted.map(|(_, known)| known).or(self.report(*process)) != Some(report)
             }
+            Input::Closed(session) => self.hosted.contains_key(session),
             Input::SelfReportGone(process) => self.report(*process).is_some(),
             Input::Exit(process) => self.processes().any(|known| known == *process),
-            Input::Account(account) => !self.accounts.contains(account),
+            Input::Account(account) | Input::AccountOf(_, account) => !self.accounts.contains(account),
             Input::Located { root, worktree } => self.worktrees.get(root) != worktree.as_ref(),
             Input::Usage { account, news } => self.usage.is_news(account, news),
             Input::Vitals(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
@@ -106,10 +109,12 @@ impl Monitor {
 
     /// Every process whose exit matters, some more than once.
     pub fn processes(&self) -> impl Iterator<Item = Process> {
+        let of_hosted =
+            self.hosted.iter().flat_map(|(id, (host, _))| [Some(*host), self.hosted(id).and_then(Hosted::shown_by)]);
         let of_sessions = self.sessions.values().flat_map(|session| {
             session.activity.teammates.iter().map(|teammate| teammate.process).chain([session.process]).flatten()
         });
-        self.reports.values().map(|(process, _)| *process).chain(of_sessions)
+        self.reports.values().map(|(process, _)| *process).chain(of_sessions).chain(of_hosted.flatten())
     }
 
     /// What no event or file tells of, and so has to be looked at now and then.

@@ -2,7 +2,7 @@
 //! than what has changed, and its readers can tell an unchanged session by its address.
 
 use super::Monitor;
-use crate::model::{session::Session, view::SessionView};
+use crate::model::{process::Process, session::Session, view::SessionView};
 use alloc::{
     collections::{BTreeMap, BTreeSet},
     string::String,
@@ -62,6 +62,11 @@ impl Monitor {
         let project = self.project_of(id, session);
         let mut view = session.view(id, project, self.settings.dialects.of(&session.agent));
         view.branch = session.root.as_ref().and_then(|root| Some(self.worktrees.get(root)?.branch.clone()));
+        if let Some(hosted) = self.hosted(id) {
+            // The host's own ancestors would lead to the window of whichever client happened to start it.
+            let client = hosted.shown_by().or(session.process.filter(|_| hosted.unplaced.is_none()));
+            (view.pid, view.unplaced) = (client.and_then(Process::local_pid), hosted.unplaced.clone());
+        }
         if session.background {
             // It is on show in the pane of the client that sent it to the background, if any did.
             let job = session.process.and_then(|process| self.report(process)?.job.as_ref());

@@ -202,6 +202,7 @@ impl StreamedSession {
             model: about.model.clone(),
             context_percent: about.context_percent,
             pid: None,
+            unplaced: None,
             pane: about.pane.clone().map(|(terminal, id)| Pane { terminal, id, server: None }),
             events: about.events.iter().map(event).collect(),
             fields: dialect.telling_first(&about.fields),

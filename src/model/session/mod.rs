@@ -62,6 +62,8 @@ pub struct Session {
     pub updated_at: Millis,
     /// Until then the id may prove temporary, and the session is not shown.
     pub probation_until: Option<Millis>,
+    /// See [`SelfReport::blind_spot`].
+    pub blind_spot: Option<Text>,
     /// Its client is kept in reserve, or only shows a background job.
     pub spare: bool,
     pub background: bool,
@@ -140,6 +142,7 @@ impl Session {
         }
         replace_if_known(&mut self.name, &report.name);
         replace_if_known(&mut self.title, &report.title);
+        self.blind_spot.clone_from(&report.blind_spot);
         self.scripted |= report.scripted;
         if report.pane.as_ref().is_some_and(|pane| !self.is_in(pane)) {
             self.pane.clone_from(&report.pane);
@@ -155,7 +158,10 @@ impl Session {
         self.created_at = self.created_at.min(report.started_at.unwrap_or(written_at));
         self.updated_at = self.updated_at.max(written_at);
         self.attended |= self.activity.status().is_some_and(Status::is_dialog) && report.status == Some(Status::Busy);
-        self.activity.on_report(report.status, written_at);
+        match &report.hosted {
+            Some(hosted) => self.activity.on_hosted_status(report.status, hosted, written_at),
+            None => self.activity.on_report(report.status, written_at),
+        }
     }
 
     fn is_in(&self, pane: &Pane) -> bool {
@@ -301,6 +307,17 @@ impl Session {
         self.tracker.state.is_some_and(needs) && self.tracker.snoozed_until.is_none()
     }
 
+    /// `detail`, after a warning if a dialog could be open unseen.
+    fn with_blind_spot(&self, detail: Text, state: State) -> Text {
+        let may_mislead =
+            !self.activity.has_events() && !self.unseen && matches!(state, State::Running | State::WaitingInput);
+        match self.blind_spot.as_ref().filter(|_| may_mislead) {
+            None => detail,
+            Some(note) if detail.is_empty() => note.clone(),
+            Some(note) => Text::from(alloc::format!("{note} · {detail}")).cut(super::secrets::DISPLAY_CHARACTERS),
+        }
+    }
+
     /// How the session is shown, under the name of its project.
     pub fn view(&self, id: &str, project: Text, dialect: &Dialect) -> SessionView {
         let state = self.tracker.state.or(self.tracker.previous).unwrap_or(State::WaitingInput);
@@ -331,7 +348,7 @@ impl Session {
             visited_at: self.visited_at,
             snoozed_until: self.tracker.snoozed_until,
             suspended: self.suspended,
-            detail,
+            detail: self.with_blind_spot(detail, state),
             full_detail,
             last_prompt: self.activity.last_prompt(),
             resets_at: self.activity.resets_at().filter(|_| state == State::Paused && !self.suspended),
@@ -351,6 +368,7 @@ impl Session {
             context_percent: self.context_percent,
             pid: self.process.and_then(Process::local_pid),
             pane: self.pane.clone(),
+            unplaced: None,
             events: self.history.events.clone(),
             fields: dialect.telling_first(&self.history.fields),
         }

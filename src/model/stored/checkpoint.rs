@@ -22,6 +22,7 @@ record! {
         "now" now: Millis,
         "sessions" sessions: BTreeMap<String, Session>,
         "files" reports: BTreeMap<u32, (Process, SelfReport)>,
+        "hosted" hosted: BTreeMap<String, (Process, SelfReport)>,
         "ended" ended: Vec<Ended>,
         "worktrees" worktrees: BTreeMap<String, Worktree>,
         "accounts" accounts: Vec<String>,
@@ -80,6 +81,7 @@ record! {
         "created_at" created_at: Millis,
         "updated_at" updated_at: Millis,
         "probation_until" probation_until: Option<Millis>,
+        "blind_spot" blind_spot: Option<Text>,
         "spare" spare: bool,
         "background" background: bool,
         "unseen" unseen: bool,
@@ -227,5 +229,7 @@ record! {
         "began_at" began_at: Option<Millis>,
         "dialog_closed_at" dialog_closed_at: Option<Millis>,
         "outdated" outdated: bool,
+        "blind" blind: bool,
+        "sure" sure: bool,
     }
 }

@@ -18,6 +18,7 @@ choice! {
         "file" SelfReport(process: Process, report: SelfReport),
         "file_gone" SelfReportGone(process: Process),
         "file_outdated" SelfReportOutdated(process: Process),
+        "closed" Closed(session: String),
         "exit" Exit(process: Process),
         "suspended" Suspended(process: Process, suspended: bool),
         "renumbered" Renumbered(changes: Vec<(Process, Process)>),
@@ -31,6 +32,7 @@ choice! {
         "update" Update(update: Update),
         "delete" Delete(session: String),
         "account" Account(directory: String),
+        "account_of" AccountOf(agent: Text, directory: String),
         "clock_set_back" ClockSetBack,
         "slept" Slept(span: Duration),
         "tick" Tick,
@@ -130,6 +132,31 @@ record! {
         "background" background: bool,
         "job" job: Option<String>,
         "parked_for" parked_for: Option<String>,
+        "blind_spot" blind_spot: Option<Text>,
+        "hosted" hosted: Option<Box<Hosted>>,
+    }
+}
+
+record! {
+    Hosted for self_report::Hosted;
+    optional {
+        "terminal" terminal: Option<Process>,
+        "on_show" on_show: bool,
+        "unplaced" unplaced: Option<Text>,
+        "blind" blind: bool,
+        "outcome" outcome: Option<Outcome>,
+        "text" text: Text,
+        "subagents" subagents: Vec<String>,
+    }
+}
+
+choice! {
+    Outcome for self_report::Outcome {
+        "done" Done,
+        "stopped" Stopped,
+        "plan" Plan,
+        "failed" Failed,
+        "plan_limit" PlanLimit,
     }
 }
 

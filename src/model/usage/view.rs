@@ -27,7 +27,7 @@ const LONGEST_HOLD: Duration = Duration::from_hours(3);
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct UsageView {
-    /// The one with the latest reading first.
+    /// Those with limits first: the default agent's before another's, and then the latest reading first.
     pub accounts: Vec<AccountView>,
 }
 

@@ -23,7 +23,9 @@ impl Activity {
         let said = |text: &Text, whole: &Passage| (shown(text).into(), longest(text, whole).into());
         match (self.dialog_on_screen(), &self.halt, self.state()) {
             // Some dialogs fire no event of their own, but only one call can be waiting.
-            (Some(dialog), ..) if dialog.proof == Proof::ReportOnly && self.calls.len() == 1 => {
+            (Some(dialog), ..)
+                if dialog.proof == Proof::ReportOnly && dialog.call.text.is_empty() && self.calls.len() == 1 =>
+            {
                 self.calls[0].describe(root)
             }
             (Some(dialog), ..) => match self.visible_dialogs().nth(1).filter(|_| self.hides_approval(dialog)) {

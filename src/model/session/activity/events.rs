@@ -55,7 +55,7 @@ impl Activity {
             }
             Signal::SubagentBegan => {
                 self.ended.retain(|id| Some(id) != call.subagent.as_ref());
-                self.add_subagent(call.subagent.unwrap_or_default(), false);
+                self.add_subagent(call.subagent.unwrap_or_default(), event.launched.is_some());
                 self.claimed_at = now;
             }
             Signal::SubagentEnded => self.subagent_stopped(call.subagent.unwrap_or_default(), now),
@@ -279,7 +279,7 @@ impl Activity {
     }
 
     /// Ends the calls and dialogs of one subagent, or of the main thread.
-    fn close_thread(&mut self, subagent: Option<&String>, now: Millis) {
+    pub(super) fn close_thread(&mut self, subagent: Option<&String>, now: Millis) {
         self.calls.retain(|call| call.subagent.as_ref() != subagent);
         self.close_dialogs(now, |dialog| {
             dialog.proof != Proof::ReportOnly && dialog.call.subagent.as_ref() == subagent

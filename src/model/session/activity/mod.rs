@@ -7,6 +7,7 @@
 mod clues;
 mod detail;
 mod events;
+mod hosted;
 mod schedule;
 mod self_report;
 mod team;

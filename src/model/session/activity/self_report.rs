@@ -31,6 +31,10 @@ pub struct Reading {
     pub dialog_closed_at: Option<Millis>,
     /// The self-report has not held still, so this corrects nothing.
     pub outdated: bool,
+    /// It says `busy` during a permission dialog too.
+    pub blind: bool,
+    /// A dialog that an event asks for is shown only once the self-report has it.
+    pub sure: bool,
 }
 
 impl Reading {
@@ -86,8 +90,15 @@ impl Activity {
             self.working && self.ending.is_none() && self.calls.iter().any(|call| call.subagent.is_none());
         let status =
             if status == Status::Menu && holds_up_call && was.is_some_and(at_work) { Status::Question } else { status };
-        let mut report =
-            before.unwrap_or(Reading { status, at, began_at: None, dialog_closed_at: None, outdated: false });
+        let mut report = before.unwrap_or(Reading {
+            status,
+            at,
+            began_at: None,
+            dialog_closed_at: None,
+            outdated: false,
+            blind: false,
+            sure: false,
+        });
         // A lead's is busy again whenever a menu closes.
         if at_work(status) && !was.is_some_and(at_work) && !(self.has_team && was == Some(Status::Menu)) {
             report.began_at = Some(at);
@@ -162,7 +173,8 @@ impl Activity {
     /// Whether events alone can miss something here: there is no report, or it can't tell two dialogs apart.
     pub fn needs_clues(&self) -> bool {
         let active = self.state().is_working() || !self.dialogs.is_empty();
-        active && (self.lacks_telling_report() || self.visible_dialogs().count() > 1)
+        let is_blind = self.report.as_ref().is_some_and(|report| report.blind);
+        active && (is_blind || self.lacks_telling_report() || self.visible_dialogs().count() > 1)
     }
 
     pub fn deadline(&self, compact_timeout: Duration) -> Option<Millis> {
@@ -183,10 +195,11 @@ impl Activity {
                 [self.rest_due(report).map(|due| (due, Correction::Rest)), None]
             }
             Status::Busy => {
-                let requested = self.dialogs.iter().find(|dialog| dialog.proof == Proof::Requested);
+                let requested = self.dialogs.iter().find(|dialog| dialog.proof == Proof::Requested && !report.blind);
+                let lag = if report.sure { Duration::ZERO } else { LAG };
                 [
                     self.work_due(report).map(|due| (due, Correction::Work)),
-                    requested.map(|dialog| (dialog.opened_at.max(report.at) + LAG, Correction::DoubtDialog)),
+                    requested.map(|dialog| (dialog.opened_at.max(report.at) + lag, Correction::DoubtDialog)),
                 ]
             }
             Status::Permission | Status::Question => {
@@ -269,7 +282,7 @@ impl Activity {
         }
     }
 
-    fn rest(&mut self) {
+    pub(super) fn rest(&mut self) {
         // With events, a turn that ends unannounced was interrupted. Without them there is no telling.
         if self.ending.is_none() && self.working {
             self.completed = !self.has_events && self.dialogs.is_empty();
@@ -287,7 +300,7 @@ impl Activity {
     }
 
     /// Begins a turn that no event announced. It has an id of its own, which we have yet to hear.
-    fn work(&mut self) {
+    pub(super) fn work(&mut self) {
         self.working = true;
         (self.ending, self.halt, self.turn) = (None, None, None);
         self.completed = false;
