@@ -8,10 +8,13 @@ mod settings;
 #[allow(dead_code)]
 #[path = "../../src/agents/claude/host/setup/shell.rs"]
 mod shell;
+#[allow(dead_code)]
 #[path = "../../src/host"]
 mod host {
     pub mod setup {
+        pub mod hooks;
         pub mod json;
+        pub mod shell;
     }
     pub mod syntax_hints;
 }

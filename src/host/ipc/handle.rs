@@ -125,8 +125,8 @@ impl Handle {
     }
 
     /// See [`Monitor::needs_scan`].
-    pub async fn needs_scan(&self, scanned: Millis) -> Result<bool, Gone> {
-        self.ask(move |monitor| monitor.needs_scan(scanned)).await
+    pub async fn needs_scan(&self, agent: &'static Dialect, scanned: Millis) -> Result<bool, Gone> {
+        self.ask(move |monitor| monitor.needs_scan(agent, scanned)).await
     }
 
     async fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Monitor) -> T + Send + 'static) -> Result<T, Gone> {

@@ -39,6 +39,53 @@ impl Backup {
         self.folder.join(self.layout.copy)
     }
 
+    /// Gives `file` the new `text` and lists the `changes`, or in a dry run only shows them. `is_first` says that the
+    /// file has none of our entries yet.
+    pub fn change(
+        &self,
+        file: &Document,
+        text: &str,
+        is_first: bool,
+        changes: &[String],
+        dry_run: bool,
+        report: &mut Vec<String>,
+    ) -> Result<()> {
+        // Even if nothing changes, as with settings copied from another account, the directory now relies on andon.
+        if !dry_run && (is_first || self.load().is_none()) {
+            self.save(file)?;
+        }
+        if text == file.text() {
+            return Ok(());
+        }
+        if dry_run {
+            report.push(file.diff(text));
+        } else {
+            file.replace(text)?;
+        }
+        report.push(format!("{} {}:", if dry_run { "Would change" } else { "Changed" }, file.path.display()));
+        report.extend(changes.iter().map(|change| format!("  {change}")));
+        if !dry_run && self.file().exists() {
+            report.push(format!("  backup       {}", self.file().display()));
+        }
+        Ok(())
+    }
+
+    /// Puts back the copy if the file has changed `only_by_us` since then, and otherwise writes the `cleaned` text.
+    /// Says which it did.
+    pub fn undo(&self, file: &Document, cleaned: &str, only_by_us: impl Fn(&str) -> bool) -> Result<String> {
+        let path = file.path.display();
+        match self.load().filter(|copy| only_by_us(copy.text())) {
+            // A link leads to a file that the user keeps elsewhere, which is theirs even if set-up wrote all of it.
+            Some(copy) if copy.content().is_none() && !file.path.is_symlink() => {
+                file.remove().map(|()| format!("Removed {path}, which held only andon's entries."))
+            }
+            Some(copy) if copy.content().is_some() => {
+                file.replace(copy.text()).map(|()| format!("Restored {path} to what it was before set-up."))
+            }
+            _ => file.replace(cleaned).map(|()| format!("Removed andon's entries from {path}.")),
+        }
+    }
+
     pub fn save(&self, settings: &Document) -> Result<()> {
         let save = || {
             os::files::create_private_dir(&self.folder)?;

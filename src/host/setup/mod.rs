@@ -3,9 +3,11 @@
 pub mod backup;
 pub mod doctor;
 pub mod document;
+pub mod hooks;
 mod install;
 pub mod json;
 mod program;
+pub mod shell;
 mod uninstall;
 
 pub use install::{Options, install};

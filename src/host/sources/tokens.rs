@@ -6,8 +6,11 @@ use crate::{
         agent::{Agent, TokenCount, TokenQuery},
         clock,
         config::Config,
-        ipc::client,
-        os,
+        ipc::{
+            client,
+            handle::{Gone, Handle},
+        },
+        log, os,
         paths::Paths,
     },
     model::{
@@ -22,6 +25,13 @@ use std::{
     process::{Command, Stdio},
     time::Duration,
 };
+use tokio::time::{Instant, sleep_until};
+
+/// The least time between two scans, and the longest before a new account or a due refresh is noticed.
+const INTERVAL: Duration = Duration::from_mins(1);
+
+/// A transcript can be written a moment after the last sign of its turn.
+const WRITING_TIME: Duration = Duration::from_secs(2);
 
 /// Enough for a first scan of many gigabytes on a slow disk.
 const SCAN_TIMEOUT: Duration = Duration::from_mins(10);
@@ -83,6 +93,54 @@ impl ScanJob {
         let output = os::spawn::finish_within(command, SCAN_TIMEOUT).await?;
         anyhow::ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr).trim());
         Ok(serde_json::from_slice(&output.stdout)?)
+    }
+}
+
+pub async fn accounts(agent: &dyn Agent, daemon: &Handle) -> Result<Vec<PathBuf>, Gone> {
+    let heard_from = daemon.usage_accounts(agent.dialect()).await?;
+    Ok(agent.accounts(&daemon.paths, &daemon.config.borrow(), &heard_from))
+}
+
+/// Ends after [`INTERVAL`], or sooner if the config is saved.
+pub async fn pause(daemon: &mut Handle) {
+    if let Ok(Err(_)) = tokio::time::timeout(INTERVAL, daemon.config.changed()).await {
+        std::future::pending().await
+    }
+}
+
+/// Has the agent's tokens counted again after there was work, while any of its accounts has a weekly limit.
+pub async fn scan_after_work(agent: &dyn Agent, mut daemon: Handle) -> Result<(), Gone> {
+    let mut last: Option<(Instant, Millis)> = None;
+    let mut usage_read = daemon.usage_read.clone();
+    loop {
+        if !daemon.config.borrow_and_update().project_usage {
+            for account in accounts(agent, &daemon).await? {
+                daemon.send(about(&account, News::Split(None))).await?;
+            }
+            last = None;
+        } else if last.is_none_or(|(at, _)| at.elapsed() >= INTERVAL) {
+            let since = last.map_or(Millis(0), |(_, began)| began - WRITING_TIME);
+            if daemon.needs_scan(agent.dialect(), since).await? {
+                last = Some((Instant::now(), clock::now()));
+                match ScanJob::new(agent, accounts(agent, &daemon).await?, &daemon.usage().await?.usage)
+                    .run_in_child()
+                    .await
+                {
+                    Ok(splits) => {
+                        for split in splits {
+                            daemon.send(split).await?;
+                        }
+                    }
+                    Err(error) => log::line(format_args!("can't scan the transcripts: {error:#}")),
+                }
+            }
+        }
+        let rested_at = last.map(|(at, _)| at + INTERVAL).filter(|at| *at > Instant::now());
+        tokio::select! {
+            () = sleep_until(rested_at.unwrap_or_else(Instant::now)), if rested_at.is_some() => {}
+            Ok(()) = usage_read.changed() => {}
+            () = pause(&mut daemon) => {}
+        }
     }
 }
 

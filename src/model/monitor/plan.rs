@@ -42,11 +42,13 @@ impl Monitor {
 
     /// Whether a scan of the transcripts could change the view, given one that saw all up to `scanned`. With no weekly
     /// limit there is nothing to share out.
-    pub fn needs_scan(&self, scanned: Millis) -> bool {
+    pub fn needs_scan(&self, agent: &Dialect, scanned: Millis) -> bool {
         let working = |id| self.state_of(id).is_some_and(|state| state.is_working());
         let worked = self.active_at >= scanned || self.session_ids().any(working);
         let mut weeks = self.usage.accounts().filter(|(_, account)| account.week_start(self.now).is_some());
-        weeks.any(|(_, account)| worked || account.current_split(self.now).is_none())
+        weeks.any(|(name, account)| {
+            self.dialect_of(name) == agent && (worked || account.current_split(self.now).is_none())
+        })
     }
 
     pub fn account_of(&self, id: &str) -> Option<&str> {

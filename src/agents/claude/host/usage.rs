@@ -4,7 +4,6 @@
 use super::{AGENT, transcripts::Scan, usage_cache, usage_probe};
 use crate::{
     agents::claude::DIALECT,
-    base::time::Millis,
     host::{
         agent::{TokenCount, TokenQuery, UsageWords},
         clock,
@@ -14,22 +13,16 @@ use crate::{
         paths::Paths,
         sources::{
             folders::{Changed, Folders},
-            tokens::{ScanJob, about},
+            tokens::{about, accounts, pause, scan_after_work},
         },
     },
     model::usage::News,
 };
-use std::{path::PathBuf, time::Duration};
-use tokio::time::{Instant, sleep, sleep_until};
-
-/// The least time between two scans, and the longest before a new account or a due refresh is noticed.
-const INTERVAL: Duration = Duration::from_mins(1);
+use std::time::Duration;
+use tokio::time::sleep;
 
 /// The client rewrites its file several times a turn, mostly for other reasons. One reading serves a burst.
 const CACHE_REST: Duration = Duration::from_millis(250);
-
-/// A transcript can be written a moment after the last sign of its turn.
-const WRITING_TIME: Duration = Duration::from_secs(2);
 
 pub const WORDS: UsageWords = UsageWords {
     heading: "Claude usage",
@@ -43,25 +36,14 @@ pub const WORDS: UsageWords = UsageWords {
 };
 
 pub async fn keep_up(daemon: Handle) -> Result<(), Gone> {
-    tokio::try_join!(watch_caches(daemon.clone()), refresh_caches(daemon.clone()), scan_after_work(daemon)).map(drop)
-}
-
-async fn accounts(daemon: &Handle) -> Result<Vec<PathBuf>, Gone> {
-    let heard_from = daemon.usage_accounts(&DIALECT).await?;
-    Ok(super::config::accounts(&daemon.config.borrow(), &daemon.paths, &heard_from))
-}
-
-/// Ends after [`INTERVAL`], or sooner if the config is saved.
-async fn pause(daemon: &mut Handle) {
-    if let Ok(Err(_)) = tokio::time::timeout(INTERVAL, daemon.config.changed()).await {
-        std::future::pending().await
-    }
+    tokio::try_join!(watch_caches(daemon.clone()), refresh_caches(daemon.clone()), scan_after_work(AGENT, daemon))
+        .map(drop)
 }
 
 async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
     let (mut folders, mut changed) = (Folders::default(), Changed::Everything);
     loop {
-        let accounts = accounts(&daemon).await?;
+        let accounts = accounts(AGENT, &daemon).await?;
         if folders.watch_files(accounts.iter().flat_map(|account| usage_cache::places(account)).collect()) {
             changed = Changed::Everything;
         }
@@ -86,7 +68,7 @@ async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
 async fn refresh_caches(mut daemon: Handle) -> Result<(), Gone> {
     loop {
         let wanted = super::config::of(&daemon.config.borrow_and_update()).refresh_usage;
-        for account in if wanted { accounts(&daemon).await? } else { Vec::new() } {
+        for account in if wanted { accounts(AGENT, &daemon).await? } else { Vec::new() } {
             let name = account.to_string_lossy().into_owned();
             let last = daemon.last_refresh(name).await?;
             if last.as_ref().is_none_or(|last| last.is_due(clock::now())) {
@@ -102,38 +84,6 @@ async fn refresh_caches(mut daemon: Handle) -> Result<(), Gone> {
             }
         }
         pause(&mut daemon).await;
-    }
-}
-
-async fn scan_after_work(mut daemon: Handle) -> Result<(), Gone> {
-    let mut last: Option<(Instant, Millis)> = None;
-    let mut usage_read = daemon.usage_read.clone();
-    loop {
-        if !daemon.config.borrow_and_update().project_usage {
-            for account in accounts(&daemon).await? {
-                daemon.send(about(&account, News::Split(None))).await?;
-            }
-            last = None;
-        } else if last.is_none_or(|(at, _)| at.elapsed() >= INTERVAL) {
-            let since = last.map_or(Millis(0), |(_, began)| began - WRITING_TIME);
-            if daemon.needs_scan(since).await? {
-                last = Some((Instant::now(), clock::now()));
-                match ScanJob::new(AGENT, accounts(&daemon).await?, &daemon.usage().await?.usage).run_in_child().await {
-                    Ok(splits) => {
-                        for split in splits {
-                            daemon.send(split).await?;
-                        }
-                    }
-                    Err(error) => log::line(format_args!("can't scan the transcripts: {error:#}")),
-                }
-            }
-        }
-        let rested_at = last.map(|(at, _)| at + INTERVAL).filter(|at| *at > Instant::now());
-        tokio::select! {
-            () = sleep_until(rested_at.unwrap_or_else(Instant::now)), if rested_at.is_some() => {}
-            Ok(()) = usage_read.changed() => {}
-            () = pause(&mut daemon) => {}
-        }
     }
 }
 

@@ -31,24 +31,7 @@ pub fn plan(paths: &Paths, program: &str) -> Result<Plan> {
     warnings.extend(overrides::find(paths, &after, []).iter().map(|found| format!("But {found}.")));
     let (backup, is_first, changes) = (backup(paths), !before.has_our_entries(), describe(&before, &after));
     let change = move |dry_run: bool, report: &mut Steps| {
-        // Even if nothing changes, as with settings copied from another account, the directory now relies on andon.
-        if !dry_run && (is_first || backup.load().is_none()) {
-            backup.save(&file)?;
-        }
-        if after.text() == before.text() {
-            return Ok(());
-        }
-        if dry_run {
-            report.push(file.diff(after.text()));
-        } else {
-            file.replace(after.text())?;
-        }
-        report.push(format!("{} {}:", if dry_run { "Would change" } else { "Changed" }, file.path.display()));
-        report.extend(changes.map(|change| format!("  {change}")));
-        if !dry_run && backup.file().exists() {
-            report.push(format!("  backup       {}", backup.file().display()));
-        }
-        Ok(())
+        backup.change(&file, after.text(), is_first, &changes, dry_run, report)
     };
     Ok(Plan { change: Box::new(change), warnings })
 }

@@ -3,6 +3,7 @@
 //! An entry is recognised by its command alone, because the client drops keys that it doesn't know.
 
 use super::shell::{self, is_andon};
+use crate::host::setup::hooks::{self, Handler};
 use crate::host::setup::json::{Item, Json, Span, quote};
 use anyhow::Result;
 
@@ -135,41 +136,15 @@ impl Settings {
     }
 
     pub fn hooks(&self) -> Vec<Hook> {
-        let json = &self.0;
-        let Some(all) = json.member(&json.root(), "hooks") else { return Vec::new() };
-        let events = json.items(&all.value);
-        // Of two members with one key the client reads the later, so removing that would bring the earlier to life.
-        let twins = |item: &Item, siblings: &[Item]| siblings.iter().filter(|other| other.key == item.key).count() > 1;
-        let is_read =
-            |event: &Item| !events.iter().any(|later| later.key == event.key && later.value.start > event.value.start);
-        let all_must_stay = twins(&all, &json.items(&json.root()));
-        let mut hooks = Vec::new();
-        for event in events.iter().filter(|event| is_read(event)) {
-            let groups = json.elements(&event.value);
-            for group in &groups {
-                let handlers =
-                    json.member(&group.value, "hooks").map(|list| json.elements(&list.value)).unwrap_or_default();
-                for handler in &handlers {
-                    let Some(program) = self.hook_program(&handler.value) else { continue };
-                    let extent = if handlers.len() > 1 {
-                        handler
-                    } else if groups.len() > 1 || twins(event, &events) {
-                        group
-                    } else if events.len() > 1 || all_must_stay {
-                        event
-                    } else {
-                        &all
-                    };
-                    hooks.push(Hook {
-                        event: event.key.clone().unwrap_or_default(),
-                        program,
-                        is_standard: self.is_standard(&group.value, &handler.value),
-                        extent: extent.clone(),
-                    });
-                }
-            }
-        }
-        hooks
+        let ours = |Handler { event, group, value, extent, .. }| {
+            Some(Hook {
+                event,
+                program: self.hook_program(&value)?,
+                is_standard: self.is_standard(&group, &value),
+                extent,
+            })
+        };
+        hooks::handlers(&self.0).into_iter().filter_map(ours).collect()
     }
 
     pub fn status_line(&self) -> StatusLine {
@@ -209,19 +184,9 @@ impl Settings {
 
     fn add_hook(&mut self, program: &str, event: &str) -> Result<()> {
         let program = quote(program);
-        let group = format!(
-            r#"{{ "hooks": [{{ "type": "command", "command": {program}, "args": ["hook"], "timeout": {HOOK_TIMEOUT} }}] }}"#
-        );
-        let all = self.0.object_in_root("hooks");
-        self.0.expect(&all, '{', "`hooks`")?;
-        match self.0.member(&all, event) {
-            Some(groups) => {
-                self.0.expect(&groups.value, '[', &format!("`hooks.{event}`"))?;
-                self.0.append(&groups.value, &group);
-            }
-            None => self.0.append(&all, &format!("{}: [{group}]", quote(event))),
-        }
-        Ok(())
+        let handler =
+            format!(r#"{{ "type": "command", "command": {program}, "args": ["hook"], "timeout": {HOOK_TIMEOUT} }}"#);
+        hooks::append(&mut self.0, event, &handler)
     }
 
     /// The program, if the handler runs `andon hook` and nothing else.

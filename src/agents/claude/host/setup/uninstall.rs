@@ -1,12 +1,11 @@
 //! Takes our hooks and status line out of Claude Code's `settings.json`.
 
-use super::{backup, original_status_line, others_set_up, read_settings, scripts, settings::Settings};
+use super::{backup, original_status_line, others_set_up, read_settings, scripts};
 use crate::{
     agents::claude::host::dir as claude_dir,
     host::{
         agent_setup::{Leftovers, Steps},
         paths::Paths,
-        setup::document::Document,
     },
     model::secrets,
 };
@@ -18,7 +17,7 @@ pub fn uninstall(paths: &Paths, report: &mut Steps) -> Result<Leftovers> {
     let (others, mut left) = (others_set_up(paths), settings.clone());
     left.uninstall();
     if settings.has_our_entries() {
-        report.push(remove_entries(&file, &settings, &left, backup.load())?);
+        report.push(backup.undo(&file, left.text(), |earlier| settings.differs_only_by_our_entries(earlier))?);
     }
     // A line that has taken the place of ours may be a wrapper that keeps ours where we can't see it.
     let original = original_status_line(paths);
@@ -43,23 +42,4 @@ pub fn uninstall(paths: &Paths, report: &mut Steps) -> Result<Leftovers> {
         needs_program: line_left.map(|_| "that status line"),
         warning: settings.enables_plugin().then(|| plugin.into()),
     })
-}
-
-fn remove_entries(
-    file: &Document,
-    settings: &Settings,
-    cleaned: &Settings,
-    backup: Option<Document>,
-) -> Result<String> {
-    let path = file.path.display();
-    match backup.filter(|backup| settings.differs_only_by_our_entries(backup.text())) {
-        // A link leads to a file that the user keeps elsewhere, which is theirs even if set-up wrote all of it.
-        Some(backup) if backup.content().is_none() && !file.path.is_symlink() => {
-            file.remove().map(|()| format!("Removed {path}, which held only andon's entries."))
-        }
-        Some(backup) if backup.content().is_some() => {
-            file.replace(backup.text()).map(|()| format!("Restored {path} to what it was before set-up."))
-        }
-        _ => file.replace(cleaned.text()).map(|()| format!("Removed andon's entries from {path}.")),
-    }
 }
