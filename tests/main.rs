@@ -10,6 +10,7 @@ mod tmux;
 
 mod another_agent;
 mod backlog;
+mod codex;
 mod commands;
 mod config;
 mod daemon;

@@ -2,6 +2,7 @@
 
 pub mod claude;
 pub mod claude_desktop;
+pub mod codex;
 pub mod opencode;
 
 #[cfg(feature = "host")]
@@ -20,7 +21,7 @@ macro_rules! register {
 }
 
 // The first is the default agent.
-register!(claude, claude_desktop, opencode);
+register!(claude, codex, claude_desktop, opencode);
 
 #[cfg(feature = "host")]
 pub const AGENTS: Agents = Agents { all: ALL, dialects: DIALECTS };

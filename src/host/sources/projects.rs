@@ -90,7 +90,7 @@ fn name(checkout: &Path, common: &Path, head: &str) -> Option<Worktree> {
 }
 
 /// Resolves `..` without following links, so that the path reads as the user's other sessions' do.
-fn normalise(path: &Path) -> PathBuf {
+pub fn normalise(path: &Path) -> PathBuf {
     path.components().fold(PathBuf::new(), |mut plain, part| {
         if part == Component::ParentDir {
             plain.pop();

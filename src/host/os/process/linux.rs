@@ -14,7 +14,7 @@ use std::{
     fs::{self, File},
     io::{self, Read},
     os::fd::OwnedFd,
-    path::PathBuf,
+    path::{Path, PathBuf},
     time::Duration,
 };
 
@@ -102,6 +102,12 @@ pub fn names() -> Vec<(u32, String)> {
         Some(program.file_name()?.to_str()?.trim_end_matches(" (deleted)").to_owned())
     };
     all().filter_map(|pid| Some((pid, name(pid)?))).collect()
+}
+
+/// Whether the process has the file open. `file` has no links in it.
+pub fn has_open(pid: u32, file: &Path) -> bool {
+    let mut descriptors = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+    descriptors.any(|descriptor| fs::read_link(descriptor.path()).is_ok_and(|open| open == file))
 }
 
 /// The process's working directory.

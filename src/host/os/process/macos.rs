@@ -5,10 +5,18 @@ use rustix::{
     event::kqueue::{self, Event, EventFilter, EventFlags, ProcessEvents},
     process::Pid,
 };
-use std::{io, mem, os::fd::OwnedFd, path::PathBuf, ptr};
+use std::{
+    io, mem,
+    os::fd::OwnedFd,
+    path::{Path, PathBuf},
+    ptr,
+};
 
 /// A client has a few dozen children at most. Any beyond these are not looked at.
 const MOST_CHILDREN: usize = 1024;
+
+/// Any descriptors of a process beyond these are not looked at.
+const MOST_DESCRIPTORS: usize = 10_240;
 
 /// More processes than macOS lets all users have together.
 const MOST_PROCESSES: usize = 32_768;
@@ -64,6 +72,33 @@ pub fn names() -> Vec<(u32, String)> {
 /// Another process's open files are not looked into here.
 pub fn positions_in(_pid: u32, _name: &str) -> Vec<u64> {
     Vec::new()
+}
+
+/// Whether the process has the file open. `file` has no links in it.
+pub fn has_open(pid: u32, file: &Path) -> bool {
+    /// `PROC_PIDFDVNODEPATHINFO`, and its answer.
+    const PATH_OF_DESCRIPTOR: libc::c_int = 2;
+    #[repr(C)]
+    struct Described {
+        /// A `proc_fileinfo`.
+        _state: [u64; 3],
+        file: libc::vnode_info_path,
+    }
+    let Ok(pid) = libc::c_int::try_from(pid) else { return false };
+    let mut listed = vec![libc::proc_fdinfo { proc_fd: 0, proc_fdtype: 0 }; MOST_DESCRIPTORS];
+    let size = size_of_val(&listed[..]) as libc::c_int;
+    // SAFETY: The buffer is writable for `size` bytes.
+    let written = unsafe { libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, listed.as_mut_ptr().cast(), size) };
+    listed.truncate(usize::try_from(written).unwrap_or(0) / size_of::<libc::proc_fdinfo>());
+    listed.iter().filter(|open| open.proc_fdtype == libc::PROX_FDTYPE_VNODE.cast_unsigned()).any(|open| {
+        let size = size_of::<Described>() as libc::c_int;
+        // SAFETY: The structure is plain integers, and is writable for `size` bytes.
+        let (written, answer) = unsafe {
+            let mut answer: Described = mem::zeroed();
+            (libc::proc_pidfdinfo(pid, open.proc_fd, PATH_OF_DESCRIPTOR, (&raw mut answer).cast(), size), answer)
+        };
+        written == size && Path::new(&text(answer.file.vip_path.as_flattened())) == file
+    })
 }
 
 /// The process's working directory.

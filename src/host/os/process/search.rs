@@ -6,7 +6,7 @@ use super::{identify, system};
 use crate::model::process::Process;
 use std::path::PathBuf;
 
-pub use system::{children, directory, parent, positions_in, terminal};
+pub use system::{children, directory, has_open, parent, positions_in, terminal};
 
 /// The variable that names a user's home directory.
 const HOME: &str = if cfg!(windows) { "USERPROFILE" } else { "HOME" };

@@ -7,8 +7,12 @@ use crate::{
 };
 use std::{
     ffi::c_void,
+    fs::OpenOptions,
     io, mem,
-    os::windows::io::{AsRawHandle, OwnedHandle},
+    os::windows::{
+        fs::OpenOptionsExt,
+        io::{AsRawHandle, OwnedHandle},
+    },
     path::{Path, PathBuf},
     ptr, slice,
     sync::Arc,
@@ -23,6 +27,7 @@ use windows_sys::{
             ERROR_ACCESS_DENIED, ERROR_INVALID_PARAMETER, FILETIME, HANDLE, INVALID_HANDLE_VALUE, UNICODE_STRING,
             WAIT_OBJECT_0,
         },
+        Storage::FileSystem::FILE_READ_ATTRIBUTES,
         System::{
             Diagnostics::Debug::ReadProcessMemory,
             Diagnostics::ToolHelp::{
@@ -125,6 +130,25 @@ pub fn environment(pid: u32) -> Vec<String> {
     });
     let block = block.unwrap_or_default();
     block.split(|&unit| unit == 0).take_while(|pair| !pair.is_empty()).map(String::from_utf16_lossy).collect()
+}
+
+/// Whether the process has the file open.
+pub fn has_open(pid: u32, file: &Path) -> bool {
+    /// `FileProcessIdsUsingFileInformation`. Its answer is a count, and then that many pids, a word each.
+    const USERS_OF_FILE: i32 = 47;
+    #[link(name = "ntdll")]
+    unsafe extern "system" {
+        fn NtQueryInformationFile(file: HANDLE, status: *mut usize, answer: *mut usize, size: u32, class: i32) -> i32;
+    }
+    // Access to the attributes alone conflicts with no lock and no other program's way of sharing.
+    let Ok(file) = OpenOptions::new().access_mode(FILE_READ_ATTRIBUTES).open(file) else { return false };
+    let (mut status, mut answer) = ([0_usize; 2], [0_usize; 64]);
+    let size = size_of_val(&answer) as u32;
+    // SAFETY: `status` has the size of an `IO_STATUS_BLOCK`, and `answer` is writable for `size` bytes.
+    let outcome = unsafe {
+        NtQueryInformationFile(file.as_raw_handle(), status.as_mut_ptr(), answer.as_mut_ptr(), size, USERS_OF_FILE)
+    };
+    outcome >= 0 && answer[1..].iter().take(answer[0] as u32 as usize).any(|user| *user == pid as usize)
 }
 
 /// The handle of the process's console, if it has one. Unlike a Unix device number it means nothing to another process.

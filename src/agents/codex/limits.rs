@@ -1,0 +1,38 @@
+//! The plan's limits, which Codex copies from each reply into the rollout.
+
+use crate::{
+    base::time::Millis,
+    model::{
+        json::Object,
+        secrets::display,
+        usage::{Cache, Limit, Plan},
+    },
+};
+use alloc::{string::String, vec::Vec};
+use core::time::Duration;
+
+/// `rate_limits` as written `at` this time. `None` with an API key, and for the limits of a single model.
+pub fn decode(limits: &Object, at: Millis) -> Option<Cache> {
+    if limits.string("limit_id").is_some_and(|id| id != "codex") {
+        return None;
+    }
+    let limit = |key: &str| {
+        let entry = limits.object(key);
+        let minutes = entry.value::<u32>("window_minutes").filter(|minutes| *minutes > 0);
+        Some(Limit {
+            key: key.into(),
+            window: minutes.map(|minutes| Duration::from_mins(minutes.into())),
+            part: None,
+            percent: entry.percent("used_percent")?,
+            resets_at: entry.instant("resets_at"),
+            severity: None,
+        })
+    };
+    let plan = limits.string("plan_type").map(|name| Plan { name: display(&capitalised(&name)).cut(32), since: None });
+    let limits: Vec<_> = ["primary", "secondary"].into_iter().filter_map(limit).collect();
+    (!limits.is_empty()).then(|| Cache { plan, fetched_at: Some(at), limits, ..Cache::default() })
+}
+
+fn capitalised(word: &str) -> String {
+    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
+}

@@ -1,0 +1,46 @@
+//! Codex's limits and tokens in `andon usage`.
+
+use super::{event, limits, line, meta};
+use crate::home::Home;
+use andon::host::clock;
+use serde_json::{Value, json};
+use std::time::Duration;
+
+#[test]
+fn limits_and_tokens_are_read_from_the_rollouts_and_kept_apart_from_claudes() {
+    let (home, at) = (Home::new(), clock::now() - Duration::from_secs(60));
+    let usage = |replies: u64| json!({ "input_tokens": 1200 * replies, "cached_input_tokens": 1000 * replies, "output_tokens": 50 * replies });
+    let record = |at, thread| line(at, "token_usage_record", &json!({ "thread_id": thread, "usage": usage(1) }));
+    let count = |sum| {
+        event(
+            at,
+            &json!({ "type": "token_count", "info": { "total_token_usage": usage(sum), "last_token_usage": usage(1) } }),
+        )
+    };
+    let write = |path: &str, lines: &[String]| home.write(format!(".codex/{path}.jsonl"), lines.join("\n") + "\n");
+    let last_month = at - Duration::from_hours(30 * 24);
+    let present = [
+        meta(at, "a", "/api"),
+        record(last_month, "a"),
+        record(at, "forked"),
+        record(at, "a"),
+        count(1),
+        record(at, "a"),
+        count(2),
+    ];
+    write("sessions/2027/01/02/rollout-a", &[&present[..], &[limits(at, 27.0, 4.0)]].concat());
+    // An older version's, which has no records and repeats a count.
+    write("archived_sessions/rollout-b", &[meta(at, "b", "/web"), count(1), count(1)]);
+
+    let report: Value = serde_json::from_str(&home.ok(&["usage", "--format", "json"])).unwrap();
+    let codex = &report["agents"]["codex"];
+    let column =
+        |list: &str, key: &str| codex[list].as_array().unwrap().iter().map(|row| row[key].clone()).collect::<Value>();
+    assert_eq!(column("limits", "label"), json!(["5-hour limit", "This week"]));
+    assert_eq!(column("limits", "percent"), json!([27.0, 4.0]));
+    assert_eq!(column("projects", "name"), json!(["api", "web"]));
+    let tokens = ["input", "cache_read", "output"].map(|key| codex["tokens"][key].as_u64());
+    assert_eq!(tokens, [600, 3000, 150].map(Some), "{codex}");
+    assert_eq!(report["limits"], json!([]));
+    assert!(home.ok(&["usage"]).contains("Codex usage"));
+}
