@@ -77,6 +77,11 @@ pub trait Agent: Sync {
         true
     }
 
+    /// Whether `log_events` may keep the payload that this event came in.
+    fn may_log_payload(&self, _event: &Event) -> bool {
+        true
+    }
+
     /// For `andon` with no arguments: if it was run as one of the agent's hooks, reads the payload and returns true.
     fn discard_bare_hook(&self) -> bool {
         false
@@ -186,6 +191,11 @@ pub trait Lookout {
     ///
     /// The daemon calls it at its start, and after a change in the folders, a hook of this agent's or a client's exit.
     fn look(&mut self, known: Known, now: Millis) -> Sighting;
+
+    /// Whether it must also look just before a client's exit or the end of a turn is entered, to say how the turn went.
+    fn has_last_word(&self) -> bool {
+        false
+    }
 }
 
 #[derive(Default)]

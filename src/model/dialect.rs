@@ -24,6 +24,8 @@ pub enum Signal {
     /// Work goes on with no prompt, as when a limit has reset.
     Resumed,
     TurnDone,
+    /// The turn is over, well or badly. It is done, unless another event has told of its end.
+    TurnOver,
     TurnInterrupted,
     TurnFailed(Failure),
     /// Nothing more will happen until the user acts, though no turn has just ended.
@@ -37,6 +39,10 @@ pub enum Signal {
     },
     /// Every call of the event's subagent, or else of the main thread, is over.
     AllCallsEnded,
+    /// A thread that isn't named has gone back to the model, so its calls are over.
+    ModelAsked,
+    /// Every open dialog has been answered.
+    AllAnswered,
     /// A dialog has been asked for, about the event's call.
     Asked(State),
     /// A dialog has been on screen for some seconds. Which one is not said.
@@ -66,8 +72,12 @@ impl Signal {
         !matches!(self, Self::FormClosed | Self::StillAtRest | Self::SomeoneWaits)
     }
 
+    pub fn completes_turn(self) -> bool {
+        matches!(self, Self::TurnDone | Self::TurnOver)
+    }
+
     pub fn ends_turn(self) -> bool {
-        matches!(self, Self::TurnDone | Self::TurnInterrupted | Self::TurnFailed(_))
+        self.completes_turn() || matches!(self, Self::TurnInterrupted | Self::TurnFailed(_))
     }
 
     /// Whether the event's qualifier, as in `name/qualifier`, is a tool.

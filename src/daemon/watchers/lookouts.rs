@@ -7,7 +7,7 @@ use crate::{
         paths::Paths,
         sources::folders::Changed,
     },
-    model::{dialect::Dialect, input::Input, monitor::Monitor},
+    model::{dialect::{Dialect, Signal}, input::Input, monitor::Monitor},
 };
 use std::{path::PathBuf, time::Duration};
 use tokio::time::Instant;
@@ -55,6 +55,22 @@ impl Lookouts {
             Changed::Files(files) => files.iter().any(|file| file.parent() == Some(folder)),
         };
         self.0.iter_mut().filter(|posted| posted.folders.iter().any(is_in)).for_each(|posted| posted.look_in(SETTLE));
+    }
+
+    /// Makes those due at once that must look before `input` is entered.
+    pub fn expect(&mut self, input: &Input, monitor: &Monitor) {
+        for posted in self.0.iter_mut().filter(|posted| posted.lookout.has_last_word()) {
+            let ends_turn = match input {
+                Input::Event(_, origin) if origin.agent.as_str() == posted.agent.name => {
+                    monitor.signal_of(input).is_some_and(Signal::ends_turn)
+                }
+                Input::Exit(process) => monitor.known(posted.agent).report(*process).is_some(),
+                _ => false,
+            };
+            if ends_turn {
+                posted.look_in(Duration::ZERO);
+            }
+        }
     }
 
     /// Keeps up with an input that came from anywhere but a lookout.

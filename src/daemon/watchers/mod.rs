@@ -74,6 +74,8 @@ impl Watchers {
 
     /// Enters an input, and follows it up. Returns the sessions that it ended.
     pub fn take(&mut self, stamp: Option<Stamp>, input: Input, engine: &mut Engine) -> Vec<String> {
+        self.lookouts.expect(&input, engine.monitor());
+        self.look_out(engine);
         self.lookouts.note_input(&input);
         let entered = catch_up::enter(engine, self.agents, stamp, input);
         self.follow(slice::from_ref(&entered), engine);

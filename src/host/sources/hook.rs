@@ -50,7 +50,7 @@ pub fn forward(agents: Agents, arguments: &[String]) {
     let Some(agent) = agents.named(agent_named_in(arguments)) else { return };
     let words: Vec<_> = arguments.iter().map(String::as_str).take_while(|word| !word.starts_with('-')).collect();
     let (Some((event, mut origin)), Ok(paths)) = (agent.read_hook(&payload, &words), agents.paths()) else { return };
-    let name = agent.dialect().name;
+    let (name, may_log) = (agent.dialect().name, agent.may_log_payload(&event));
     origin.agent = if name == agents.first().dialect().name { "" } else { name }.into();
     origin.account = paths.account(name);
     origin.pane = terminals::locate(variable).filter(|_| agent.runs_hooks_in_terminal(origin.process));
@@ -63,7 +63,7 @@ pub fn forward(agents: Agents, arguments: &[String]) {
     if !receipt.as_ref().is_ok_and(|receipt| receipt.journalled) {
         leave_for_daemon(agents, &paths, stamp, &request.1, receipt.as_ref().err());
     }
-    if receipt.map_or_else(|_| agents.config(&paths).log_events, |receipt| receipt.log_payload) {
+    if may_log && receipt.map_or_else(|_| agents.config(&paths).log_events, |receipt| receipt.log_payload) {
         log::payload(&paths, &payload);
     }
 }

@@ -6,7 +6,7 @@ use std::{
     collections::BTreeMap,
     sync::mpsc::{self, Receiver, RecvTimeoutError},
     thread,
-    time::Duration,
+    time::{Duration, Instant},
 };
 
 /// How long to wait for titles of which an earlier reading is at hand. A hook waits longer than this for its receipt.
@@ -22,6 +22,8 @@ pub struct Titles {
     asked: Vec<Pane>,
     latest: Reading,
     under_way: Option<Receiver<Reading>>,
+    /// When the latest reading was asked for, and when the one under way was.
+    asked_at: [Option<Instant>; 2],
 }
 
 impl Titles {
@@ -33,10 +35,17 @@ impl Titles {
         } else if self.under_way.is_none() {
             let any_new = panes.iter().any(|pane| !self.asked.contains(pane));
             self.asked.clone_from(&panes);
+            self.asked_at[1] = Some(Instant::now());
             let (answer, under_way) = mpsc::channel();
             self.under_way = thread::Builder::new().spawn(move || answer.send(read(&panes))).ok().map(|_| under_way);
             self.await_answer(if any_new { NEW_PANE_TIMEOUT } else { TIMEOUT });
         }
+    }
+
+    /// How old the titles may be. Asking for it also takes an answer that has come late.
+    pub fn age(&mut self) -> Option<Duration> {
+        self.await_answer(Duration::ZERO);
+        self.asked_at[0].map(|at| at.elapsed())
     }
 
     /// `None` if the pane has closed, or its terminal can't be asked.
@@ -47,7 +56,10 @@ impl Titles {
     fn await_answer(&mut self, timeout: Duration) {
         match self.under_way.as_ref().map(|under_way| under_way.recv_timeout(timeout)) {
             None | Some(Err(RecvTimeoutError::Timeout)) => {}
-            Some(answer) => (self.latest, self.under_way) = (answer.unwrap_or_default(), None),
+            Some(answer) => {
+                (self.latest, self.under_way) = (answer.unwrap_or_default(), None);
+                self.asked_at[0] = self.asked_at[1];
+            }
         }
     }
 }

@@ -160,7 +160,7 @@ impl Monitor {
         {
             let mut due = session.tracker.heard(&self.settings.triggers, &cause(), before, at);
             // The client has yet to confirm that it rests, but a user's hook on this event expects to be told so.
-            if signal == Some(Signal::TurnDone) && session.activity.subagents() == 0 {
+            if signal.is_some_and(Signal::completes_turn) && session.activity.subagents() == 0 {
                 due.iter_mut()
                     .filter(|due| due.state == Some(State::Running))
                     .for_each(|due| due.state = Some(State::WaitingInput));

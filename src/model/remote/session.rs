@@ -64,7 +64,7 @@ impl RemoteSession {
 
         // As for a local session, compacting while idle neither shows a finished turn nor makes it new.
         let is_same_turn =
-            (is_result || state == State::Compacting) && !(changed && news().any(|signal| signal == Signal::TurnDone));
+            (is_result || state == State::Compacting) && !(changed && news().any(Signal::completes_turn));
         finished_at = finished_at.filter(|_| is_same_turn);
         let finished = (is_result && finished_at.is_none()).then(|| Duration::from_millis(about.worked_ms));
         finished_at = finished_at.or(finished.map(|_| reached));

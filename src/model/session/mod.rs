@@ -309,8 +309,9 @@ impl Session {
 
     /// `detail`, after a warning if a dialog could be open unseen.
     fn with_blind_spot(&self, detail: Text, state: State) -> Text {
-        let may_mislead =
-            !self.activity.has_events() && !self.unseen && matches!(state, State::Running | State::WaitingInput);
+        // A lookout makes events too, but only a hook names a transcript.
+        let has_hooks = self.activity.has_events() && self.transcript.is_some();
+        let may_mislead = !has_hooks && !self.unseen && matches!(state, State::Running | State::WaitingInput);
         match self.blind_spot.as_ref().filter(|_| may_mislead) {
             None => detail,
             Some(note) if detail.is_empty() => note.clone(),

@@ -21,6 +21,15 @@ pub fn named(wanted: impl Fn(&str) -> bool) -> Vec<Process> {
     found
 }
 
+/// Whether the process talks to a terminal. Only Linux tells if its input or output has been redirected.
+pub fn is_interactive(pid: u32) -> bool {
+    let is_redirected = |descriptor: u8| {
+        let file = std::fs::read_link(format!("/proc/{pid}/fd/{descriptor}"));
+        file.is_ok_and(|file| !file.starts_with("/dev") || file.ends_with("null"))
+    };
+    terminal(pid).is_some() && !(cfg!(target_os = "linux") && (is_redirected(0) || is_redirected(1)))
+}
+
 /// Some of the variables that a process was started with. The others may be secrets, and are not kept.
 #[derive(Clone, Debug, Default)]
 pub struct Variables(Vec<(String, String)>);

@@ -37,6 +37,8 @@ impl Activity {
                 self.queued &= call.subagent.is_some();
                 self.went_on(event, now);
             }
+            Signal::ModelAsked => self.model_asked(event, now),
+            Signal::AllAnswered => self.close_dialogs(now, |_| true),
             Signal::Reminded(dialog) => self.reminded(dialog, event, now),
             Signal::TeammateAsked => self.teammate_asked(event, now),
             // A self-report shows its own session's dialog, if only as a menu over a call.
@@ -68,7 +70,8 @@ impl Activity {
             _ if event.subagent.is_some() => {}
             Signal::Started => self.restart(),
             Signal::Prompted { by_user } => self.prompted(event, by_user, now),
-            Signal::TurnDone => self.stopped(event, now),
+            Signal::TurnOver if self.ending.is_some() => {}
+            Signal::TurnDone | Signal::TurnOver => self.stopped(event, now),
             Signal::TurnInterrupted => self.interrupted(now),
             Signal::TurnFailed(failure) => self.failed(event, failure, now),
             Signal::CompactionBegan => {
@@ -203,6 +206,11 @@ impl Activity {
             (Some(open), Some(ended)) => open == ended,
             _ => open.subagent == call.subagent && (open.tool.is_empty() || open.tool == call.tool),
         };
+        // But if it is unchanged, the tool's other calls go on.
+        let is_unchanged = self.calls.iter().any(|open| open.id.is_none() && is_same_call(open, call));
+        let others = self.calls.iter().filter(|open| is_unchanged && !is_same_call(open, call));
+        let others: Vec<_> = others.cloned().collect();
+        let is_it = |open: &Call| is_it(open) && !others.iter().any(|other| is_same_call(other, open));
         self.calls.retain(|open| !is_it(open));
         self.close_dialogs(now, |dialog| dialog.proof != Proof::ReportOnly && is_it(&dialog.call));
         if let Some(id) = &call.id {
@@ -212,6 +220,16 @@ impl Activity {
             Some(Task::Subagent(id)) if self.ended.contains(id) => {}
             launched => launched.iter().for_each(|task| self.add_task(task)),
         }
+    }
+
+    /// While several subagents are at work there is no telling whose calls are over.
+    fn model_asked(&mut self, event: &Event, now: Millis) {
+        let is_delegation = |call: &Call| call.kind == Tool::Delegation;
+        if self.calls.iter().filter(|call| is_delegation(call)).count() < 2 {
+            self.calls.retain(is_delegation);
+            self.close_dialogs(now, |_| true);
+        }
+        self.claim(event, now);
     }
 
     fn add_task(&mut self, task: &Task) {
