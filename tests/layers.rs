@@ -14,12 +14,12 @@ const OUTPUTS: [&str; 4] = ["alerts", "boards", "dashboard", "terminal_view"];
 
 /// An agent's words besides the name and events in its dialect: its maker, models, tools, files and keys.
 #[rustfmt::skip]
-const MORE_WORDS: [(&str, &[&str]); 2] = [("codex", &[
+const MORE_WORDS: [(&str, &[&str]); 3] = [("codex", &[
     "openai", "rollout", "Bash", "hook_event_name", "transcript_path", "tool_use_id",
 ]), ("claude", &[
     "anthropic", "opus", "sonnet", "haiku", "AskUserQuestion", "ExitPlanMode", "Bash", "settings.json",
     "hook_event_name", "transcript_path", "tool_use_id", "five_hour", "seven_day", "weekly_all", "weekly_scoped",
-])];
+]), ("gemini", &["run_shell_command", "ask_user", "exit_plan_mode", "settings.json", "hook_event_name", "transcript_path"])];
 
 /// The programs that andon replaces, and where each may be named. One of them is the serial protocol's origin.
 const ORIGINALS: [(&str, &[&str]); 2] =

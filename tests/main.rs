@@ -18,6 +18,7 @@ mod decoding;
 mod desktop;
 mod details;
 mod device;
+mod gemini;
 mod hook;
 mod http;
 mod layers;

@@ -3,6 +3,7 @@
 pub mod claude;
 pub mod claude_desktop;
 pub mod codex;
+pub mod gemini;
 pub mod opencode;
 
 #[cfg(feature = "host")]
@@ -21,7 +22,7 @@ macro_rules! register {
 }
 
 // The first is the default agent.
-register!(claude, codex, claude_desktop, opencode);
+register!(claude, codex, gemini, claude_desktop, opencode);
 
 #[cfg(feature = "host")]
 pub const AGENTS: Agents = Agents { all: ALL, dialects: DIALECTS };

@@ -68,7 +68,8 @@ pub fn enter(fold: &mut impl Fold, agents: Agents, stamp: Option<Stamp>, mut inp
     pids::localise(&mut input, stamp.map_or_else(clock::now, Stamp::at));
     let root = |monitor: &Monitor, input: &Input| monitor.root_of(input.session()?).map(String::from);
     let root_before = root(fold.monitor(), &input);
-    let turn_edge = matches!(fold.monitor().signal_of(&input), Some(Signal::Prompted { .. } | Signal::TurnDone | Signal::TurnOver));
+    let turn_edge =
+        matches!(fold.monitor().signal_of(&input), Some(Signal::Prompted { .. } | Signal::TurnDone | Signal::TurnOver));
     if let Input::Event(event, origin) = &mut input
         && origin.root.is_none()
         && root_before.is_none()

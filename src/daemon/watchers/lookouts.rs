@@ -7,7 +7,11 @@ use crate::{
         paths::Paths,
         sources::folders::Changed,
     },
-    model::{dialect::{Dialect, Signal}, input::Input, monitor::Monitor},
+    model::{
+        dialect::{Dialect, Signal},
+        input::Input,
+        monitor::Monitor,
+    },
 };
 use std::{path::PathBuf, time::Duration};
 use tokio::time::Instant;

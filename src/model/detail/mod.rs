@@ -39,7 +39,8 @@ impl Sort {
     fn of(event: &Event, dialect: &Dialect) -> Self {
         match ((dialect.signal)(event), (dialect.tool)(&event.tool)) {
             (Some(Signal::Asked(State::WaitingApproval)), _) | (_, Tool::Dialog(State::WaitingApproval)) => Self::Plan,
-            (Some(Signal::Asked(State::WaitingQuestion) | Signal::TurnDone), _) | (_, Tool::Dialog(_)) => Self::Reply,
+            (Some(Signal::Asked(State::WaitingQuestion) | Signal::TurnDone | Signal::TurnOver), _)
+            | (_, Tool::Dialog(_)) => Self::Reply,
             (Some(signal), _) if signal.names_tool() => Self::Literal,
             (Some(Signal::Reminded(State::WaitingPermission)), _) => Self::Literal,
             _ => Self::Plain,
