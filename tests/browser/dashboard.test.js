@@ -313,7 +313,7 @@ scenario(
     await expect(texts(page, "[data-section=in_progress] .tile .host"), ["devbox"]);
     await expect(animations(page), ["turn"]);
     devbox.disconnect();
-    await expect(texts(page, "section[data-section=lost] .standing"), ["workingout of reach"]);
+    await expect(texts(page, "section[data-section=lost] .standing > :not(:empty)"), ["working", "out of reach"]);
     await expect(animations(page), []);
     assert.match(await page.getAttribute(".tile .gear", "fill"), /^#([3-9]\w){3}$/);
     assert.equal(await page.title(), "devbox:api is out of reach · andon");
