@@ -3,4 +3,5 @@
 pub mod format;
 pub mod markup;
 pub mod text;
+#[cfg(feature = "model")]
 pub mod time;

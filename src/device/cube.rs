@@ -1,13 +1,14 @@
-//! The AtomS3R: one icon that stays upright, and one button.
+//! The AtomS3R: one icon that stays upright, the name of the queue's head, and one button.
 
 use super::{
     board::{Calibration, Kind, Tone},
     clock::Clock,
     draw::Screen,
     face::{Context, Face, Facts, Readout},
+    icon::Icon,
     light::Light,
     link::{Backlight, DARK_AFTER},
-    protocol::{Command, Feature, Reply, State},
+    protocol::{Button, Command, Feature, Reply, State},
     scene::Scene,
     tilt::Angle,
 };
@@ -15,8 +16,8 @@ use alloc::format;
 use core::time::Duration;
 
 const FACTS: Facts = Facts {
-    features: &[Feature::Overall, Feature::Go],
-    // Twice the longest `overall`.
+    features: &[Feature::Overall, Feature::Go, Feature::Queue],
+    // The longest `overall` is 128 bytes, and its head.
     line_limit: 256,
     capacity: 0,
     calibration_help: "calibrate: expected rot=<0-3> sign=<1|-1> offset=<degrees>, or reset",
@@ -53,8 +54,8 @@ impl Face for Cube {
     fn press(&mut self, _at: Option<(i32, i32)>, context: &mut Context) -> Option<Reply> {
         let lit = self.backlight != Backlight::Off;
         context.wake();
-        if lit && self.light.needs_you() && context.link.can_go() {
-            return Some(Reply::Go(None));
+        if lit && (self.light.needs_you() || self.light.head.is_some()) && context.link.can_go() {
+            return Some(Reply::Press(Button::Go, None));
         }
         self.switched_off = lit;
         None
@@ -96,7 +97,9 @@ impl Face for Cube {
     fn scene(&self, clock: &Clock, context: &Context) -> Scene {
         let mut scene = Scene::new(self.screen(context));
         if self.light.state != State::Off {
-            scene.icon(scene.screen.bounds(), self.light.icon(clock, context.link.is_lost()), self.angle.shown);
+            let is_lost = context.link.is_lost();
+            let icon = Icon { head: self.light.head.clone().filter(|_| !is_lost), ..self.light.icon(clock, is_lost) };
+            scene.icon(scene.screen.bounds(), icon, self.angle.shown);
         }
         scene
     }

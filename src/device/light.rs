@@ -3,10 +3,10 @@
 use super::{
     clock::{Clock, Stopwatch},
     icon::{Icon, PULSE_FRAMES},
-    protocol::{Activity, Attention, Clocks, Command, State},
+    protocol::{Activity, Attention, Clocks, Command, Head, State},
 };
 use alloc::vec::Vec;
-use core::time::Duration;
+use core::{cmp::Reverse, time::Duration};
 
 /// A wait that a rule or another hook settles sooner than this was never yours to answer.
 const ALERT_DELAY: Duration = Duration::from_secs(1);
@@ -21,11 +21,16 @@ pub struct Light {
     pub subagents: u32,
     pub tool: bool,
     pub unseen: bool,
+    pub snoozed: bool,
+    /// In the queue, from 1.
+    pub place: Option<u32>,
     pub lost: bool,
     pub in_state: Stopwatch,
     pub work: Stopwatch,
     /// One state for each session, when this light stands for them all.
     pub sessions: Vec<State>,
+    /// The head of the queue, when this light stands for all sessions.
+    pub head: Option<Head>,
     /// What the host said; `None` if it is one that never says.
     needs_you: Option<bool>,
     /// When the animation began.
@@ -40,6 +45,9 @@ impl Light {
             subagents: 0,
             tool: false,
             unseen: false,
+            snoozed: false,
+            place: None,
+            head: None,
             lost: false,
             in_state: Stopwatch::running(Duration::ZERO, now),
             work: Stopwatch::default(),
@@ -60,21 +68,34 @@ impl Light {
     }
 
     pub fn attention(&self) -> Attention {
+        if self.snoozed && !self.lost {
+            return Attention::Snoozed;
+        }
         Attention::of(self.state, self.needs_you(), self.unseen, self.lost)
     }
 
-    /// Orders lights for a place on the screen, the most deserving highest.
-    pub fn urgency(&self) -> (Attention, u8) {
-        (self.attention(), self.state.priority())
+    /// Orders lights as the host lists their sessions, the most urgent highest.
+    pub fn urgency(&self) -> impl Ord + use<> {
+        (self.attention(), self.place.map(Reverse), self.state.priority())
+    }
+
+    /// Its right to a place on the screen: the queue comes first, in its order. Only a higher one takes a place away.
+    pub fn claim(&self) -> impl Ord + use<> {
+        (self.place.map(Reverse), self.attention().coarse())
     }
 
     /// Obeys the commands that concern all sessions together. Returns what [`Light::update`] does.
     pub fn obey(&mut self, command: Command, now: Duration) -> bool {
         match command {
             Command::State(state) if state != self.state => {
+                self.head = None;
                 return self.update(Activity { state: Some(state), ..Activity::default() }, now);
             }
-            Command::Overall(activity) => return self.update(activity, now),
+            Command::Overall(activity, head) => {
+                let has_new_head = head.is_some() && head != self.head;
+                self.head = head;
+                return self.update(activity, now) || has_new_head;
+            }
             Command::SubagentStart => self.subagents = self.subagents.saturating_add(1),
             Command::SubagentStop => self.subagents = self.subagents.saturating_sub(1),
             Command::ToolStart => self.tool = true,
@@ -95,6 +116,7 @@ impl Light {
         self.subagents = activity.subagents.unwrap_or(self.subagents);
         self.tool = activity.tool.unwrap_or(self.tool);
         (self.needs_you, self.unseen, self.lost) = (activity.needs_you, activity.unseen, activity.lost);
+        (self.snoozed, self.place) = (activity.snoozed, activity.place);
         let restarted = activity.clocks.is_some_and(|clocks| self.set_clocks(clocks, now));
         if !self.needs_you() {
             self.alert_at = None;
@@ -146,6 +168,7 @@ impl Light {
             return icon;
         }
         icon.sessions.clone_from(&self.sessions);
+        icon.unseen_failure = attention == Attention::Failed && self.unseen;
         let pulse_ends = self.entered + Duration::from_secs((PULSE_FRAMES / 30).into());
         let moves =
             self.state.is_working() || self.state == State::Paused || self.needs_you() && clock.now < pulse_ends;

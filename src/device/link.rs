@@ -40,7 +40,7 @@ impl Link {
         self.heard_at = now;
         match command {
             Some(Command::Ping) => self.armed = true,
-            Some(Command::Overall(_) | Command::Mute(_)) => self.understands_go = true,
+            Some(Command::Overall(..) | Command::Mute(_)) => self.understands_go = true,
             Some(Command::Session(session)) => self.understands_go |= session.activity.needs_you.is_some(),
             _ => {}
         }

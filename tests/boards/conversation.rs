@@ -8,8 +8,11 @@ use andon::{
         claude::{self, hook::Defaults},
     },
     base::time::Millis,
-    device::board::Kind,
-    host::outputs::boards::{conversation::Conversation, sent::Now, status::Condition},
+    device::{
+        board::Kind,
+        protocol::{Pairs, Version},
+    },
+    host::outputs::boards::{conversation::Conversation, picture, sent::Now, status::Condition},
     model::{
         event::Origin,
         input::Input,
@@ -87,6 +90,11 @@ impl Bench {
         }));
         self.conversation.show(Arc::new(self.view()), self.now.steady);
         self.write();
+    }
+
+    fn change(&mut self, number: usize, change: impl FnOnce(&mut SessionView)) {
+        change(self.sessions.get_mut(&number).unwrap());
+        self.conversation.show(Arc::new(self.view()), self.now.steady);
     }
 
     /// As the link does: only after an input, or at the time that the conversation asked for.
@@ -241,9 +249,9 @@ fn a_board_is_pinged_as_soon_as_the_computer_wakes() {
 #[test]
 fn a_press_that_was_meant_for_an_earlier_host_goes_nowhere() {
     let mut bench = Bench::new(Model::Cube, 64);
-    assert!(bench.conversation.hear(b"GO\n", bench.now.steady).is_none());
+    assert!(bench.conversation.hear(b"GO\n", bench.now.steady).is_empty());
     bench.wait(1000);
-    assert!(bench.conversation.hear(b"GO\n", bench.now.steady).is_some());
+    assert_eq!(bench.conversation.hear(b"GO\n", bench.now.steady).len(), 1);
 }
 
 #[test]
@@ -271,4 +279,85 @@ fn andons_own_tab5_is_told_which_dialog_is_open() {
         let tile = sent.lines().rfind(|line| line.starts_with("session key-0")).unwrap();
         assert_eq!(tile.split('\t').find_map(|field| field.strip_prefix("dialog=")), word, "{tile}");
     }
+}
+
+/// The last line that begins with `start`.
+fn last<'a>(sent: &'a str, start: &str) -> &'a str {
+    sent.lines().rfind(|line| line.starts_with(start)).unwrap_or_else(|| panic!("no {start} in {sent}"))
+}
+
+#[test]
+fn the_cube_names_the_head_of_the_queue_and_its_lamp_rests_when_nothing_calls() {
+    let (mut bench, mut cube) = (Bench::new(Model::Cube, 64), Desk::new(Kind::Atoms3r));
+    let mut expect = |bench: &mut Bench, lamp: &str, name: Option<&str>| {
+        let sent = bench.talk_to(&mut cube, 2);
+        assert_eq!(last(&sent, "overall").split_once("\tname=").map(|halves| halves.1), name);
+        assert_eq!(bench.view().overall_state().unwrap().on_board().word(), lamp);
+        assert_eq!(cube.expect(&format!("state={lamp}")).press().output() == "GO\n", name.is_some());
+    };
+    bench.set(0, Some(State::WaitingQuestion), 0);
+    expect(&mut bench, "question", Some("s0"));
+    bench.set(1, Some(State::Error), 0);
+    bench.change(0, |session| (session.needs_you, session.snoozed_until) = (false, Some(Millis(9_000_000))));
+    expect(&mut bench, "error", Some("s1"));
+    bench.change(1, |session| (session.needs_you, session.unseen) = (false, true));
+    expect(&mut bench, "idle", Some("× s1"));
+    bench.set(2, Some(State::Running), 0);
+    expect(&mut bench, "processing", Some("× s1"));
+    bench.set(2, None, 0);
+    bench.set(1, None, 0);
+    expect(&mut bench, "idle", None);
+}
+
+#[test]
+fn a_tab5_is_told_the_queue_and_each_story_once_and_only_counts_jobs() {
+    let (mut bench, mut tab5) = (Bench::new(Model::Tab5, 64), Desk::new(Kind::Tab5));
+    for number in 0..5 {
+        bench.set(number, Some(State::Running), 0);
+        bench.change(number, |session| session.job = true);
+    }
+    assert!(last(&bench.talk_to(&mut tab5, 2), "session key-0").ends_with("\ttag=job"));
+    bench.set(5, Some(State::WaitingInput), 0);
+    bench.change(5, |session| (session.unseen, session.full_detail) = (true, "Done.\nAnything else?".into()));
+    let sent = bench.talk_to(&mut tab5, 2);
+    assert!(last(&sent, "session key-5").contains("\tplace=1\t") && last(&sent, "jobs") == "jobs 5");
+    assert_eq!(last(&sent, "story key-5"), "story key-5\tdetail=Done.⏎Anything else?");
+    tab5.expect("sessions=i more=5");
+
+    bench.change(0, |job| (job.state, job.needs_you, job.agent) = (State::WaitingQuestion, true, "other".into()));
+    let wakes_at = bench.now.wall + Duration::from_millis(240_500);
+    bench.change(5, |session| (session.wakes_at, session.context_percent) = (Some(wakes_at), Some(85.0)));
+    let sent = bench.talk_to(&mut tab5, 2);
+    let tile = last(&sent, "session key-5");
+    assert!(tile.contains("\tplace=2\t") && tile.contains("\tcontext=85\tleft=240\tremark=wakes in\t"), "{tile}");
+    assert!(last(&sent, "session key-0").ends_with("\ttag=other job") && !sent.contains("story key-5"));
+    tab5.expect("sessions=iq more=4");
+}
+
+#[test]
+fn earlier_firmware_keeps_unseen_results_ahead_of_jobs_and_shows_no_false_call() {
+    let mut bench = Bench::new(Model::Tab5, 64);
+    for (number, state) in [State::WaitingInput, State::Error, State::WaitingPermission].into_iter().enumerate() {
+        bench.set(number, Some(state), 0);
+        bench.change(number, |session| (session.needs_you, session.unseen) = (false, number < 2));
+    }
+    bench.change(2, |session| session.snoozed_until = Some(Millis(9_000_000)));
+    for number in 3..20 {
+        bench.set(number, Some(State::Running), 0);
+        bench.change(number, |session| session.job = true);
+    }
+    bench.wait(8000);
+    let mut tiles = bench.firmware.tiles();
+    tiles.sort();
+    assert_eq!(
+        (tiles, &bench.firmware.mistakes),
+        (["s0 idle", "s1 error", "s2 idle"].map(String::from).into(), &vec![])
+    );
+
+    // 0.1.1 draws any unseen tile green.
+    let (view, version) = (bench.view(), Version(Pairs::parse("features=sessions,overall,more,go capacity=32")));
+    let chosen = picture::chosen(&view, &version, |_| false).into_iter();
+    let told = chosen.map(|one| picture::Light::of(one, &version).activity);
+    let told: Vec<_> = told.map(|activity| (activity.state.unwrap().word(), activity.unseen)).collect();
+    assert_eq!(told, [("error", false), ("idle", true), ("idle", false)]);
 }

@@ -134,6 +134,37 @@ fn the_buttons_go_to_a_session() {
 }
 
 #[test]
+fn a_tab5_snoozes_a_session_and_marks_it_seen() {
+    let home = Home::new();
+    let (cube, tab5) = (Simulated::start(&home, "atoms3r"), Simulated::start(&home, "tab5"));
+    configure(&home, &[cube.port(), tab5.port()], "");
+    let api = home.client("api");
+    // A tap that comes before its button does only closes the page.
+    let tap_until = |gesture: &str, command: &[&str], wanted: &str| {
+        let tap = || {
+            home.ok(&["board", "view", "detail", "api"]);
+            tab5.gesture(gesture);
+            tab5.expect(&home, "view=grid");
+            home.ok(command)
+        };
+        wait_for(tap, |printed| printed.contains(wanted));
+    };
+    let lamp = ["board", "status", "--board", cube.port()];
+    api.hook("UserPromptSubmit", json!({ "prompt": "Release it" }));
+    api.hook("PermissionRequest", publish());
+    cube.expect(&home, "state=waiting_user");
+    tab5.expect(&home, "sessions=w events=2");
+    tap_until("tap 920 650", &lamp, "state=idle");
+    tap_until("tap 920 650", &lamp, "state=waiting_user");
+
+    api.hook("PostToolUse", publish());
+    api.hook("Stop", json!({}));
+    tab5.expect(&home, "sessions=i events=4");
+    assert!(home.ok(&["list"]).contains("done"));
+    tap_until("tap 690 650", &["list"], "idle");
+}
+
+#[test]
 fn screenshots_that_are_asked_for_together_each_come_whole() {
     let home = Home::new();
     let tab5 = Simulated::start(&home, "tab5");

@@ -23,7 +23,7 @@ fn it_greets_and_answers_with_exact_lines() {
     let firmware = concat!("fw=v", env!("CARGO_PKG_VERSION"));
     let expected = format!(
         "VERSION board=atoms3r model=Simulated-AtomS3R chip=esp32s3 rev=v0.0 cores=1 flash=0MB {firmware} idf=- \
-         protocol=8 features=overall,go line=256 capacity=0 project=andon-atoms3r built=- sha=- uptime=0 reset=poweron\n\
+         protocol=8 features=overall,go,queue line=256 capacity=0 project=andon-atoms3r built=- sha=- uptime=0 reset=poweron\n\
          STATUS state=idle subagents=0 rot=1 angle=0.0 ax=1.00 ay=0.00 az=0.00 {firmware} board=atoms3r sign=-1 \
          offset=0.0 sessions=- link=unarmed work=0 screen=on tool=0 missing=-\n"
     );
@@ -80,6 +80,13 @@ fn the_button_goes_to_what_needs_you_and_otherwise_switches_the_screen() {
     cube.expect("screen=on");
     assert_eq!(cube.send("overall error\tneeds=0").press().output(), "");
     cube.expect("screen=off");
+}
+
+#[test]
+fn while_it_names_a_session_the_button_goes_there_whatever_the_lamp_shows() {
+    let mut cube = cube();
+    assert_eq!(cube.send("overall processing\tneeds=0\thead=idle\tname=docs").press().output(), "GO\n");
+    assert_eq!(cube.send("overall processing\tneeds=0").press().output(), "");
 }
 
 #[test]

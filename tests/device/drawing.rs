@@ -108,3 +108,23 @@ fn only_what_moves_is_redrawn() {
     assert!(!changed.is_empty() && changed.iter().all(|index| dirty[0].contains((index % 720, index / 720))));
     assert_eq!(tab5.wait_ms(966).board().frames - frames, 30);
 }
+
+#[test]
+fn shortening_keeps_the_part_that_differs() {
+    use andon::device::draw::font;
+    let families = [
+        ["payments-platform-service-api", "payments-platform-service-web"],
+        ["a-long-name-for-a-project #1", "a-long-name-for-a-project #2"],
+        ["company-internal-api-service-production", "company-internal-web-service-production"],
+        ["averylongnamewithoutanygapsinit1", "averylongnamewithoutanygapsinit2"],
+        ["сервис-платежей-и-счетов-один", "сервис-платежей-и-счетов-два"],
+        ["payments-platform-service", "payments-platform-service-tests"],
+    ];
+    for names in families {
+        for room in 94..400 {
+            let [one, other] = names.map(|name| font::shorten_among(name, names.iter(), 15, room));
+            assert_ne!(one, other, "in {room} pixels");
+            assert!(font::width(&one, 15).max(font::width(&other, 15)) <= room, "{one} or {other} passes {room}");
+        }
+    }
+}

@@ -8,8 +8,10 @@ use proptest::{collection::vec, prelude::*, sample::select};
 /// Lines with the right words and keys, and the most awkward values.
 pub fn line() -> impl Strategy<Value = String> {
     let words = "session a,session b,session_end a,session_clear,event E\tsession_id=a,usage x\tlimit=W|50|9\twindows=604800,\
-                 usage y,overall error,overall processing,paused,sessions ,more ,ping,view usage,view saver,view detail a,calibrate ";
-    let keys = "label state subagents for work needs lost detail host dialog summary limit windows split now plan extra history project age";
+                 usage y,overall error,overall processing,paused,sessions ,more ,ping,view usage,view saver,view detail a,calibrate ,\
+                 story a,jobs ,overall idle\thead=error";
+    let keys = "label state subagents for work needs lost detail host dialog summary limit windows split now plan extra history project age \
+                name prompt task number tag context place snoozed unseen remark left since delay";
     let atoms = "|,|,|,|,0,1,-1,604800,4294967295,9223372036854775807,253402300799,1e38,nan,0.001,999,a:,on,error,processing,\
                  語,\u{301},\u{202e}, ,WWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWWW";
     let of = |list: &'static str, separator: char| select(list.split(separator).collect::<Vec<_>>());

@@ -26,7 +26,7 @@ fn the_cube_looks_as_it_should() {
     let pictures: Vec<(&str, Picture)> =
         screens(Kind::Atoms3r).map(|screen| (screen.name, screen.show(false).panel())).collect();
     check("tests/snapshots/cube.png", &sheet(pictures.iter().map(|(_, picture)| picture).collect(), 7));
-    let states = ["tool", "subagents", "waiting", "question", "error", "paused", "compacting", "idle"];
+    let states = ["tool", "subagents", "named", "question", "error", "paused", "compacting", "idle"];
     let named = states.map(|name| &pictures.iter().find(|picture| picture.0 == name).unwrap().1);
     check("docs/pictures/cube.png", &sheet(named.into(), states.len()));
 }

@@ -50,6 +50,7 @@ fn short_commands_have_exact_bytes() {
         (Command::View(View::Detail(Some("s1".into()))), "view detail s1"),
         (Command::Calibrate(Calibrate::Reset), "calibrate reset"),
         (Command::More(7), "more 7"),
+        (Command::Jobs(5), "jobs 5"),
         (Command::Mute(true), "mute 1"),
         (Command::Mute(false), "mute 0"),
     ] {
@@ -66,26 +67,67 @@ fn records_have_exact_bytes() {
     let (label, project, root) = ("api #2".into(), "api".into(), "/srv/api".into());
     let session = Session { id: "s1".into(), label, activity, project, root, ..Session::default() };
     let start = "session s1\tlabel=api #2\tstate=processing\tsubagents=1\ttool=1";
-    on_the_wire(Command::Session(session.clone()), &format!("{start}\tproject=api\troot=/srv/api"));
+    on_the_wire(Command::Session(session.clone().into()), &format!("{start}\tproject=api\troot=/srv/api"));
 
     let clocks = Some(Clocks { seconds_in_state: 4, seconds_of_work: 90 });
     let activity = Activity { needs_you: Some(false), unseen: true, lost: true, clocks, ..activity };
     let ours = "needs=0\tunseen=1\tlost=1\tfor=4\twork=90";
     on_the_wire(
-        Command::Session(Session {
+        Command::Session(Box::new(Session {
             activity,
             detail: "Bash: a=b".into(),
             host: "box".into(),
             dialog: "plan".into(),
             ..session
-        }),
+        })),
         &format!("{start}\t{ours}\tproject=api\troot=/srv/api\tdetail=Bash: a=b\thost=box\tdialog=plan"),
     );
-    on_the_wire(Command::Overall(activity), &format!("overall processing\tsubagents=1\ttool=1\t{ours}"));
+    on_the_wire(Command::Overall(activity, None), &format!("overall processing\tsubagents=1\ttool=1\t{ours}"));
 
     let fields = vec![("summary".into(), "Stop".into()), ("agent".into(), "".into())];
     let event = Event { name: "Stop".into(), session_id: "s1".into(), fields };
     on_the_wire(Command::Event(event), "event Stop\tsession_id=s1\tsummary=Stop\tagent=");
+}
+
+#[test]
+fn the_queues_records_have_exact_bytes() {
+    let head = Some(Head { name: "api #2".into(), state: State::Error });
+    let idle = Activity { state: Some(State::Idle), ..Activity::default() };
+    on_the_wire(Command::Overall(idle, head), "overall idle\thead=error\tname=api #2");
+    let session = Session {
+        id: "s1".into(),
+        activity: Activity { snoozed: true, place: Some(3), ..Activity::default() },
+        task: "Fix it".into(),
+        number: Some(2),
+        tag: "job".into(),
+        context: Some(91),
+        remark: Some(Remark { words: "wakes in".into(), span: Span::Left(240), delay: 5 }),
+        ..Session::default()
+    };
+    on_the_wire(
+        Command::Session(session.into()),
+        "session s1\tlabel=\tsnoozed=1\tplace=3\tnumber=2\tcontext=91\tleft=240\tdelay=5\tremark=wakes in\
+         \tproject=\troot=\ttag=job\ttask=Fix it",
+    );
+    on_the_wire(Command::Story(Story::new("s1".into(), Part::Detail, "echo a\nrm b")), "story s1\tdetail=echo a⏎rm b");
+}
+
+#[test]
+fn a_story_of_any_length_fits_a_line_and_shows_where_it_was_cut() {
+    for (letter, is_cut) in [("x", false), ("語", true), ("\n", true)] {
+        let story = Story::new("i".repeat(72).into(), Part::Prompt, &letter.repeat(2000));
+        assert_eq!(story.text.ends_with('…'), is_cut);
+        let line = Command::Story(story.clone()).encode(TAB5_LINE_LIMIT);
+        assert_eq!(Command::decode(line.trim_end()), Ok(Command::Story(story)));
+    }
+}
+
+#[test]
+fn a_remark_waits_for_its_time_and_ends_with_its_countdown() {
+    let remark = |span, delay| Remark { words: Text::default(), span, delay };
+    let shown = [0, 10, 129, 130].map(|elapsed| remark(Span::Left(130), 10).seconds(elapsed));
+    assert_eq!(shown, [None, Some(120), Some(1), None]);
+    assert_eq!(remark(Span::Since(120), 0).seconds(60), Some(180));
 }
 
 #[test]
@@ -180,8 +222,11 @@ fn replies_have_exact_bytes() {
         (Reply::Screenshot { width: 1280, height: 720 }, "SCREENSHOT w=1280 h=720 fmt=rgb888"),
         (Reply::Row { index: 7, rgb: vec![255, 0, 0, 0, 0, 255] }, "ROW 7 /wAAAAD/"),
         (Reply::End, "END"),
-        (Reply::Go(None), "GO"),
-        (Reply::Go(Some("s1".into())), "GO s1"),
+        (Reply::Press(Button::Go, None), "GO"),
+        (Reply::Press(Button::Go, Some("s1".into())), "GO s1"),
+        (Reply::Press(Button::Seen, Some("s1".into())), "SEEN s1"),
+        (Reply::Press(Button::Snooze, Some("s1".into())), "SNOOZE s1"),
+        (Reply::Press(Button::Unsnooze, Some("s1".into())), "UNSNOOZE s1"),
     ] {
         assert_eq!(reply.encode(), format!("{line}\n"));
         assert_eq!(Reply::decode(line), Some(reply));
@@ -202,7 +247,7 @@ fn a_version_says_what_may_be_sent() {
     let facts = |pairs: &str| {
         let version = Version(Pairs::parse(pairs));
         let commands =
-            [Command::Ping, Command::SessionClear, Command::Usage(None), Command::Overall(Activity::default())];
+            [Command::Ping, Command::SessionClear, Command::Usage(None), Command::Overall(Activity::default(), None)];
         (version.line_limit(), version.capacity(), commands.map(|command| version.accepts(&command)))
     };
     assert_eq!(facts(""), (64, 0, [true, false, false, false]));
@@ -241,7 +286,7 @@ proptest! {
         let event = Event { name: a.clone(), session_id: b.clone(), fields: vec![(a.clone(), b.clone())] };
         let limits = vec![Limit { label: a.clone(), percent: 5.0, ..Limit::default() }];
         let usage = Usage { source: b.clone(), limits, split: vec![AppShare { app: b, percent: 9.0 }], ..Usage::default() };
-        for (command, fields) in [(Command::Session(session), 4), (Command::Event(event), 2), (Command::Usage(Some(usage.into())), 4)] {
+        for (command, fields) in [(Command::Session(session.into()), 4), (Command::Event(event), 2), (Command::Usage(Some(usage.into())), 4)] {
             let (whole, cut) = (command.encode(TAB5_LINE_LIMIT), command.encode(limit));
             prop_assert_eq!(whole.matches('\t').count(), fields);
             prop_assert!(cut.len() <= limit + 1 && cut.find(['\n', '\r']) == Some(cut.len() - 1));

@@ -37,9 +37,9 @@ impl Screen {
 }
 
 const SESSIONS: [(&str, &str); 16] = [
-    ("api", "state=waiting_user\tneeds=1\tfor=40\tdetail=Bash: cargo publish\tdialog=permission"),
-    ("firmware", "state=processing\tsubagents=2\tfor=251\twork=251"),
-    ("docs", "state=idle\tunseen=1\tfor=95"),
+    ("api", "state=waiting_user\tneeds=1\tfor=40\tdetail=Bash: cargo publish\tdialog=permission\ttask=Release 2.4.0"),
+    ("firmware", "state=processing\tsubagents=2\tfor=251\twork=251\tcontext=86\ttask=Add the tilt sensor"),
+    ("docs", "state=idle\tunseen=1\tfor=95\ttask=Rewrite the install guide\tdetail=Shall I cover Windows too?"),
     ("billing", "state=question\tneeds=1\tfor=12\tdetail=Which currency should refunds use?"),
     ("website", "state=processing\ttool=1\tfor=130\twork=790\tdetail=Bash: npm test\thost=devbox"),
     ("parser", "state=paused\tfor=1310\tdetail=resets 14:00"),
@@ -47,7 +47,10 @@ const SESSIONS: [(&str, &str); 16] = [
     ("deploy", "state=error\tneeds=1\tfor=64\tdetail=The API is overloaded"),
     ("training", "state=processing\tlost=1\tfor=4000\thost=gpu"),
     ("ação-Ωμέγα-Привет", "state=idle\tfor=7384"),
-    ("a-project-whose-name-is-far-too-long-for-any-tile", "state=error\tneeds=0\tfor=900\tdetail=Request timed out"),
+    (
+        "a-project-whose-name-is-far-too-long-for-any-tile",
+        "state=error\tneeds=0\tunseen=1\tfor=900\tdetail=Request timed out",
+    ),
     ("日本語 notes", "state=idle\tfor=300"),
     ("scratch", "state=idle\tfor=30"),
     ("infra", "state=idle\tunseen=1\tfor=30"),
@@ -55,9 +58,36 @@ const SESSIONS: [(&str, &str); 16] = [
     ("design", "state=idle\tlost=1\tfor=30"),
 ];
 
+/// Those of [`SESSIONS`] that wait for you, in order.
+const QUEUE: [usize; 6] = [7, 0, 3, 10, 2, 13];
+
+/// Twins, several agents, remarks and jobs.
+const BUSY_DAY: [&str; 11] = [
+    "api #1\tnumber=1\ttask=Fix the login redirect\tstate=question\tplace=1\tfor=200\tdetail=Keep the old cookie?\
+     \tremark=cache expires in\tleft=100\ttag=claude",
+    "api #2\tnumber=2\ttask=Rate limits for search\tstate=processing\tfor=400\twork=400\tremark=quiet for\tsince=190\
+     \ttag=opencode\tcontext=93\ttool=1",
+    "api #3\tnumber=3\tstate=idle\tfor=60\tremark=wakes in\tleft=250\ttag=claude",
+    "payments-platform-service-api\tstate=idle\tunseen=1\tplace=3\tfor=70\ttag=codex",
+    "payments-platform-service-web\tstate=error\tneeds=0\tunseen=1\tplace=2\tfor=900\ttag=gemini\tdetail=Timed out",
+    "deploy\tstate=waiting_user\tdialog=permission\tneeds=0\tsnoozed=1\tfor=80\tremark=snoozed for\tleft=850\
+     \tdetail=Bash: make⏎make push\ttag=claude",
+    "parser\tstate=paused\tdialog=suspended\tfor=30\ttag=codex",
+    "docs\tstate=idle\tunseen=1\tsnoozed=1\tfor=500\tremark=snoozed for\tleft=400\ttag=claude",
+    "website\thost=devbox\ttask=Dark mode\tstate=processing\tfor=20\twork=20\ttag=opencode",
+    "scratch\tstate=idle\tfor=3000\ttag=gemini\tcontext=81",
+    "infra\tstate=error\tneeds=0\tfor=2000\ttag=codex",
+];
+
+const STORY: &str = "story s0\tprompt=Run the tests, write the changelog and publish 2.4.0. Don't push the tag yet.\n\
+    story s0\tdetail=Bash: cargo test --workspace --locked⏎cargo publish\n";
+
 fn sessions(count: usize) -> String {
-    let line =
-        |(index, (label, fields)): (usize, &(&str, &str))| format!("session s{index}\tlabel={label}\t{fields}\n");
+    let queue: Vec<usize> = QUEUE.into_iter().filter(|index| *index < count).collect();
+    let line = |(index, (label, fields)): (usize, &(&str, &str))| {
+        let place = queue.iter().position(|queued| *queued == index).map(|before| format!("\tplace={}", before + 1));
+        format!("session s{index}\tlabel={label}\t{fields}{}\n", place.unwrap_or_default())
+    };
     SESSIONS[..count].iter().enumerate().map(line).collect()
 }
 
@@ -97,6 +127,9 @@ pub fn all() -> Vec<Screen> {
     let gear = |index| {
         format!("session g{index}\tlabel=worker {index}\tstate=processing\tsubagents=1\ttool=1\tfor=9\twork=1150\n")
     };
+    let tile = |(index, fields)| format!("session b{index}\tlabel={fields}\n");
+    let step = |step| format!("{step}. The guide now says which packages to install first, and how to check each.⏎");
+    let long_reply = format!("story s2\tdetail={}\n", (1..=20).map(step).collect::<String>());
     let spent = "usage statusline\tage=5400\tlimit=5-hour limit|100|2400|critical\tlimit=This week|88|300000|warning\
                  \tnow=1793894400|-10800\twindows=18000|604800\tplan=Pro|past_due|\textra=full|20.00|20.00|EUR\n";
     vec![
@@ -119,6 +152,19 @@ pub fn all() -> Vec<Screen> {
         cube("host-lost", "ping\nidle", 61_000),
         Screen { gravity: Some([0.87, 0.5, 0.0]), ..cube("tilted", "question\nsessions qpi", 2500) },
         cube("off", "off", 100),
+        cube("named", "overall waiting_user\thead=waiting_user\tname=api\nsessions wpi", 2500),
+        cube("named-long", "overall question\thead=question\tname=payme…web\nsessions qwpppiii", 2500),
+        cube("named-failure", "overall idle\thead=error\tname=× deploy", 100),
+        cube("named-result", "overall idle\tunseen=1\thead=idle\tname=docs", 100),
+        cube(
+            "named-busiest",
+            "overall processing\tsubagents=1\ttool=1\tfor=5\twork=1790\thead=idle\tname=✓ design-system\nsessions pppchiii",
+            100,
+        ),
+        Screen {
+            gravity: Some([0.71, 0.71, 0.0]),
+            ..cube("named-tilted", "overall error\thead=error\tname=billing-api #2\nsessions epi", 2500)
+        },
         tab5("boot", String::new()),
         tab5("no-sessions", "off\n".to_owned() + &usage()),
         tab5("one", sessions(1)),
@@ -130,11 +176,17 @@ pub fn all() -> Vec<Screen> {
         tab5("sixteen", sessions(16) + &usage()),
         tab5("six-gears", (1..=6).map(gear).collect()),
         screen(Kind::Tab5, "host-lost", &(sessions(4) + "ping"), 61_000),
-        tab5("detail", sessions(1) + "ping\n" + &events() + "view detail s0"),
+        tab5("busy-day", BUSY_DAY.iter().enumerate().map(tile).collect::<String>() + "more 5\njobs 5"),
+        tab5("detail", sessions(1) + STORY + "view detail s0"),
+        tab5("detail-long", sessions(3) + "session_end s0\nsession_end s1\n" + &long_reply + "view detail s2"),
+        tab5("hooks", sessions(1) + "ping\n" + &events() + "view detail s0"),
         tab5("detail-called-back", sessions(2) + "view detail s1"),
         tab5("usage", usage() + "view usage"),
         tab5("usage-spent", spent.to_owned() + "view usage"),
-        tab5("saver", usage() + "session s2\tstate=idle\tunseen=1\nview saver"),
+        tab5(
+            "saver",
+            usage() + "session s2\tstate=idle\tunseen=1\nsession s3\tstate=error\tneeds=0\tunseen=1\nview saver",
+        ),
         tab5("saver-empty", "view saver".into()),
     ]
 }

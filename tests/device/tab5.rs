@@ -184,3 +184,40 @@ fn a_tile_gives_way_to_any_session_that_matters_more() {
         tab5.expect(&format!("sessions={}", code.to_string().repeat(12)));
     }
 }
+
+#[test]
+fn the_queue_has_tiles_before_work_does_and_in_its_order() {
+    let mut tab5 = tab5();
+    (0..12).for_each(|index| _ = tab5.send(&format!("session w{index}\tstate=processing\tneeds=0")));
+    (2..14).for_each(|place| _ = tab5.send(&format!("session d{place}\tstate=idle\tunseen=1\tplace={place}")));
+    tab5.expect("sessions=iiiiiiiiiiii").send("session old\tstate=error\tneeds=0\tunseen=1\tplace=1");
+    assert_eq!(session_at(&mut tab5, 100, 100), "old");
+    // The cell after the twelve tiles opens the next in the queue.
+    assert_eq!(session_at(&mut tab5, 640, 600), "d13");
+}
+
+#[test]
+fn seen_and_snooze_are_offered_where_they_apply_and_the_host_would_act() {
+    let mut tab5 = tab5();
+    let mut presses = |lines: &str| {
+        tab5.send(lines);
+        [690, 920].map(|x| tab5.send("view detail a").tap(x, 650).output()).concat()
+    };
+    assert_eq!(presses("session a\tstate=idle\tneeds=0\tunseen=1"), "");
+    assert_eq!(presses("story a\tprompt=\nsession a\tneeds=0\tunseen=1\tplace=1"), "SEEN a\nSNOOZE a\n");
+    assert_eq!(presses("session a\tstate=question\tneeds=1\tplace=1"), "SNOOZE a\n");
+    assert_eq!(presses("session a\tneeds=0\tsnoozed=1"), "UNSNOOZE a\n");
+    assert_eq!(presses("session a\tstate=processing\tneeds=0"), "");
+    assert_eq!(presses("session_clear\nsession a\tstate=idle\tneeds=0\tunseen=1"), "");
+}
+
+#[test]
+fn a_long_story_is_turned_to_its_end_and_the_hooks_are_behind_it() {
+    let mut tab5 = with_sessions(1);
+    // Fifteen lines fit a sheet, and the heading takes one.
+    tab5.send(&format!("story s0\tdetail={}\nview detail", "echo a⏎".repeat(40)));
+    tab5.tap(900, 300).tap(900, 300).expect("view=detail").tap(900, 300).expect("view=grid");
+    let story = tab5.send("view detail").screenshot();
+    assert!(tab5.tap(1150, 650).expect("view=detail").screenshot() != story);
+    tab5.tap(900, 300).expect("view=grid");
+}

@@ -50,7 +50,7 @@ pub struct ViewArgs {
     #[command(flatten)]
     which: Which,
     page: Page,
-    /// For the detail page: a session's label or id. Without one, the most urgent
+    /// For the detail page: a session's label or id. Without one, the head of the queue
     session: Option<String>,
 }
 
@@ -122,7 +122,7 @@ pub fn view(paths: &Paths, args: &ViewArgs) -> anyhow::Result<()> {
         Page::Detail => {
             let view = restore::view(paths, false);
             let named = args.session.as_ref().map(|name| crate::cli::name::one(&view, name)).transpose()?;
-            let session = named.or(view.iter().next());
+            let session = named.or(view.head());
             (protocol::View::Detail(session.map(|session| picture::tile_id(&session.key))), "detail")
         }
     };

@@ -1,7 +1,7 @@
 //! The font (Inter Medium, as `build.rs` extracted it), and fitting text to a width. Sizes are pixels to the em.
 
-use super::{Path, Point, path::Segment, point};
-use alloc::{string::String, vec::Vec};
+use super::{Path, Placement, Point, path::Segment, point};
+use alloc::{format, string::String, vec::Vec};
 
 pub(super) struct Glyph {
     pub code: u16,
@@ -56,6 +56,14 @@ pub(super) fn lay_out(text: &str, size: i32) -> impl Iterator<Item = (&'static G
     })
 }
 
+/// Each glyph's outline, for text that is turned. `start` is on the baseline.
+pub fn outlines(text: &str, size: i32, start: Point) -> impl Iterator<Item = Path> {
+    let glyphs = lay_out(text, size).filter(|(glyph, _)| glyph.length > 0);
+    glyphs.map(move |(glyph, half_pixels)| {
+        Path(glyph.path(size).placed(Placement::at(start + point(half_pixels as f32 / 2.0, 0.0))).collect())
+    })
+}
+
 /// The height of a capital letter.
 pub const fn cap_height(size: i32) -> i32 {
     (size * 8 + 5) / 11
@@ -83,6 +91,30 @@ pub fn shorten(text: &str, size: i32, room: i32) -> String {
     }
     let room = room - width(ELLIPSIS.encode_utf8(&mut [0; 4]), size);
     fitting(text, size, room).trim_end().chars().chain((room >= 0).then_some(ELLIPSIS)).collect()
+}
+
+/// Like [`shorten`], but if that would leave only what one of `others` begins with too, the cut is made before the
+/// word in which they differ.
+pub fn shorten_among(text: &str, others: impl Iterator<Item = impl AsRef<str>>, size: i32, room: i32) -> String {
+    let plain = shorten(text, size, room);
+    if plain == text {
+        return plain;
+    }
+    let in_common = |other: &str| {
+        let same = text.bytes().zip(other.bytes()).take_while(|(one, other)| one == other).count();
+        if other == text { 0 } else { text.floor_char_boundary(same) }
+    };
+    let same = others.map(|other| in_common(other.as_ref())).max().unwrap_or(0);
+    let kept = plain.trim_end_matches(ELLIPSIS).len();
+    if text[..same].trim_end().len() < kept || kept == 0 {
+        return plain;
+    }
+    let word = text[..same].rfind([' ', '-', '_', '.', '/', ':']).map_or(0, |gap| gap + 1);
+    // Where the word itself is too long, the cut is made inside it.
+    let is_short = width(&text[word..text.ceil_char_boundary(same + 1)], size) <= room / 3;
+    let rest = &text[if is_short { word } else { same }..];
+    let start_room = (room - width(&format!("{ELLIPSIS}{rest}"), size) - 1).max(room / 5);
+    shorten(&format!("{}{ELLIPSIS}{rest}", fitting(text, size, start_room).trim_end()), size, room)
 }
 
 /// Breaks `text` into at most `most` lines, after a space or a slash, else between a name's parts. The last may not fit.

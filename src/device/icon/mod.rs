@@ -1,11 +1,12 @@
 //! The picture of a state, with its overlays, in a square from -64 to 64. Boards and the dashboard share it.
 
 mod hourglass;
+pub mod name;
 mod overlay;
 
 use super::{
     draw::{Colour, Figure, Path, Placement, Point, colour::*, point},
-    protocol::{Attention, State},
+    protocol::{Attention, Head, State},
 };
 use alloc::{format, string::String, vec::Vec};
 
@@ -31,8 +32,12 @@ pub struct Icon {
     /// The EXT badge: a tool is running.
     pub tool: bool,
     pub host_lost: bool,
-    /// Gives an unseen result its dot, fades an old error, and greys a session that is out of reach.
+    /// Gives an unseen result its dot, fades an old error or a snoozed session, and greys one that is out of reach.
     pub attention: Attention,
+    /// An old error that you have not been to, which has the dot too.
+    pub unseen_failure: bool,
+    /// Named under the icon, which shrinks to make room.
+    pub head: Option<Head>,
     /// What it is drawn on, which also parts the overlays from the icon.
     pub backdrop: Colour,
 }
@@ -89,7 +94,7 @@ impl Icon {
             figure.place(Placement { origin: CENTRE, axis: point(1.0 + 0.1 * swell, 0.0) });
         }
         match self.attention {
-            Attention::Failed => figure.recolour(|colour| colour.towards(self.backdrop, 45)),
+            Attention::Failed | Attention::Snoozed => figure.recolour(|colour| colour.towards(self.backdrop, 45)),
             Attention::Lost => figure.recolour(|colour| colour.greyed().towards(self.backdrop, 50)),
             _ => {}
         }

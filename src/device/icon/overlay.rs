@@ -1,6 +1,6 @@
-//! What is drawn around an icon: the work ring, session dots and badges.
+//! What is drawn around an icon: the work ring, badges, a name and session dots.
 
-use super::{CENTRE, Icon, colour, line};
+use super::{CENTRE, Icon, colour, line, name};
 use crate::device::{
     draw::{Figure, Path, Point, colour::*, point},
     protocol::{Attention, State},
@@ -19,6 +19,13 @@ pub(super) fn draw(figure: &mut Figure, icon: &Icon) {
         figure.disc(centre, 18.5, icon.backdrop).disc(centre, 16.0, BLUE);
         figure.stroke(ext(), 2.1, WHITE);
     }
+    if icon.attention == Attention::Done && icon.state == State::Idle || icon.unseen_failure {
+        let centre = point(-40.0, -40.0);
+        figure.disc(centre, 15.0, icon.backdrop).disc(centre, 10.5, WHITE);
+    }
+    if let Some(head) = &icon.head {
+        name::draw(figure, head);
+    }
     if icon.sessions.len() > 1 {
         let step = Point::towards(10.0);
         let mut centre = Point::towards(90.0 - 5.0 * (icon.sessions.len() - 1) as f32) * ORBIT;
@@ -26,10 +33,6 @@ pub(super) fn draw(figure: &mut Figure, icon: &Icon) {
             figure.disc(centre, 5.2, icon.backdrop).disc(centre, 3.7, colour(state));
             centre = centre.turned(step);
         }
-    }
-    if icon.attention == Attention::Done && icon.state == State::Idle {
-        let centre = point(-40.0, -40.0);
-        figure.disc(centre, 15.0, icon.backdrop).disc(centre, 10.5, WHITE);
     }
     if icon.host_lost {
         let centre = point(0.0, -58.5);

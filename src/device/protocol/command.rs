@@ -1,7 +1,7 @@
 //! What the host says to a board.
 
 use super::{
-    Activity, Event, Feature, MAX_CODES, Session, State, Usage,
+    Activity, Event, Feature, Head, MAX_CODES, Session, State, Story, Usage,
     line::split_word,
     record::{LineWriter, Record, count, shortened},
 };
@@ -25,15 +25,18 @@ pub enum Command {
     Calibrate(Calibrate),
     View(View),
     Event(Event),
-    Session(Session),
+    Session(Box<Session>),
+    Story(Story),
     SessionEnd(Text),
-    /// Removes every tile, and zeroes [`Command::More`].
+    /// Removes every tile, and zeroes [`Command::More`] and [`Command::Jobs`].
     SessionClear,
     Usage(Option<Box<Usage>>),
     /// All that the state word, the counter and the tool flag say, as absolute values, and more besides.
-    Overall(Activity),
-    /// How many sessions were not sent because they passed [`Version::capacity`](super::Version::capacity).
+    Overall(Activity, Option<Head>),
+    /// How many sessions were not sent: jobs, and those past [`Version::capacity`](super::Version::capacity).
     More(u32),
+    /// How many of those are jobs.
+    Jobs(u32),
     /// Silences the beeps. A board forgets this when it restarts.
     Mute(bool),
 }
@@ -87,12 +90,16 @@ impl Command {
             "calibrate" => Self::Calibrate(Calibrate::parse(argument).ok_or(BadCommand::BadCalibration)?),
             "view" => Self::View(View::parse(argument)),
             "event" => Self::Event(Event::decode(record?).ok_or(BadCommand::Unknown)?),
-            "session" => Self::Session(Session::decode(record?)),
+            "session" => Self::Session(Box::new(Session::decode(record?))),
             "session_end" => Self::SessionEnd(Text::new(record?.name)),
             "session_clear" => Self::SessionClear,
             "usage" if argument == "none" => Self::Usage(None),
             "usage" => Self::Usage(Some(Box::new(Usage::decode(record?)))),
-            "overall" => Self::Overall(Activity::decode(record?, State::from_word(record?.name))),
+            "overall" => {
+                Self::Overall(Activity::decode(record?, State::from_word(record?.name)), Head::decode(record?))
+            }
+            "story" => Self::Story(Story::decode(record?).ok_or(BadCommand::Unknown)?),
+            "jobs" => Self::Jobs(count(argument).ok_or(BadCommand::Unknown)?),
             "more" => Self::More(count(argument).ok_or(BadCommand::Unknown)?),
             "mute" => Self::Mute(argument.starts_with('1')),
             _ => Self::State(State::from_word(word).ok_or(BadCommand::Unknown)?),
@@ -114,8 +121,14 @@ impl Command {
             Self::SessionEnd(id) => _ = line.push(' ').push(shortened(id)),
             Self::Usage(None) => _ = line.push(" none"),
             Self::Usage(Some(usage)) => usage.encode(line.push(' ')),
-            Self::Overall(activity) => activity.encode(line.push(' ').push(activity.state.map_or("-", State::word))),
-            Self::More(hidden) => _ = line.push(' ').push(hidden),
+            Self::Overall(activity, head) => {
+                activity.encode(line.push(' ').push(activity.state.map_or("-", State::word)));
+                if let Some(head) = head {
+                    head.encode(&mut line);
+                }
+            }
+            Self::Story(story) => story.encode(line.push(' ')),
+            Self::More(hidden) | Self::Jobs(hidden) => _ = line.push(' ').push(hidden),
             Self::Mute(muted) => _ = line.push(' ').push(u8::from(*muted)),
             _ => {}
         }
@@ -128,7 +141,8 @@ impl Command {
             Self::Event(_) => Some(Feature::Events),
             Self::Session(_) | Self::SessionEnd(_) | Self::SessionClear => Some(Feature::Sessions),
             Self::Usage(_) | Self::View(View::Usage | View::Saver) => Some(Feature::Usage),
-            Self::Overall(_) => Some(Feature::Overall),
+            Self::Overall(..) => Some(Feature::Overall),
+            Self::Story(_) | Self::Jobs(_) => Some(Feature::Queue),
             Self::More(_) => Some(Feature::More),
             Self::Mute(_) => Some(Feature::Mute),
             _ => None,
@@ -159,7 +173,9 @@ impl Command {
             Self::SessionEnd(_) => "session_end",
             Self::SessionClear => "session_clear",
             Self::Usage(_) => "usage",
-            Self::Overall(_) => "overall",
+            Self::Overall(..) => "overall",
+            Self::Story(_) => "story",
+            Self::Jobs(_) => "jobs",
             Self::More(_) => "more",
             Self::Mute(_) => "mute",
         }

@@ -9,13 +9,15 @@ mod record;
 mod reply;
 mod session;
 mod state;
+mod story;
 mod usage;
 
 pub use command::{BadCommand, Calibrate, Command, View};
 pub use line::Deframer;
-pub use reply::{Feature, Pairs, Reply, Version};
-pub use session::{Activity, Clocks, Event, Session};
+pub use reply::{Button, Feature, Pairs, Reply, Version};
+pub use session::{Activity, Clocks, Event, Head, Remark, Session, Span};
 pub use state::{Attention, State};
+pub use story::{LINE_BREAK, Part, Story};
 pub use usage::{AppShare, Extra, History, HostClock, Limit, Plan, ProjectShare, Severity, Usage};
 
 /// The protocol number that both boards report. Only `features` decides what may be sent.

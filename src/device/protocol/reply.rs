@@ -29,8 +29,30 @@ pub enum Reply {
         rgb: Vec<u8>,
     },
     End,
-    /// The user asks to be taken to this session or, from the cube, to the most urgent one.
-    Go(Option<Text>),
+    /// The user asks this for the session with that id. The cube gives none, and means the head of the queue.
+    Press(Button, Option<Text>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Button {
+    Go,
+    Seen,
+    Snooze,
+    /// Ends a snooze.
+    Unsnooze,
+}
+
+impl Button {
+    const ALL: [Self; 4] = [Self::Go, Self::Seen, Self::Snooze, Self::Unsnooze];
+
+    const fn word(self) -> &'static str {
+        match self {
+            Self::Go => "GO",
+            Self::Seen => "SEEN",
+            Self::Snooze => "SNOOZE",
+            Self::Unsnooze => "UNSNOOZE",
+        }
+    }
 }
 
 impl Reply {
@@ -50,8 +72,10 @@ impl Reply {
                 Some(Self::Row { index: index.parse().ok()?, rgb: BASE64_STANDARD.decode(whole_pixels).ok()? })
             }
             ("END", "") => Some(Self::End),
-            ("GO", id) => Some(Self::Go((!id.is_empty()).then(|| Text::new(id)))),
-            _ => None,
+            (word, id) => {
+                let button = Button::ALL.into_iter().find(|button| button.word() == word)?;
+                Some(Self::Press(button, (!id.is_empty()).then(|| Text::new(id))))
+            }
         }
     }
 
@@ -64,8 +88,8 @@ impl Reply {
             Self::Screenshot { width, height } => format!("SCREENSHOT w={width} h={height} fmt=rgb888\n"),
             Self::Row { index, rgb } => format!("ROW {index} {}\n", BASE64_STANDARD.encode(rgb)),
             Self::End => "END\n".into(),
-            Self::Go(None) => "GO\n".into(),
-            Self::Go(Some(id)) => format!("GO {id}\n"),
+            Self::Press(button, None) => format!("{}\n", button.word()),
+            Self::Press(button, Some(id)) => format!("{} {id}\n", button.word()),
         }
     }
 }
@@ -122,8 +146,10 @@ pub enum Feature {
     Overall,
     More,
     Mute,
-    /// The board may send [`Reply::Go`].
+    /// The board may send [`Button::Go`].
     Go,
+    /// The board knows of the queue, jobs, snoozing, tasks and stories.
+    Queue,
 }
 
 impl Feature {
@@ -138,6 +164,7 @@ impl Feature {
             Self::More => "more",
             Self::Mute => "mute",
             Self::Go => "go",
+            Self::Queue => "queue",
         }
     }
 }

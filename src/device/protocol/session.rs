@@ -15,8 +15,12 @@ pub struct Activity {
     pub tool: Option<bool>,
     /// `None`, from claude-monitor's daemon, means [`State::needs_you`]. An old error says `Some(false)`.
     pub needs_you: Option<bool>,
-    /// The turn has finished and you have not been to it since.
+    /// The turn has finished or failed, and you have not been to it since.
     pub unseen: bool,
+    /// It would be in the queue, but you have put it off.
+    pub snoozed: bool,
+    /// Its place in the queue of what waits for you, from 1.
+    pub place: Option<u32>,
     /// Its machine is out of reach, so `state` is only the last one known.
     pub lost: bool,
     /// A board advances its clocks itself, so compare activities without these and add them when sending.
@@ -40,6 +44,8 @@ impl Activity {
             tool: flag("tool"),
             needs_you: flag("needs"),
             unseen: flag("unseen").unwrap_or(false),
+            snoozed: flag("snoozed").unwrap_or(false),
+            place: number("place"),
             lost: flag("lost").unwrap_or(false),
             clocks: number("for")
                 .map(|seconds_in_state| Clocks { seconds_in_state, seconds_of_work: number("work").unwrap_or(0) }),
@@ -52,9 +58,70 @@ impl Activity {
             .optional("tool", self.tool.map(u8::from))
             .optional("needs", self.needs_you.map(u8::from))
             .optional("unseen", self.unseen.then_some(1))
+            .optional("snoozed", self.snoozed.then_some(1))
+            .optional("place", self.place)
             .optional("lost", self.lost.then_some(1))
             .optional("for", self.clocks.map(|clocks| clocks.seconds_in_state))
             .optional("work", self.clocks.map(|clocks| clocks.seconds_of_work));
+    }
+}
+
+/// The head of the queue, which the cube names.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Head {
+    pub name: Text,
+    pub state: State,
+}
+
+impl Head {
+    pub(super) fn decode(record: Record<'_>) -> Option<Self> {
+        Some(Self { name: Text::new(record.first("name")?), state: State::from_word(record.first("head")?)? })
+    }
+
+    pub(super) fn encode(&self, line: &mut LineWriter) {
+        line.field("head", self.state.word()).text("name", &self.name);
+    }
+}
+
+/// Words such as `wakes in`, and the time that follows them, which the board advances.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Remark {
+    pub words: Text,
+    pub span: Span,
+    /// Seconds before it is first shown.
+    pub delay: u32,
+}
+
+/// Seconds, as of when they were sent.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Span {
+    /// Counts down. The remark goes when none are left.
+    Left(u32),
+    Since(u32),
+}
+
+impl Remark {
+    fn decode(record: Record<'_>) -> Option<Self> {
+        let number = |key: &str| record.first(key).and_then(count);
+        let span = number("left").map(Span::Left).or(number("since").map(Span::Since))?;
+        Some(Self { words: Text::new(record.first("remark")?), span, delay: number("delay").unwrap_or(0) })
+    }
+
+    fn encode(&self, line: &mut LineWriter) {
+        match self.span {
+            Span::Left(seconds) => line.field("left", seconds),
+            Span::Since(seconds) => line.field("since", seconds),
+        };
+        line.optional("delay", (self.delay > 0).then_some(self.delay)).text("remark", &self.words);
+    }
+
+    /// The seconds to show once `elapsed` have passed, or `None` if it is not shown then.
+    pub fn seconds(&self, elapsed: u32) -> Option<u32> {
+        match self.span {
+            _ if elapsed < self.delay => None,
+            Span::Left(seconds) => seconds.checked_sub(elapsed).filter(|left| *left > 0),
+            Span::Since(seconds) => Some(seconds.saturating_add(elapsed)),
+        }
     }
 }
 
@@ -71,8 +138,17 @@ pub struct Session {
     pub detail: Text,
     /// The machine it runs on; empty when local.
     pub host: Text,
-    /// Which dialog [`State::WaitingUser`] stands for, such as `plan`; empty if the host doesn't say.
+    /// A closer word for [`State::WaitingUser`] or [`State::Paused`], such as `plan` or `suspended`; else empty.
     pub dialog: Text,
+    /// What it is working on.
+    pub task: Text,
+    /// The number that ends its label, which a small tile leaves out for the task.
+    pub number: Option<u32>,
+    /// A quiet word in the tile's corner: its agent's name, or `job`.
+    pub tag: Text,
+    /// The percent of its context that is used, if that is worth showing.
+    pub context: Option<u32>,
+    pub remark: Option<Remark>,
 }
 
 impl Session {
@@ -87,6 +163,11 @@ impl Session {
             detail: text("detail"),
             host: text("host"),
             dialog: text("dialog"),
+            task: text("task"),
+            number: record.first("number").and_then(count),
+            tag: text("tag"),
+            context: record.first("context").and_then(count),
+            remark: Remark::decode(record),
         }
     }
 
@@ -94,8 +175,13 @@ impl Session {
         line.push(shortened(&self.id)).text("label", &self.label);
         line.optional("state", self.activity.state.map(State::word));
         self.activity.encode(line);
+        line.optional("number", self.number).optional("context", self.context);
+        if let Some(remark) = &self.remark {
+            remark.encode(line);
+        }
         line.text("project", &self.project).text("root", &self.root);
-        for (key, value) in [("detail", &self.detail), ("host", &self.host), ("dialog", &self.dialog)] {
+        let Self { detail, host, dialog, tag, task, .. } = self;
+        for (key, value) in [("detail", detail), ("host", host), ("dialog", dialog), ("tag", tag), ("task", task)] {
             if !value.is_empty() {
                 line.text(key, value);
             }

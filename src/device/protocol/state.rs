@@ -137,7 +137,7 @@ impl Attention {
         }
     }
 
-    /// Merges the classes that count as equal when sessions compete for a board's tiles, so that tiles hold their places.
+    /// Merges the classes that count as equal when sessions outside the queue compete for tiles, so that tiles stay put.
     pub const fn coarse(self) -> Self {
         match self {
             Self::Paused | Self::Compacting => Self::Working,

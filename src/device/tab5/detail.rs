@@ -1,109 +1,100 @@
-//! Draws one session's page: its tile at full size, the Go button, and the inspector of its hook events.
+//! One session's page: its tile at full size, its story or its hook events, and its buttons.
 
 use super::{
+    inspector,
     layout::{GUTTER, Scale},
-    tile,
+    story,
+    tile::{self, Setting},
     tiles::Tile,
 };
-use crate::{
-    base::format::stopwatch,
-    device::{
-        clock::Clock,
-        draw::{Rect, Screen, colour::*, font},
-        link::Link,
-        protocol::Event,
-        scene::{Align, Pen, Scene},
-    },
+use crate::device::{
+    draw::{Rect, Screen, colour::*},
+    link::Link,
+    protocol::Button,
+    scene::{Align, Pen, Scene},
 };
-use alloc::format;
+use alloc::vec::Vec;
 
 const BUTTON_STRIP: i32 = 100;
-const SIZE: i32 = 19;
-const LINE: i32 = 26;
-const KEY_COLUMN: i32 = 230;
-const LINES_A_VALUE: usize = 3;
 
-/// The session's card, and the inspector.
+/// What is shown beside the tile.
+#[derive(Clone, Copy)]
+pub enum Side {
+    /// Counted from 0, where it is too long for one sheet.
+    Story(usize),
+    Hooks,
+}
+
+/// What a tap does, other than close the page.
+#[derive(Clone, Copy)]
+pub enum Tap {
+    Press(Button),
+    Turn(Side),
+}
+
+/// The session's card, and what is beside it.
 pub fn panes(screen: Screen) -> (Rect, Rect) {
     let mut rest = screen.bounds();
     let session = if screen.is_landscape() { rest.take_left(560) } else { rest.take_top(660) };
     (session.inset(GUTTER, GUTTER), rest)
 }
 
-/// The whole strip counts, since a finger is wider than it aims.
-pub fn is_on_go_button(at: (i32, i32), screen: Screen) -> bool {
-    panes(screen).0.take_bottom(BUTTON_STRIP).contains(at)
+pub fn tap(at: (i32, i32), screen: Screen, tile: &Tile, side: Side, link: &Link) -> Option<Tap> {
+    let button = buttons(screen, tile, side, link).into_iter().find(|button| button.0.contains(at));
+    button.map(|button| button.2).or_else(|| {
+        let (sheet, area) = (sheet(tile, side)? + 1, story_area(screen));
+        (area.contains(at) && sheet < story::sheets(tile, area)).then_some(Tap::Turn(Side::Story(sheet)))
+    })
 }
 
-pub fn draw(scene: &mut Scene, tile: &Tile, link: &Link, clock: &Clock) {
-    let (mut card, inspector) = panes(scene.screen);
-    let icon = if scene.screen.is_landscape() { 422 } else { 358 };
+pub fn draw(scene: &mut Scene, tile: &Tile, side: Side, setting: Setting<'_>) {
+    let (screen, link) = (scene.screen, setting.link);
+    let (mut card, beside) = panes(screen);
+    let icon = if screen.is_landscape() { 422 } else { 358 };
     let scale = Scale { icon, title: 44, status: 30, detail: 26, radius: 28 };
     let backdrop = tile::card(scene, card, scale.radius, Some(&tile.light), link);
     if link.can_go() {
-        let button = card.take_bottom(BUTTON_STRIP).take_top(76).inset(24, 0);
-        scene.panel(button, 38, TEXT);
-        scene.text(button, Align::Centre, Pen(30, CARD), "Go to this session  →");
+        card.take_bottom(BUTTON_STRIP);
     }
-    tile::draw(scene, card, scale, backdrop, tile, link, clock);
-    inspect(scene, inspector.inset(24, 12), tile, link, clock);
-}
-
-fn inspect(scene: &mut Scene, mut area: Rect, tile: &Tile, link: &Link, clock: &Clock) {
-    let host = match (link.is_armed(), link.is_lost()) {
-        (false, _) => "no host yet",
-        (true, false) => "host ok",
-        (true, true) => "host lost",
-    };
-    let tool = if tile.light.tool { " (tool running)" } else { "" };
-    let header = area.take_top(52);
-    scene.text(header, Align::Left, Pen(24, TEXT), "Hooks");
-    scene.text(header, Align::Right, Pen(SIZE, DIM), &format!("{}{tool}  ·  {host}", tile.state_label()));
-    scene.panel(area.take_top(2), 0, RULE);
-    let (Some(event), Some(note)) = (&tile.newest, tile.recent.front()) else {
-        scene.text(area, Align::Centre, Pen(24, FAINT), "Waiting for the first hook event");
-        return;
-    };
-
-    let mut headline = area.take_top(56);
-    let age = format!("{} ago", stopwatch(clock.seconds_since(note.at)));
-    scene.text(headline.take_right(140), Align::Right, Pen(SIZE, DIM), &age);
-    let number = format!("   #{}", tile.received);
-    scene.spans(headline, Align::Left, &[(Pen(26, YELLOW), &event.name), (Pen(SIZE, DIM), &number)]);
-
-    let mut recent = area.take_bottom(46 + LINE * tile.recent.len() as i32);
-    fields(scene, area, event);
-    scene.panel(recent.take_top(2), 0, RULE);
-    let heading = recent.take_top(44);
-    scene.text(heading, Align::Left, Pen(SIZE, DIM), "Recent");
-    scene.text(heading, Align::Right, Pen(SIZE, DIM), &format!("{} received", tile.received));
-    for (note, number) in tile.recent.iter().zip((1..=tile.received).rev()) {
-        let mut row = recent.take_top(LINE);
-        scene.text(row.take_left(84), Align::Left, Pen(SIZE, FAINT), &format!("#{number}"));
-        scene.text(row.take_right(100), Align::Right, Pen(SIZE, DIM), &stopwatch(clock.seconds_since(note.at)));
-        scene.text(row, Align::Left, Pen(SIZE, if number == tile.received { TEXT } else { SOFT }), &note.summary);
+    tile::draw(scene, card, scale, backdrop, tile, setting);
+    match sheet(tile, side) {
+        Some(sheet) => story::draw(scene, story_area(screen), tile, sheet),
+        None => inspector::draw(scene, beside.inset(24, 12), tile, link, setting.clock),
+    }
+    for (mut strip, words, tap) in buttons(screen, tile, side, link) {
+        let is_go = matches!(tap, Tap::Press(Button::Go));
+        let (margin, ground, ink) = if is_go { (24, TEXT, CARD) } else { (8, RULE, TEXT) };
+        let button = strip.take_top(76).inset(margin, 0);
+        scene.panel(button, 38, ground);
+        scene.text(button, Align::Centre, Pen(30, ink), words);
     }
 }
 
-fn fields(scene: &mut Scene, mut area: Rect, event: &Event) {
-    let id = [("session_id", event.session_id.as_str())];
-    let all = event.fields.iter().map(|(key, value)| (key.as_str(), value.as_str())).chain(id);
-    for (value_index, (key, value)) in all.enumerate() {
-        let lines = font::wrap(value, SIZE, area.width - KEY_COLUMN, LINES_A_VALUE);
-        let after = event.fields.len() - value_index;
-        if (lines.len() as i32 + i32::from(after > 0)) * LINE > area.height {
-            let rest = if after == 0 { "… 1 more field".into() } else { format!("… {} more fields", after + 1) };
-            scene.text(area.take_top(LINE), Align::Left, Pen(SIZE, FAINT), &rest);
-            return;
-        }
-        let mut block = area.take_top(lines.len() as i32 * LINE);
-        let mut keys = block.take_left(KEY_COLUMN);
-        scene.text(keys.take_left(KEY_COLUMN - 12).take_top(LINE), Align::Left, Pen(SIZE, DIM), key);
-        if value.is_empty() {
-            scene.text(block, Align::Left, Pen(SIZE, FAINT), "(empty)");
-        }
-        for line in lines {
-            scene.text(block.take_top(LINE), Align::Left, Pen(SIZE, TEXT), line);
-        }
-    }
+/// Which sheet of the story is showing. With a host that sends no story, the hook events always are.
+fn sheet(tile: &Tile, side: Side) -> Option<usize> {
+    if let (Side::Story(sheet), Some(_)) = (side, &tile.texts) { Some(sheet) } else { None }
+}
+
+fn story_area(screen: Screen) -> Rect {
+    let mut area = panes(screen).1.inset(24, GUTTER);
+    area.take_bottom(BUTTON_STRIP + 8);
+    area
+}
+
+/// Each has a whole strip, since a finger is wider than it aims, and keeps its place when another goes.
+fn buttons(screen: Screen, tile: &Tile, side: Side, link: &Link) -> Vec<(Rect, &'static str, Tap)> {
+    let ((mut card, beside), light) = (panes(screen), &tile.light);
+    let mut strip = beside.inset(16, GUTTER).take_bottom(BUTTON_STRIP);
+    let third = strip.width / 3;
+    let (left, middle) = (strip.take_left(third), strip.take_left(third));
+    let has_story = sheet(tile, side).is_some();
+    let can_ask = has_story && link.can_go();
+    let all = [
+        (link.can_go(), card.take_bottom(BUTTON_STRIP), "Go to this session  →", Tap::Press(Button::Go)),
+        (can_ask && light.unseen, left, "Seen", Tap::Press(Button::Seen)),
+        (can_ask && light.place.is_some(), middle, "Snooze", Tap::Press(Button::Snooze)),
+        (can_ask && light.snoozed, middle, "Unsnooze", Tap::Press(Button::Unsnooze)),
+        (has_story, strip, "Hooks", Tap::Turn(Side::Hooks)),
+    ];
+    all.into_iter().filter(|button| button.0).map(|(_, strip, words, tap)| (strip, words, tap)).collect()
 }

@@ -3,7 +3,9 @@
 mod chime;
 mod detail;
 mod grid;
+mod inspector;
 mod layout;
+mod story;
 mod tile;
 mod tiles;
 mod usage;
@@ -25,7 +27,9 @@ use alloc::{
 };
 use chime::Chime;
 use core::time::Duration;
+use detail::{Side, Tap};
 use layout::Cell;
+use tile::Setting;
 use tiles::Tiles;
 use usage::Reading;
 
@@ -40,6 +44,7 @@ const FACTS: Facts = Facts {
         Feature::More,
         Feature::Mute,
         Feature::Go,
+        Feature::Queue,
     ],
     line_limit: TAB5_LINE_LIMIT,
     capacity: tiles::CAPACITY,
@@ -61,7 +66,7 @@ pub struct Tab5 {
 
 enum Page {
     Grid,
-    Detail(Text),
+    Detail(Text, Side),
     Usage,
 }
 
@@ -92,7 +97,7 @@ impl Tab5 {
             View::Usage => {}
             View::Detail(id) => {
                 if let Some(tile) = id.and_then(|id| self.tiles.get(&id)).or(self.tiles.only()) {
-                    self.page = Page::Detail(tile.id.clone());
+                    self.page = Page::Detail(tile.id.clone(), Side::Story(0));
                 }
             }
         }
@@ -102,7 +107,7 @@ impl Tab5 {
     fn tidy(&mut self) {
         self.tiles.arrange(self.usage.is_some());
         match &self.page {
-            Page::Detail(id) if self.tiles.get(id).is_none() => self.page = Page::Grid,
+            Page::Detail(id, _) if self.tiles.get(id).is_none() => self.page = Page::Grid,
             Page::Usage if self.usage.is_none() => self.page = Page::Grid,
             _ => {}
         }
@@ -113,11 +118,11 @@ impl Tab5 {
             layout::cells(&self.tiles, self.usage.is_some(), screen).into_iter().find(|cell| cell.0.contains(at));
         let tile = match tapped.map(|cell| cell.1) {
             Some(Cell::Tile(tile)) => Some(tile),
-            Some(Cell::More) => self.tiles.hidden().max_by_key(|tile| tile.light.urgency()),
+            Some(Cell::More) => self.tiles.hidden().max_by_key(|tile| tile.rank()),
             Some(Cell::Usage) => return self.page = Page::Usage,
             Some(Cell::Empty) | None => None,
         };
-        self.page = tile.map_or(Page::Grid, |tile| Page::Detail(tile.id.clone()));
+        self.page = tile.map_or(Page::Grid, |tile| Page::Detail(tile.id.clone(), Side::Story(0)));
     }
 }
 
@@ -152,10 +157,11 @@ impl Face for Tab5 {
         }
         match core::mem::replace(&mut self.page, Page::Grid) {
             Page::Grid => self.tap_grid(at, screen),
-            Page::Detail(id) if context.link.can_go() && detail::is_on_go_button(at, screen) => {
-                return Some(Reply::Go((!id.is_empty()).then_some(id)));
-            }
-            Page::Detail(_) | Page::Usage => {}
+            Page::Detail(id, side) => match detail::tap(at, screen, self.tiles.get(&id)?, side, &context.link)? {
+                Tap::Press(button) => return Some(Reply::Press(button, (!id.is_empty()).then_some(id))),
+                Tap::Turn(side) => self.page = Page::Detail(id, side),
+            },
+            Page::Usage => {}
         }
         None
     }
@@ -214,13 +220,14 @@ impl Face for Tab5 {
     fn scene(&self, clock: &Clock, context: &Context) -> Scene {
         let screen = self.screen(context);
         let mut scene = Scene::new(screen);
-        let open = if let Page::Detail(id) = &self.page { self.tiles.get(id) } else { None };
+        let open = if let Page::Detail(id, side) = &self.page { self.tiles.get(id).zip(Some(*side)) } else { None };
         let live = self.tiles.all().filter(|_| !context.link.is_lost());
         if let Some(began) = self.saver {
-            let unseen = self.tiles.all().filter(|tile| tile.light.unseen).count();
-            usage::saver::draw(&mut scene, self.usage.as_ref(), unseen, began, clock);
-        } else if let Some(tile) = open {
-            detail::draw(&mut scene, tile, &context.link, clock);
+            let unseen = self.tiles.all().map(|tile| &tile.light).filter(|light| light.unseen && !light.snoozed);
+            let unseen: Vec<_> = unseen.map(|light| light.state).collect();
+            usage::saver::draw(&mut scene, self.usage.as_ref(), &unseen, began, clock);
+        } else if let Some((tile, side)) = open {
+            detail::draw(&mut scene, tile, side, Setting { tiles: &self.tiles, link: &context.link, clock });
             grid::call_back(&mut scene, detail::panes(screen).1, live.filter(|other| other.id != tile.id));
         } else if let (Page::Usage, Some(reading)) = (&self.page, &self.usage) {
             usage::page::draw(&mut scene, reading, clock);
@@ -250,7 +257,7 @@ impl Face for Tab5 {
         let view = match self.page {
             _ if self.saver.is_some() => "saver",
             Page::Grid => "grid",
-            Page::Detail(_) => "detail",
+            Page::Detail(..) => "detail",
             Page::Usage => "usage",
         };
         let limits = self.usage.iter().flat_map(|reading| &reading.usage.limits);

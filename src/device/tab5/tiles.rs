@@ -6,7 +6,7 @@ use crate::{
     device::{
         clock::Clock,
         light::Light,
-        protocol::{Attention, Command, Event, Session, State},
+        protocol::{Attention, Command, Event, Part, Remark, Session, State, Story},
     },
 };
 use alloc::{collections::VecDeque, vec::Vec};
@@ -14,7 +14,7 @@ use core::time::Duration;
 
 /// Beyond this the icons are too small to read across a room.
 const SLOTS: usize = 12;
-/// Sessions kept in all, so that one without a slot can get one when it needs you. Each holds at most about 16 KB.
+/// Sessions kept in all, so that one without a slot can get one when it needs you. Each holds at most about 25 KB.
 pub const CAPACITY: usize = 32;
 const RECENT_EVENTS: usize = 8;
 /// Characters kept of a text; no line on the screen has room for more.
@@ -31,6 +31,14 @@ pub struct Tile {
     pub detail: Text,
     pub host: Text,
     dialog: Text,
+    pub task: Text,
+    pub number: Option<u32>,
+    pub tag: Text,
+    pub context: Option<u32>,
+    /// With when it arrived.
+    pub remark: Option<(Remark, Duration)>,
+    /// `None` if the host sends none. Such a host knows nothing of `SEEN` or `SNOOZE` either.
+    pub texts: Option<Texts>,
     pub light: Light,
     pub received: u32,
     pub newest: Option<Event>,
@@ -39,6 +47,13 @@ pub struct Tile {
     /// `None` while it is one of the "+N".
     pub slot: Option<usize>,
     standing: Standing,
+}
+
+/// The long texts of a session's page.
+#[derive(Default)]
+pub struct Texts {
+    pub prompt: Text,
+    pub detail: Text,
 }
 
 /// What is remembered of an older event.
@@ -62,6 +77,12 @@ impl Tile {
             detail: Text::default(),
             host: Text::default(),
             dialog: Text::default(),
+            task: Text::default(),
+            number: None,
+            tag: Text::default(),
+            context: None,
+            remark: None,
+            texts: None,
             light: Light::new(now),
             received: 0,
             newest: None,
@@ -74,7 +95,7 @@ impl Tile {
     pub fn state_label(&self) -> &str {
         match self.light.state {
             _ if self.light.lost => Attention::Lost.words(1),
-            State::WaitingUser if !self.dialog.is_empty() => &self.dialog,
+            State::WaitingUser | State::Paused if !self.dialog.is_empty() => &self.dialog,
             state => state.label(self.light.unseen),
         }
     }
@@ -89,7 +110,12 @@ impl Tile {
 
     /// Whether it may take the slot of `other`.
     fn displaces(&self, other: &Self) -> bool {
-        self.light.attention().coarse() > other.light.attention().coarse()
+        self.light.claim() > other.light.claim()
+    }
+
+    /// Orders tiles for a slot, the most deserving highest.
+    pub fn rank(&self) -> impl Ord + use<> {
+        (self.light.claim(), self.light.urgency())
     }
 }
 
@@ -100,12 +126,14 @@ pub struct Tiles {
     placeholder: Tile,
     /// Sessions that the host did not send.
     more: u32,
+    /// How many of those are jobs.
+    pub jobs: u32,
 }
 
 impl Tiles {
     pub fn new(now: Duration) -> Self {
         let placeholder = Tile { slot: Some(0), ..Tile::new(Text::default(), "agent".into(), now) };
-        Self { sessions: Vec::new(), placeholder, more: 0 }
+        Self { sessions: Vec::new(), placeholder, more: 0, jobs: 0 }
     }
 
     /// Every session, or else the placeholder.
@@ -138,19 +166,27 @@ impl Tiles {
     /// Returns whether a tile came, went or changed enough to wake the screen.
     pub fn obey(&mut self, command: Command, now: Duration) -> bool {
         match command {
-            Command::Session(session) => self.announce(session, now),
+            Command::Session(session) => self.announce(*session, now),
             Command::Event(event) => self.file(event, now),
             Command::SessionEnd(id) => self.remove(|tile| tile.id == id),
             Command::SessionClear => {
-                self.more = 0;
+                (self.more, self.jobs) = (0, 0);
                 for tile in &mut self.sessions {
                     tile.standing = Standing::Cleared { until: now + RESYNC_GRACE };
-                    (tile.received, tile.newest, tile.recent) = (0, None, VecDeque::new());
+                    (tile.received, tile.newest, tile.recent, tile.texts) = (0, None, VecDeque::new(), None);
                 }
                 false
             }
             Command::More(more) => {
                 self.more = more;
+                false
+            }
+            Command::Jobs(jobs) => {
+                self.jobs = jobs;
+                false
+            }
+            Command::Story(story) => {
+                self.keep(story);
                 false
             }
             command => self.placeholder.light.obey(command, now) && self.sessions.is_empty(),
@@ -181,7 +217,7 @@ impl Tiles {
     /// Hands out the slots. A tile keeps its own, and a gap stays open, until closing up would allow larger tiles.
     pub fn arrange(&mut self, with_usage: bool) {
         // The earliest wins a tie for a slot, and the latest is the first to lose one.
-        let urgency = |sessions: &[Tile], index: usize| (sessions[index].light.urgency(), usize::MAX - index);
+        let urgency = |sessions: &[Tile], index: usize| (sessions[index].rank(), usize::MAX - index);
         loop {
             let (sessions, indices) = (&self.sessions, 0..self.sessions.len());
             let waiting = indices.clone().filter(|&index| sessions[index].slot.is_none());
@@ -217,9 +253,20 @@ impl Tiles {
             tile.label = session.label.cut(MAX_TEXT);
         }
         (tile.detail, tile.host) = (session.detail.cut(MAX_TEXT), session.host.cut(MAX_TEXT));
-        tile.dialog = session.dialog.cut(MAX_TEXT);
+        (tile.dialog, tile.task) = (session.dialog.cut(MAX_TEXT), session.task.cut(MAX_TEXT));
+        (tile.number, tile.tag, tile.context) = (session.number, session.tag.cut(MAX_TEXT), session.context);
+        tile.remark = session.remark.map(|remark| (Remark { words: remark.words.cut(MAX_TEXT), ..remark }, now));
         tile.standing = Standing::Announced;
         known.is_none() || tile.light.update(session.activity, now)
+    }
+
+    fn keep(&mut self, story: Story) {
+        let Some(index) = self.position(&story.id) else { return };
+        let texts = self.sessions[index].texts.get_or_insert_default();
+        match story.part {
+            Part::Prompt => texts.prompt = story.text,
+            Part::Detail => texts.detail = story.text,
+        }
     }
 
     fn file(&mut self, event: Event, now: Duration) -> bool {
@@ -250,8 +297,7 @@ impl Tiles {
         }
         if self.sessions.len() == CAPACITY {
             let weaker = self.sessions.iter().enumerate().filter(|(_, old)| old.is_cleared() || tile.displaces(old));
-            let (index, _) =
-                weaker.min_by_key(|(_, old)| (!old.is_cleared(), old.slot.is_some(), old.light.urgency()))?;
+            let (index, _) = weaker.min_by_key(|(_, old)| (!old.is_cleared(), old.slot.is_some(), old.rank()))?;
             self.sessions.remove(index);
         }
         self.sessions.push(tile);

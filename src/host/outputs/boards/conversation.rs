@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     base::{text::Text, time::Millis},
-    device::protocol::{BadCommand, Command, Deframer, Feature, Pairs, REPLY_LINE_LIMIT, Reply, Version},
+    device::protocol::{BadCommand, Button, Command, Deframer, Feature, Pairs, REPLY_LINE_LIMIT, Reply, Version},
     host::config::Config,
     model::view::View,
 };
@@ -84,8 +84,8 @@ enum Asker {
     User(oneshot::Sender<Delivery>),
 }
 
-/// The user wants to go to the session with this tile id or, without one, to the next that needs them.
-pub struct Go(pub Option<Text>);
+/// The user has pressed a button for the session with this tile id or, without one, for the head of the queue.
+pub struct Press(pub Button, pub Option<Text>);
 
 impl Conversation {
     pub fn start(view: Arc<View>, config: Arc<Config>, now: Instant) -> Self {
@@ -141,8 +141,8 @@ impl Conversation {
     }
 
     /// Takes bytes from the board.
-    pub fn hear(&mut self, mut bytes: &[u8], now: Instant) -> Option<Go> {
-        let mut go = None;
+    pub fn hear(&mut self, mut bytes: &[u8], now: Instant) -> Vec<Press> {
+        let mut presses = Vec::new();
         while let Some(line) = self.deframer.next_line(&mut bytes) {
             let Some(reply) = Reply::decode(&line) else { continue };
             if std::mem::replace(&mut self.condition, Condition::Connected) == Condition::Unresponsive {
@@ -162,10 +162,10 @@ impl Conversation {
                 Reply::Screenshot { .. } | Reply::Row { .. } => self.hear_row(&line, now),
                 Reply::End => _ = self.answer(Expects::Screenshot, line),
                 // A press that nobody was there to hear waits in the board's port for the next host.
-                Reply::Go(tile) => go = self.banner.is_some().then_some(Go(tile)),
+                Reply::Press(button, tile) => presses.extend(self.banner.is_some().then_some(Press(button, tile))),
             }
         }
-        go
+        presses
     }
 
     /// Queues what is due, and returns when more will be. Call it after every input, and after writing.

@@ -4,13 +4,17 @@
 use super::{
     Action, Delivery, Order,
     address::Address,
-    conversation::{Conversation, Go},
+    conversation::{Conversation, Press},
     picture,
     port::{Fault, Port},
     sent::Now,
     status::{BoardStatus, Condition},
 };
 use crate::host::{clock, ipc::handle::Handle, log, os, outputs::jump};
+use crate::{
+    device::protocol::Button,
+    model::{input::Input, queue::SNOOZE},
+};
 use futures_util::future::OptionFuture;
 use std::{
     sync::Arc,
@@ -197,8 +201,8 @@ impl BoardLink {
                 read = reader.read(&mut buffer) => match read {
                     Ok(0) | Err(_) => return End::Closed(Condition::Unplugged),
                     Ok(count) => {
-                        if let Some(go) = conversation.hear(&buffer[..count], now()) {
-                            self.go(go);
+                        for press in conversation.hear(&buffer[..count], now()) {
+                            self.obey(press).await;
                         }
                         // A board that babbles gets no more of the thread than anyone else.
                         yield_now().await;
@@ -235,22 +239,31 @@ impl BoardLink {
         }
     }
 
-    /// A press while the last is still being acted on is dropped.
-    fn go(&mut self, Go(tile): Go) {
+    /// Go, while the last jump is still being made, is dropped.
+    async fn obey(&mut self, Press(button, tile): Press) {
+        let Ok(view) = self.daemon.view().await else { return };
+        let key = tile.map(|id| {
+            let session = view.iter().find(|session| picture::tile_id(&session.key) == id);
+            session.map_or_else(|| id.to_string(), |session| session.key.clone())
+        });
+        let input = match (button, key) {
+            (Button::Go, key) => return self.go(key),
+            (Button::Seen, Some(key)) => Input::Seen(key),
+            (Button::Snooze, Some(key)) => Input::Snooze(key, SNOOZE),
+            (Button::Unsnooze, Some(key)) => Input::Snooze(key, Duration::ZERO),
+            (_, None) => return,
+        };
+        self.daemon.send(input).await.ok();
+    }
+
+    fn go(&mut self, key: Option<String>) {
         if self.jump.as_ref().is_some_and(|jump| !jump.is_finished()) {
             return;
         }
         let daemon = self.daemon.clone();
-        let jump = async move {
-            let view = daemon.view().await?;
-            let key = tile.as_ref().map(|id| {
-                let session = view.sessions.iter().find(|session| picture::tile_id(&session.key) == *id);
-                session.map_or(id.as_str(), |session| &session.key)
-            });
-            jump::from_daemon(&daemon, key).await
-        };
         self.jump = Some(tokio::spawn(async move {
-            jump.await.unwrap_or_else(|error| log::line(format_args!("a board's button did nothing: {error:#}")));
+            let jump = jump::from_daemon(&daemon, key.as_deref()).await;
+            jump.unwrap_or_else(|error| log::line(format_args!("a board's button did nothing: {error:#}")));
         }));
     }
 }

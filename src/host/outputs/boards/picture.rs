@@ -2,8 +2,15 @@
 
 use crate::{
     base::{text::Text, time::Millis},
-    device::protocol::{self, Activity, Clocks, Event, Feature, Session, Version},
-    model::view::{EventView, SessionView, View},
+    device::{
+        icon,
+        protocol::{self, Activity, Clocks, Event, Feature, Head, LINE_BREAK, Part, Session, Span, Version},
+    },
+    model::{
+        remark::{FULL_CONTEXT, Remark},
+        state::State,
+        view::{Attention, EventView, SessionView, View},
+    },
 };
 use std::{
     cmp::Reverse,
@@ -22,6 +29,17 @@ pub struct Light {
     pub activity: Activity,
     /// `None` for the original firmware, which keeps its own.
     timing: Option<Timing>,
+    remark: Option<Remark>,
+}
+
+/// A session that has a tile.
+#[derive(Clone, Copy)]
+pub struct Chosen<'a> {
+    pub session: &'a SessionView,
+    /// In the queue, from 1.
+    place: Option<u32>,
+    /// The view holds more than one agent.
+    names_agent: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,9 +50,20 @@ struct Timing {
 }
 
 impl Light {
-    pub fn of(session: &SessionView, version: &Version) -> Self {
+    pub fn of(Chosen { session, place, .. }: Chosen, version: &Version) -> Self {
+        let light = Self::plain(session, version);
+        if !version.has(Feature::Queue) {
+            return light;
+        }
+        let (state, snoozed) = (Some(session.state.on_board()), session.attention() == Attention::Snoozed);
+        let activity = Activity { state, snoozed, place, unseen: session.unseen, ..light.activity };
+        Self { activity, remark: session.remark(), ..light }
+    }
+
+    /// As a board shows it that knows nothing of the queue.
+    fn plain(session: &SessionView, version: &Version) -> Self {
         let mut activity = Activity {
-            state: Some(session.state.on_board()),
+            state: Some(plain_state(session)),
             subagents: Some(count(session.subagents)),
             tool: Some(session.shell_running),
             ..Activity::default()
@@ -42,20 +71,25 @@ impl Light {
         if !version.has(Feature::Overall) {
             // That firmware can't mark a session as out of reach, and its last state may be untrue by now.
             activity.state = activity.state.filter(|_| !session.lost).or(Some(protocol::State::Off));
-            return Self { activity, timing: None };
+            return Self { activity, timing: None, remark: None };
         }
-        let SessionView { needs_you, unseen, lost, state_since, worked_ms, working_since, .. } = *session;
+        let SessionView { needs_you, lost, state_since, worked_ms, working_since, .. } = *session;
+        // Such a board makes whatever is unseen green.
+        let unseen = session.unseen && session.state == State::WaitingInput && session.snoozed_until.is_none();
         Self {
             activity: Activity { needs_you: Some(needs_you), unseen, lost, ..activity },
             timing: Some(Timing { state_since, worked_ms, working_since }),
+            remark: None,
         }
     }
 
-    /// The most urgent session's, with the subagents of all and the tools of those in the same state.
+    /// The view's light, with the subagents of all sessions and the tools of those in the same state.
     pub fn overall(view: &View, version: &Version) -> Self {
-        let off = Activity { state: Some(protocol::State::Off), ..Activity::default() };
-        let first = view.lit();
-        let mut light = first.map_or(Self { activity: off, timing: None }, |first| Self::of(first, version));
+        let unlit = || {
+            let state = Some(view.overall_state().map_or(protocol::State::Off, State::on_board));
+            Self { activity: Activity { state, ..Activity::default() }, timing: None, remark: None }
+        };
+        let mut light = view.lit().map_or_else(unlit, |lit| Self::plain(lit, version));
         let runs_tool =
             |session: &SessionView| session.shell_running && Some(session.state.on_board()) == light.activity.state;
         light.activity.tool = Some(reachable(view).any(runs_tool));
@@ -65,7 +99,7 @@ impl Light {
 
     /// Whether the two differ in what is seen from across the room.
     pub fn looks_unlike(&self, other: &Self) -> bool {
-        let looks = |Self { activity, timing }: &Self| {
+        let looks = |Self { activity, timing, .. }: &Self| {
             (activity.state, activity.needs_you, activity.lost, timing.map(|timing| timing.state_since))
         };
         looks(self) != looks(other)
@@ -82,28 +116,70 @@ impl Light {
         });
         Activity { clocks, ..self.activity }
     }
+
+    /// With its clock read.
+    pub fn remark_at(&self, now: Millis) -> Option<protocol::Remark> {
+        let remark = self.remark?;
+        let seconds = |from: Millis, to: Millis| count(to.since(from).as_secs() as usize);
+        let span = match remark.until {
+            Some(_) => Span::Left(seconds(now, remark.at)),
+            None => Span::Since(seconds(remark.at, now)),
+        };
+        Some(protocol::Remark { words: remark.words.into(), span, delay: seconds(now, remark.from) })
+    }
+}
+
+/// The head of the queue, for a board that has no tiles to show it with.
+pub fn head(view: &View, version: &Version) -> Option<Head> {
+    let is_wanted = version.has(Feature::Queue) && !version.has(Feature::Sessions);
+    let head = is_wanted.then(|| view.queue().next())??;
+    // The lamp shows what is going on while nothing needs you, so the name says what it stands for.
+    let mark = match head.state {
+        state if view.overall_state() == Some(state) => "",
+        State::Error => "× ",
+        _ => "✓ ",
+    };
+    let name = |session: &SessionView| format!("{mark}{}", session.title());
+    Some(Head { name: icon::name::fit(&name(head), view.iter().map(name)), state: head.state.on_board() })
 }
 
 /// One for each session within reach, most urgent first.
 pub fn states(view: &View) -> impl Iterator<Item = protocol::State> {
-    reachable(view).map(|session| session.state.on_board())
+    reachable(view).map(plain_state)
 }
 
-/// The sessions that get a tile, most urgent first. One that `has_tile` keeps it until a session that matters more is
-/// left without.
-pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> bool) -> Vec<&'a SessionView> {
-    let importance = |session: &SessionView| session.attention().coarse();
+/// Where a snooze can't be shown, the session must still not look as if it called.
+fn plain_state(session: &SessionView) -> protocol::State {
+    if session.attention() == Attention::Snoozed { protocol::State::Idle } else { session.state.on_board() }
+}
+
+/// The sessions that get a tile: the queue, and then the most urgent of the others. One of those that `has_tile` keeps
+/// it until a session that matters more is left without. Jobs get tiles only while there is nothing else to show.
+pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> bool) -> Vec<Chosen<'a>> {
     let capacity = version.capacity().min(MOST_TILES);
+    let queue: Vec<_> = view.queue().take(capacity).collect();
+    let room = capacity - queue.len();
+    let only_jobs = view.iter().all(|session| session.job);
+    let is_queued = |session: &SessionView| queue.iter().any(|queued| std::ptr::eq(*queued, session));
+    let others = view.iter().filter(|session| (only_jobs || !session.job) && !is_queued(session));
+    let importance = |session: &SessionView| session.attention().coarse();
     // The view is in order of urgency, so nothing that matters less than the last of these can be chosen.
-    let least = view.iter().take(capacity).map(importance).min();
-    let contenders = view.iter().take_while(|session| least.is_some_and(|least| importance(session) >= least));
-    let mut chosen: Vec<_> = contenders.enumerate().collect();
-    if chosen.len() > capacity {
-        chosen.sort_by_cached_key(|(_, session)| Reverse((importance(session), has_tile(&session.key))));
-        chosen.truncate(capacity);
-        chosen.sort_unstable_by_key(|(place, _)| *place);
+    let least = others.clone().take(room).map(importance).min();
+    let contenders = others.take_while(|session| least.is_some_and(|least| importance(session) >= least));
+    let mut others: Vec<_> = contenders.enumerate().collect();
+    if others.len() > room {
+        others.sort_by_cached_key(|(_, session)| Reverse((importance(session), has_tile(&session.key))));
+        others.truncate(room);
+        others.sort_unstable_by_key(|(index, _)| *index);
     }
-    chosen.into_iter().map(|(_, session)| session).collect()
+    let names_agent = view.sessions.windows(2).any(|pair| pair[0].agent != pair[1].agent);
+    let queue = queue.iter().zip(1..).map(|(session, place)| Chosen { session, place: Some(place), names_agent });
+    queue.chain(others.into_iter().map(|(_, session)| Chosen { session, place: None, names_agent })).collect()
+}
+
+/// How many jobs have no tile.
+pub fn jobs_left_out(view: &View, chosen: &[Chosen]) -> u32 {
+    count(view.iter().filter(|session| session.job).count() - chosen.iter().filter(|one| one.session.job).count())
 }
 
 /// What a board calls a session: its key, unless a line could not carry that unchanged.
@@ -115,19 +191,46 @@ pub fn tile_id(key: &str) -> Text {
 }
 
 /// A session's tile, but for its [`Light`].
-pub fn caption(session: &SessionView, version: &Version) -> Session {
+pub fn caption(Chosen { session, names_agent, .. }: Chosen, version: &Version) -> Session {
     let caption = Session {
         id: tile_id(&session.key),
         project: session.project.clone(),
         root: Text::new(&session.root),
         ..Session::default()
     };
-    if version.has(Feature::Overall) {
-        let (label, detail, host) = (session.label.clone(), session.detail.clone(), session.host.clone());
-        let dialog = if session.state.on_board() == protocol::State::WaitingUser { session.state_label() } else { "" };
-        Session { label, detail, host: host.unwrap_or_default(), dialog: dialog.into(), ..caption }
-    } else {
-        Session { label: session.title(), ..caption }
+    if !version.has(Feature::Overall) {
+        return Session { label: session.title(), ..caption };
+    }
+    let dialog = match session.state.on_board() {
+        _ if session.suspended => "suspended",
+        protocol::State::WaitingUser => session.state_label(),
+        _ => "",
+    };
+    let (label, host) = (session.label.clone(), session.host.clone().unwrap_or_default());
+    let caption = Session { label, host, dialog: dialog.into(), ..caption };
+    if !version.has(Feature::Queue) {
+        // That firmware's font has no return sign.
+        return Session { detail: session.detail.replace(LINE_BREAK, "¶").into(), ..caption };
+    }
+    let tag = [names_agent.then_some(&*session.agent), session.job.then_some(Attention::Job.words(1))];
+    Session {
+        detail: session.detail.clone(),
+        task: session.task.clone().unwrap_or_default(),
+        number: session.number,
+        tag: tag.into_iter().flatten().collect::<Vec<_>>().join(" ").into(),
+        context: session
+            .context_percent
+            .filter(|percent| *percent > FULL_CONTEXT)
+            .map(|percent| percent.round() as u32),
+        ..caption
+    }
+}
+
+/// One of the long texts of a session's page.
+pub fn story(session: &SessionView, part: Part) -> &str {
+    match part {
+        Part::Prompt => &session.last_prompt,
+        Part::Detail => &session.full_detail,
     }
 }
 

@@ -4,15 +4,15 @@
 
 use super::{
     outbox::{Full, Outbox, Priority},
-    picture::{self, Light},
+    picture::{self, Chosen, Light},
     status::Told,
 };
 use crate::{
     base::time::Millis,
-    device::protocol::{Command, Feature, MAX_CODES, Pairs, Session, State, Usage, Version},
+    device::protocol::{Command, Feature, Head, MAX_CODES, Pairs, Part, Session, State, Story, Usage, Version},
     model::{
         usage::UsageView,
-        view::{EventView, SessionView, View},
+        view::{EventView, View},
     },
 };
 use jiff::tz::TimeZone;
@@ -43,7 +43,7 @@ pub struct Now {
 pub struct Sent {
     version: Version,
     mute: Option<bool>,
-    overall: Option<Light>,
+    overall: Option<(Light, Option<Head>)>,
     state: Option<State>,
     subagents: Option<u32>,
     /// A Tab5 always reports its counter as 0, so after a restart it is first counted down to that.
@@ -53,6 +53,7 @@ pub struct Sent {
     /// By the session's key.
     tiles: Option<BTreeMap<String, Tile>>,
     more: u32,
+    jobs: u32,
     usage: Option<SentUsage>,
     /// How many `event` lines have been sent.
     events: u64,
@@ -62,6 +63,8 @@ struct Tile {
     caption: Session,
     light: Light,
     newest_event: Option<Arc<EventView>>,
+    /// The text of each of [`Part::ALL`].
+    story: [Option<String>; 2],
 }
 
 struct SentUsage {
@@ -132,8 +135,13 @@ impl Sent {
             if self.version.has(Feature::More) && self.more != more {
                 self.send(Command::More(more), pass)?;
             }
+            let jobs = picture::jobs_left_out(view, &chosen);
+            if self.version.has(Feature::Queue) && self.jobs != jobs {
+                self.send(Command::Jobs(jobs), pass)?;
+            }
             self.update_usage(&view.usage, pass)?;
             self.update_tiles(&chosen, Priority::Detail, pass)?;
+            self.update_stories(&chosen, pass)?;
             self.update_events(&chosen, pass)?;
         }
         Ok(())
@@ -150,11 +158,12 @@ impl Sent {
             Command::SubagentStart => self.subagents = self.subagents.map(|count| count.saturating_add(1)),
             Command::SubagentStop => self.subagents = self.subagents.map(|count| count.saturating_sub(1)),
             Command::ToolStart | Command::ToolStop => self.tool = Some(*command == Command::ToolStart),
-            Command::Overall(activity) => {
+            Command::Overall(activity, _) => {
                 (self.state, self.subagents, self.tool) = (activity.state, activity.subagents, activity.tool);
             }
             Command::Sessions(ref codes) => return self.codes = Some(codes.clone()),
-            Command::SessionClear => return (self.tiles, self.more) = (Some(BTreeMap::new()), 0),
+            Command::SessionClear => return (self.tiles, self.more, self.jobs) = (Some(BTreeMap::new()), 0, 0),
+            Command::Jobs(jobs) => return self.jobs = jobs,
             Command::More(more) => return self.more = more,
             Command::Mute(mute) => return self.mute = Some(mute),
             _ => return,
@@ -194,9 +203,10 @@ impl Sent {
     fn update_overall(&mut self, view: &View, pass: &mut Pass) -> Result<(), Full> {
         let light = Light::overall(view, &self.version);
         if self.version.has(Feature::Overall) {
-            if self.overall != Some(light) {
-                self.send(Command::Overall(light.at(pass.now.wall)), pass)?;
-                self.overall = Some(light);
+            let overall = (light, picture::head(view, &self.version));
+            if self.overall.as_ref() != Some(&overall) {
+                self.send(Command::Overall(light.at(pass.now.wall), overall.1.clone()), pass)?;
+                self.overall = Some(overall);
             }
         } else {
             if let Some(state) = light.activity.state.filter(|state| self.state != Some(*state)) {
@@ -222,37 +232,51 @@ impl Sent {
     }
 
     /// At [`Priority::State`], sends only the tiles that come, go or change their looks.
-    fn update_tiles(&mut self, chosen: &[&SessionView], priority: Priority, pass: &mut Pass) -> Result<(), Full> {
+    fn update_tiles(&mut self, chosen: &[Chosen], priority: Priority, pass: &mut Pass) -> Result<(), Full> {
         if self.tiles.is_none() {
             self.send(Command::SessionClear, pass)?;
         }
         let tiles = self.tiles.get_or_insert_default();
         // Those that go are ended first, so that a newcomer takes the place that was freed.
-        while let Some(key) = tiles.keys().find(|key| chosen.iter().all(|session| session.key != **key)).cloned() {
+        while let Some(key) = tiles.keys().find(|key| chosen.iter().all(|one| one.session.key != **key)).cloned() {
             pass.send(&Command::SessionEnd(picture::tile_id(&key)), priority)?;
             tiles.remove(&key);
         }
-        for session in chosen {
-            let (light, tile) = (Light::of(session, &self.version), tiles.get(&session.key));
+        for &one in chosen {
+            let (light, tile) = (Light::of(one, &self.version), tiles.get(&one.session.key));
             if matches!(priority, Priority::State) && tile.is_some_and(|tile| !tile.light.looks_unlike(&light)) {
                 continue;
             }
-            let caption = picture::caption(session, &self.version);
+            let caption = picture::caption(one, &self.version);
             if tile.is_none_or(|tile| (&tile.caption, tile.light) != (&caption, light)) {
-                pass.send(
-                    &Command::Session(Session { activity: light.at(pass.now.wall), ..caption.clone() }),
-                    priority,
-                )?;
-                let newest_event = tile.and_then(|tile| tile.newest_event.clone());
-                tiles.insert(session.key.clone(), Tile { caption, light, newest_event });
+                let (activity, remark) = (light.at(pass.now.wall), light.remark_at(pass.now.wall));
+                pass.send(&Command::Session(Box::new(Session { activity, remark, ..caption.clone() })), priority)?;
+                let before = tiles.remove(&one.session.key);
+                let (newest_event, story) = before.map(|tile| (tile.newest_event, tile.story)).unwrap_or_default();
+                tiles.insert(one.session.key.clone(), Tile { caption, light, newest_event, story });
+            }
+        }
+        Ok(())
+    }
+
+    /// An empty text is sent too, since a story is what tells the board that this host acts on all its buttons.
+    fn update_stories(&mut self, chosen: &[Chosen], pass: &mut Pass) -> Result<(), Full> {
+        for Chosen { session, .. } in chosen.iter().filter(|_| self.version.has(Feature::Queue)) {
+            let Some(tile) = self.tiles.as_mut().and_then(|tiles| tiles.get_mut(&session.key)) else { continue };
+            for (part, sent) in Part::ALL.into_iter().zip(&mut tile.story) {
+                let text = picture::story(session, part);
+                if sent.as_deref() != Some(text) {
+                    pass.send(&Command::Story(Story::new(tile.caption.id.clone(), part, text)), Priority::Detail)?;
+                    *sent = Some(text.into());
+                }
             }
         }
         Ok(())
     }
 
     /// Only for sessions with a tile, since an event for any other would make one.
-    fn update_events(&mut self, chosen: &[&SessionView], pass: &mut Pass) -> Result<(), Full> {
-        for session in chosen.iter().filter(|_| self.version.has(Feature::Events)) {
+    fn update_events(&mut self, chosen: &[Chosen], pass: &mut Pass) -> Result<(), Full> {
+        for Chosen { session, .. } in chosen.iter().filter(|_| self.version.has(Feature::Events)) {
             let Some(tile) = self.tiles.as_mut().and_then(|tiles| tiles.get_mut(&session.key)) else { continue };
             let is_unsent = |event: &Arc<EventView>| tile.newest_event.as_ref() != Some(event);
             let is_fresh = |event: &EventView| pass.now.wall.since(event.at) < EVENT_LIFE;
