@@ -114,7 +114,7 @@ fn every_output_under(config: &str, home: &Home, name: &str, text: &str) -> Vec<
     let streamed = BufReader::new(stream.0.stdout.take().unwrap()).lines().nth(1).unwrap().unwrap();
     let mut page = Feed::of(http).next();
     // The page needs the key whole in order to go to the session, and never shows it.
-    for key in ["/order", "/sessions/0/key", "/summary/next", "/summary/most_urgent"] {
+    for key in ["/order", "/sessions/0/key", "/summary/next", "/summary/head", "/summary/lit"] {
         page.pointer_mut(key).unwrap().take();
     }
     let view = ask_running(&home.paths, &request::View { events: true }, TIMEOUT).unwrap();

@@ -176,7 +176,7 @@ scenario(
     const headline = texts(page, "#headline");
     await expect(texts(page, "[data-key=api-id] [data-action]:visible"), ["Snooze"]);
     await page.keyboard.press("z");
-    await expect(headline, ["2 sessions done"]);
+    await expect(headline, ["docs and 1 more done"]);
     await expect(texts(page, "section[data-section=snoozed] .remark"), ["snoozed for 14m"]);
     assert.equal(await page.getAttribute("body", "data-overall"), "running");
 

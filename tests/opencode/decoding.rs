@@ -3,11 +3,13 @@
 use crate::seeded;
 use andon::{
     agents::opencode::{
+        DIALECT,
         command::{Command, Role},
         log::{Line, Runs},
         rows::{Message, Part},
     },
     base::text::is_unprintable,
+    model::event::Event,
 };
 use proptest::prelude::*;
 use serde_json::{Value, json};
@@ -88,7 +90,9 @@ proptest! {
         let mut row = call();
         row["state"]["input"]["command"] = format!("login --token Zq8x7Vb2Nm4Lk9Jh6Gf3 {}", command.repeat(repeats)).into();
         let Ok(Some(Part::Call(call))) = Part::decode("p", &row.to_string()) else { panic!("{row}") };
-        prop_assert!(call.text.chars().count() <= 160 && !call.text.contains(is_unprintable) && !call.text.contains("Zq8x"));
+        let told = Event { name: "tool-began".into(), tool: call.tool, ..Event::default() }.with_text(&call.text, &DIALECT);
+        prop_assert!(told.text.chars().count() <= 160 && !told.text.contains(is_unprintable));
+        prop_assert!(told.text.starts_with("login") && !told.text.contains("Zq8x") && !told.whole.contains("Zq8x"));
     }
 
     #[test]

@@ -52,7 +52,7 @@ pub enum Phase {
 #[derive(Clone, Debug, PartialEq)]
 pub enum Outcome {
     /// With the model's last words.
-    Done(Text),
+    Done(String),
     Compacted,
     Stopped,
     Failed(Text),
@@ -100,7 +100,7 @@ impl Conversation {
 
 impl Turn {
     /// What the user typed. `None` if OpenCode wrote the prompt itself.
-    pub fn typed(&self) -> Option<&Text> {
+    pub fn typed(&self) -> Option<&String> {
         words(&self.prompt).next()
     }
 
@@ -129,7 +129,7 @@ impl Call {
 }
 
 /// Those that OpenCode did not write itself.
-fn words(parts: &[Part]) -> impl DoubleEndedIterator<Item = &Text> {
+fn words(parts: &[Part]) -> impl DoubleEndedIterator<Item = &String> {
     parts.iter().filter_map(|part| if let Part::Words { text, synthetic: false } = part { Some(text) } else { None })
 }
 

@@ -3,8 +3,10 @@
 //! Nothing is remembered here, so a restarted daemon tells only what the last one had not.
 
 use super::{
+    DIALECT,
     conversation::{Conversation, Outcome, Phase, Turn},
-    dialect::{self as words, DIALECT},
+    dialect as words,
+    dialect::DIALECT,
     log::Run,
     rows::Call,
 };
@@ -98,8 +100,8 @@ impl<'a> Teller<'a> {
                 return;
             }
             let kind = if turn.typed().is_some() { "" } else { words::SYNTHETIC };
-            let text = turn.typed().cloned().unwrap_or_default();
-            self.say(Event { kind: kind.into(), text, model: turn.step.model.clone(), ..event(words::PROMPTED) });
+            let prompted = Event { kind: kind.into(), model: turn.step.model.clone(), ..event(words::PROMPTED) };
+            self.say(prompted.with_text(turn.typed().map_or("", String::as_str), &DIALECT));
         }
         let is_limited = self.activity.working && self.activity.halt.is_some();
         let goes_on = match phase {
@@ -117,7 +119,9 @@ impl<'a> Teller<'a> {
             Phase::Over(outcome, _) if self.activity.working => {
                 let tasks = self.subagents().map(|subagent| Task::Subagent(subagent.id.clone())).collect();
                 self.say(match outcome {
-                    Outcome::Done(text) => Event { tasks: Some(tasks), ..with(words::DONE, text) },
+                    Outcome::Done(text) => {
+                        Event { tasks: Some(tasks), ..event(words::DONE) }.with_text(&text, &DIALECT)
+                    }
                     Outcome::Compacted => event(words::COMPACTED),
                     Outcome::Stopped => event(words::STOPPED),
                     Outcome::Failed(text) => with(words::FAILED, text),
@@ -159,12 +163,9 @@ impl<'a> Teller<'a> {
         // What begins is told first, so that one dialog gives way to the next with no moment of work between them.
         for (call, subagent) in &running {
             let id = Some(call.id.clone());
-            let about = |name| Event {
-                call: id.clone(),
-                tool: call.tool.clone(),
-                text: call.text.clone(),
-                subagent: subagent.clone(),
-                ..event(name)
+            let about = |name| {
+                Event { call: id.clone(), tool: call.tool.clone(), subagent: subagent.clone(), ..event(name) }
+                    .with_text(&call.text, &DIALECT)
             };
             if !self.activity.calls.iter().any(|told| told.id == id) {
                 self.say(about(words::CALL_BEGAN));

@@ -49,7 +49,8 @@ pub enum StepError {
 pub enum Part {
     /// A `synthetic` one was written by OpenCode itself.
     Words {
-        text: Text,
+        /// As it was written, and not yet masked.
+        text: String,
         synthetic: bool,
     },
     Call(Call),
@@ -63,7 +64,8 @@ pub enum Part {
 pub struct Call {
     pub id: String,
     pub tool: Text,
-    pub text: Text,
+    /// As it was written, and not yet masked.
+    pub text: String,
     pub status: CallStatus,
 }
 
@@ -136,7 +138,7 @@ impl Part {
         Ok(match data.string("type").ok_or(Misshapen("a part of a message has no type"))?.as_str() {
             "text" => data
                 .excerpt("text")
-                .map(|text| Self::Words { text: display(&text), synthetic: data.value("synthetic") == Some(true) }),
+                .map(|text| Self::Words { text: text.into(), synthetic: data.value("synthetic") == Some(true) }),
             "compaction" => Some(Self::Compaction { automatic: data.value("auto") == Some(true) }),
             "tool" => Some(Self::Call(call(id, &data).ok_or(Misshapen("a tool call has no name or no known status"))?)),
             _ => None,
@@ -162,5 +164,5 @@ fn call(id: &str, data: &Object) -> Option<Call> {
     let input = state.object("input");
     let question = || input.value::<Vec<Object>>("questions")?.first()?.excerpt("question");
     let text = TELLING_INPUTS.iter().find_map(|key| input.excerpt(key)).or_else(question);
-    Some(Call { id: id.into(), tool: name(data, "tool")?, text: display(&text.unwrap_or_default()), status })
+    Some(Call { id: id.into(), tool: name(data, "tool")?, text: text.unwrap_or_default().into(), status })
 }

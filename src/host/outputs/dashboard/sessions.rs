@@ -209,6 +209,9 @@ impl Summary {
                 format!("{} {}", only.title(), attention.words(1))
             }
             Some((attention, [only])) => format!("{} is {}", only.title(), attention.words(1)),
+            Some((attention, [first, others @ ..])) if view.queue().next().is_some() => {
+                format!("{} and {} more {}", first.title(), others.len(), attention.words(others.len() + 1))
+            }
             Some((attention, several)) => format!("{} sessions {}", several.len(), attention.words(several.len())),
         };
         let key = |session: &SessionView| session.key.clone();
