@@ -3,7 +3,6 @@
 //! Nothing is remembered here, so a restarted daemon tells only what the last one had not.
 
 use super::{
-    DIALECT,
     conversation::{Conversation, Outcome, Phase, Turn},
     dialect as words,
     dialect::DIALECT,
