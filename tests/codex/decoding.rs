@@ -135,3 +135,27 @@ proptest! {
         prop_assert_eq!(follower.is_outdated(), !lines.is_empty());
     }
 }
+
+#[test]
+fn a_strange_line_spoils_only_its_own_turn() {
+    let mut rollout = read(&turn("Go"));
+    rollout.take(r#"{"novelty":1}"#);
+    assert!(rollout.is_strange);
+    rollout.take(&event(AT, &json!({ "type": "task_started" })));
+    assert!(!rollout.is_strange);
+}
+
+#[test]
+fn a_question_reads_the_same_from_the_rollout_as_from_a_hook() {
+    let input = json!({ "questions": [{ "question": "Which **colour**?" }] });
+    let tool = "request_user_input";
+    let hooked = json!({ "session_id": "a", "hook_event_name": "PreToolUse", "tool_name": tool, "tool_input": input });
+    assert_eq!(hook::decode(&hooked.to_string()).unwrap().text.as_str(), "Which colour?");
+    let call = json!({ "type": "function_call", "name": tool, "call_id": "q", "arguments": input.to_string() });
+    let item = json!({ "type": "item_completed", "item": { "type": "AgentMessage", "questions": input["questions"] } });
+    for asked in [line(AT, "response_item", &call), event(AT, &item)] {
+        let mut rollout = read(&turn("Go"));
+        rollout.take(&asked);
+        assert_eq!(rollout.turn.unwrap().question.unwrap().text.as_str(), "Which colour?");
+    }
+}

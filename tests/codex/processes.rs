@@ -5,9 +5,13 @@ use crate::{
     home::{Home, Running, program, wait_for, wait_until},
     tmux::Tmux,
 };
-use andon::{host::clock, model::usage::timestamp};
+use andon::{
+    agents::{self, codex},
+    host::{agent::Lookout, clock},
+    model::{monitor::Monitor, usage::timestamp},
+};
 use serde_json::{Value, json};
-use std::{fs, io::Write, os::unix::fs::symlink, path::PathBuf, process::Stdio};
+use std::{fs, io::Write, os::unix::fs::symlink, path::PathBuf, process::Stdio, time::Duration};
 
 /// Makes the program, and a script for each subcommand that does whatever it is sent.
 fn install(home: &Home) -> PathBuf {
@@ -168,4 +172,44 @@ fn a_title_shows_which_of_two_terminals_has_a_dialog() {
     wait_for(shown, |shown| shown.len() == 2);
     tmux.run(&["select-pane", "-t", "%1", "-T", "[ ! ] Action Required | One | api"]);
     wait_for(shown, |shown| shown == &[r#""a" "waiting_permission" "%1""#, r#""b" "running" "%0""#]);
+}
+
+/// Looks as if it were `later` than it is. Returns the sessions' states, and when the lookout would look again.
+fn look(lookout: &mut dyn Lookout, monitor: &mut Monitor, later: Duration) -> (Vec<&'static str>, Option<Duration>) {
+    let now = clock::now() + later;
+    let sighting = lookout.look(monitor.known(&codex::DIALECT), now);
+    sighting.inputs.iter().for_each(|input| drop(monitor.handle(now, input)));
+    (monitor.view().iter().map(|session| session.state.name()).collect(), sighting.again_in)
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_thread_with_no_terminal_is_polled_less_the_longer_it_rests() {
+    let home = Home::new();
+    let mut server = Codex::start(&home, &["app-server", "--managed-daemon"]);
+    server.load(3, "a");
+    tell(&home, "a", json!({ "type": "task_started" }));
+    let (mut lookout, mut monitor) =
+        (codex::host::AGENT.lookout(&home.paths).unwrap(), Monitor::new(agents::settings()));
+    for (later, interval) in [(5, 1), (3600, 30)] {
+        let (_, again_in) = look(&mut *lookout, &mut monitor, Duration::from_secs(later));
+        assert_eq!(again_in, Some(Duration::from_secs(interval)));
+    }
+}
+
+#[test]
+fn a_turn_that_died_is_not_at_work_when_an_older_process_takes_its_lock() {
+    let home = Home::new();
+    let (mut older, mut crashing) = (Codex::start(&home, &["resume"]), Codex::start(&home, &["resume"]));
+    crashing.load(3, "a");
+    tell(&home, "a", json!({ "type": "task_started" }));
+    let fresh = || codex::host::AGENT.lookout(&home.paths).unwrap();
+    let (mut lookout, mut monitor) = (fresh(), Monitor::new(agents::settings()));
+    let mut states = |lookout: &mut dyn Lookout, later| look(lookout, &mut monitor, Duration::from_secs(later)).0;
+    assert_eq!(states(&mut *lookout, 0), ["running"]);
+    crashing.1.kill();
+    states(&mut *lookout, 1);
+    older.run("exec 3>> ~/.codex/thread-writer-locks/a.lock");
+    assert_eq!(states(&mut *lookout, 5), ["waiting_input"]);
+    assert_eq!(states(&mut *fresh(), 6), ["waiting_input"]);
 }

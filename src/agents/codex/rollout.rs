@@ -23,7 +23,7 @@ pub struct Rollout {
     /// Requests are refused or reviewed by a model, so that no permission dialog opens.
     pub never_asks: bool,
     pub limits: Option<Cache>,
-    /// A line has been read that the format we know can't have.
+    /// The first line, or one since the latest turn began, is one that the format we know can't have.
     pub is_strange: bool,
 }
 
@@ -76,7 +76,10 @@ impl Rollout {
             // A fork's copy of its history holds the first line of the original too.
             ("session_meta", _) if self.meta.is_none() => self.meta = Some(Meta::of(&payload)),
             ("turn_context", _) => self.take_context(&payload),
-            ("event_msg", Some("task_started" | "turn_started")) => self.begin_turn(at),
+            ("event_msg", Some("task_started" | "turn_started")) => {
+                self.is_strange &= self.meta.as_ref().is_none_or(|meta| meta.cwd.is_none());
+                self.begin_turn(at);
+            }
             ("event_msg", Some("token_count")) => self.take_counts(&payload, at),
             ("event_msg", Some(end @ ("task_complete" | "turn_complete" | "turn_aborted"))) => {
                 self.turn.get_or_insert_default().end(end == "turn_aborted", &payload, at);
@@ -160,7 +163,7 @@ impl Turn {
             }
             "AgentMessage" => {
                 if let Some(text) = first_question(item) {
-                    (self.question, self.changed_at) = (Some(Question { call: None, text: display(&text) }), at);
+                    (self.question, self.changed_at) = (Some(Question { call: None, text: as_question(&text) }), at);
                 }
             }
             "Plan" => self.plan = Some(as_in_hook("Stop", &item.excerpt("text").unwrap_or_default())),
@@ -173,7 +176,7 @@ impl Turn {
         let Some(id) = call.string("call_id") else { return };
         let input = call.value::<String>("arguments").or_else(|| call.value("input")).unwrap_or_default();
         if call.string("name").is_some_and(|name| name == QUESTION_TOOL) {
-            let text = shown(Object::parse(&input).as_ref().and_then(first_question));
+            let text = as_question(&Object::parse(&input).as_ref().and_then(first_question).unwrap_or_default());
             (self.question, self.changed_at) = (Some(Question { call: Some(id), text }), at);
         } else if self.calls.len() < MOST_CALLS {
             self.calls.push((id, only_command(&input).map(|command| as_in_hook("PreToolUse", &command))));
@@ -227,6 +230,10 @@ fn only_command(input: &str) -> Option<String> {
 /// The line that a hook of this name would make of a text, so that it reads the same whichever of the two brings it.
 fn as_in_hook(name: &str, text: &str) -> Text {
     Event { name: name.into(), ..Event::default() }.with_text(text, &DIALECT).text
+}
+
+fn as_question(text: &str) -> Text {
+    Event { name: "PreToolUse".into(), tool: QUESTION_TOOL.into(), ..Event::default() }.with_text(text, &DIALECT).text
 }
 
 fn shown(text: Option<Cow<str>>) -> Text {

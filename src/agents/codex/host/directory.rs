@@ -11,10 +11,10 @@ use crate::{
         json_lines::Follower,
         os::{self, process::search},
     },
-    model::{json::Object, process::Process, usage::Cache},
+    model::{json::Object, monitor::Known, process::Process, usage::Cache},
 };
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs,
     path::{Path, PathBuf},
     time::Duration,
@@ -36,6 +36,8 @@ pub struct Directory {
     pub limits: Option<Cache>,
     /// Each lock file's thread, and when it was made.
     locks: BTreeMap<String, Millis>,
+    /// The locks that no process held when the processes were last listed.
+    unheld: BTreeSet<String>,
     threads: BTreeMap<String, Followed>,
     names: Option<Follower>,
     /// When the processes were last listed. `None` before the first look.
@@ -55,8 +57,8 @@ pub fn lock_folder(account: &Path) -> PathBuf {
 
 impl Directory {
     pub fn new(path: PathBuf) -> Self {
-        let (terminals, locks, threads) = Default::default();
-        Self { path, terminals, limits: None, locks, threads, names: None, searched_at: None }
+        let (terminals, locks, unheld, threads) = Default::default();
+        Self { path, terminals, limits: None, locks, unheld, threads, names: None, searched_at: None }
     }
 
     pub fn threads(&self) -> impl Iterator<Item = &Loaded> {
@@ -72,8 +74,9 @@ impl Directory {
         of_rollouts.chain([lock_folder(&self.path)])
     }
 
-    /// Reads what has changed. Returns the processes that have exited with a thread loaded.
-    pub fn update(&mut self, seeks_terminals: bool, now: Millis) -> Vec<Process> {
+    /// Reads what has changed, and seeks terminals if it has not for `seek_after`. Returns the processes that have exited
+    /// with a thread loaded.
+    pub fn update(&mut self, seek_after: Option<Duration>, known: Known, now: Millis) -> Vec<Process> {
         let locks = self.read_locks();
         // A thread that has just been closed is read too, for its last limits.
         self.read_rollouts();
@@ -85,13 +88,15 @@ impl Directory {
         self.terminals.retain(|terminal| os::process::is_alive(terminal.process));
 
         let is_first = self.searched_at.is_none();
-        let is_unexplained = seeks_terminals || self.threads.len() < locks.len();
-        let is_rested = self.searched_at.is_none_or(|at| !(at..at + SEARCH_INTERVAL).contains(&now));
+        let has_rested = |rest: Duration| self.searched_at.is_none_or(|at| !(at..at + rest).contains(&now));
+        let seeks_holders = self.threads.len() < locks.len() && (!exited.is_empty() || has_rested(SEARCH_INTERVAL));
+        let seeks_terminals = seek_after.is_some_and(|rest| has_rested(rest.max(SEARCH_INTERVAL)));
         let has_new = locks.iter().any(|(id, at)| self.locks.get(id) != Some(at));
         self.locks = locks;
-        if is_first || has_new || (is_unexplained && is_rested) {
+        if is_first || has_new || seeks_holders || seeks_terminals {
+            self.search(known);
+            self.unheld = self.locks.keys().filter(|id| !self.threads.contains_key(*id)).cloned().collect();
             self.searched_at = Some(now);
-            self.search();
             self.read_rollouts();
         }
         // A short job can come and go between two looks.
@@ -115,7 +120,7 @@ impl Directory {
     }
 
     /// Finds the holder of each lock that has none yet, and the terminals.
-    fn search(&mut self) {
+    fn search(&mut self, known: Known) {
         let Some(folder) = lock_folder(&self.path).canonicalize().ok().filter(|_| !self.locks.is_empty()) else {
             return;
         };
@@ -124,9 +129,14 @@ impl Directory {
         {
             let lock = folder.join(format!("{id}.lock"));
             let Some(&(holder, role)) = all.iter().find(|(it, _)| search::has_open(it.pid, &lock)) else { continue };
-            // A lock file that was left by a crash is older than its new holder.
+            // A lock file that was left by a crash keeps its time. It was taken again after its new holder started, and
+            // after it was last seen with none, which only the thread's report recalls once the daemon has restarted.
             let started_at = os::process::start_time(holder);
             let loaded_at = if started_at.since(locked_at) > SEARCH_INTERVAL { started_at } else { locked_at };
+            let unheld_at = self.searched_at.filter(|_| self.unheld.contains(id));
+            let report = known.hosted().map(|(_, it)| it).find(|it| it.session == *id && it.pid == holder.pid);
+            let loaded_at =
+                unheld_at.into_iter().chain(report.and_then(|it| it.started_at)).fold(loaded_at, Millis::max);
             let (directory, rollout) = (process::folder(holder), Rollout::default());
             let thread = Loaded { id: id.clone(), holder, role, directory, loaded_at, name: None, rollout };
             self.threads.insert(id.clone(), Followed { thread, locked_at, follower: None });

@@ -27,6 +27,13 @@ const DIALOG_INTERVAL: Duration = Duration::from_millis(200);
 const TURN_INTERVAL: Duration = Duration::from_millis(600);
 const LONG_CALL: Duration = Duration::from_secs(30);
 
+/// The longer nothing changes, the less often it is polled: the wait is this fraction of the time since the last change.
+const BACK_OFF: u32 = 64;
+
+/// The limits of that. The first is also how late the answer to an old dialog can show.
+const LONGEST_TITLE_INTERVAL: Duration = Duration::from_secs(2);
+const LONGEST_SEARCH_INTERVAL: Duration = Duration::from_secs(30);
+
 /// A burst of writes has the titles read once.
 const TITLE_REST: Duration = Duration::from_millis(100);
 
@@ -71,7 +78,11 @@ impl Lookout for Threads {
                 self.watched.push(Watched::new(account.into()));
             }
         }
-        let exited = self.watched.iter_mut().flat_map(|watched| watched.directory.update(watched.seeks_terminals, now));
+        let exited = self.watched.iter_mut().flat_map(|watched| {
+            // The interval has grown by the time that it is over.
+            let seek_after = watched.search_interval(now).map(|interval| interval / 2);
+            watched.directory.update(seek_after, known, now)
+        });
         let mut inputs: Vec<_> = exited.map(Input::Exit).collect();
         let directories = || self.watched.iter().map(|watched| &watched.directory);
         let folders: BTreeSet<_> = directories().flat_map(Directory::folders).collect();
@@ -121,13 +132,22 @@ impl Watched {
             let changed_at = thread.turn().map_or(thread.loaded_at, |turn| turn.changed_at);
             let to_settle = (now.since(changed_at) < 2 * TITLE_LAG).then_some(TITLE_LAG / 2);
             let for_dialogs = thread.open_turn().filter(|_| has_titles).map(|turn| {
-                let may_ask = !turn.calls.is_empty() && now.since(turn.moved_at) < LONG_CALL;
-                if may_ask { DIALOG_INTERVAL } else { TURN_INTERVAL }
+                let quiet = now.since(turn.moved_at);
+                let may_ask = !turn.calls.is_empty() && quiet < LONG_CALL;
+                if may_ask { DIALOG_INTERVAL } else { (quiet / BACK_OFF).clamp(TURN_INTERVAL, LONGEST_TITLE_INTERVAL) }
             });
             [to_settle, for_dialogs, IDLE_INTERVAL]
         });
-        let is_busy = self.directory.threads().any(|thread| thread.open_turn().is_some());
-        let to_seek = self.seeks_terminals.then_some(if is_busy { SEARCH_INTERVAL } else { 2 * SEARCH_INTERVAL });
-        waits.flatten().chain(to_seek).min()
+        waits.flatten().chain(self.search_interval(now)).min()
+    }
+
+    /// How often to list the processes. `None` if every thread has its terminal.
+    fn search_interval(&self, now: Millis) -> Option<Duration> {
+        let intervals = self.directory.threads().map(|thread| {
+            let changed_at = thread.turn().map_or(thread.loaded_at, |turn| turn.changed_at.max(turn.moved_at));
+            let shortest = if thread.open_turn().is_some() { SEARCH_INTERVAL } else { 2 * SEARCH_INTERVAL };
+            (now.since(changed_at) / BACK_OFF).clamp(shortest, LONGEST_SEARCH_INTERVAL)
+        });
+        intervals.min().filter(|_| self.seeks_terminals)
     }
 }

@@ -1,6 +1,6 @@
 //! Finds Codex's processes. One counts only for the directory that its own variables or open files name.
 
-use super::{HOME, is_same_file};
+use super::HOME;
 use crate::{
     agents::codex::{
         command::{self, Role},
@@ -32,8 +32,11 @@ pub fn all() -> Vec<(Process, Role)> {
     found.filter(|(_, role)| *role != Role::Other).collect()
 }
 
+/// The directory that the process names is compared as text and never opened, since it may be on a mount that hangs.
 pub fn uses(process: Process, account: &Path) -> bool {
-    HOME.of_process(process.pid).is_some_and(|own| is_same_file(&own, account))
+    let Some(own) = HOME.of_process(process.pid) else { return false };
+    let is_own = |path: &Path| os::dirs::fingerprint(&normalise(path)) == os::dirs::fingerprint(&normalise(&own));
+    is_own(account) || account.canonicalize().is_ok_and(|real| is_own(&real))
 }
 
 /// The directory that it works in.
