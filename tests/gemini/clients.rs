@@ -148,3 +148,31 @@ fn the_title_shows_a_dialog_and_its_answer() {
         home.expect(&[shown]);
     }
 }
+
+#[test]
+fn a_client_keeps_its_session_when_one_that_started_with_it_exits() {
+    let home = Home::new();
+    let (mut first, _second) = (start(&home), start(&home));
+    let (one, _two) = (ChatFile::open(&home, "one"), ChatFile::open(&home, "two"));
+    one.add(prompt("Go", clock::now()));
+    let ids = || home.list().iter().map(|row| row["session_id"].clone()).collect::<Vec<_>>();
+    wait_for(ids, |ids| ids.len() == 2);
+    first.kill();
+    wait_for(ids, |ids| ids == &["two"]);
+    home.stop_daemon();
+    assert_eq!(ids(), ["two"]);
+}
+
+#[test]
+fn only_the_ends_of_a_long_chat_are_read() {
+    let home = Home::new();
+    let (_client, chat) = (start(&home), ChatFile::open(&home, "one"));
+    let fill = |count| (0..count).for_each(|_| chat.add(json!({ "$set": { "filler": "x".repeat(100_000) } })));
+    chat.add(prompt("First", clock::now()));
+    fill(5);
+    chat.add(json!({ "$set": { "summary": "Middle" } }));
+    fill(90);
+    chat.add(prompt("Last", clock::now()));
+    home.expect(&["api running"]);
+    assert_eq!(home.list()[0]["title"], "First");
+}

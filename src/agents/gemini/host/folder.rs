@@ -3,7 +3,7 @@
 use crate::{
     agents::gemini::{
         chat::Chat,
-        pairing::{self, Opening, Switch},
+        pairing::{self, Left, Opening, Switch},
     },
     base::time::Millis,
     host::{json_lines::Follower, text_file},
@@ -12,6 +12,7 @@ use serde::Deserialize;
 use std::{
     collections::BTreeMap,
     fs,
+    io::Read,
     path::{Component, Path, PathBuf},
     time::{Duration, UNIX_EPOCH},
 };
@@ -19,11 +20,17 @@ use std::{
 /// The list of projects and a project's log of prompts are rewritten whole by the client, and so stay far smaller.
 const LARGEST_LIST: u64 = 32 << 20;
 
+/// Of a longer chat, only this much of the start and of the end is read when it is first met.
+const HEAD: u64 = 256 << 10;
+const TAIL: u64 = 8 << 20;
+
 /// Some file systems round a file's time down by this much.
 pub const TIME_GRAIN: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Folder {
+    /// What the clients that have exited had open.
+    pub left: Vec<Left>,
     files: BTreeMap<PathBuf, File>,
     /// The log's switches, and the number of openings that there were when it was read.
     switches: (Vec<Switch>, usize),
@@ -33,6 +40,19 @@ struct File {
     follower: Follower,
     chat: Chat,
     written_at: Millis,
+}
+
+impl File {
+    fn open(path: &Path, written_at: Millis) -> Self {
+        let (mut chat, mut head) = (Chat::default(), Vec::new());
+        let tail = fs::metadata(path).map_or(0, |file| file.len().saturating_sub(TAIL));
+        let is_cut = tail > HEAD
+            && text_file::open_regular(path).and_then(|file| file.take(HEAD).read_to_end(&mut head)).is_ok();
+        // The start has the session and its title. Its turn is long over.
+        String::from_utf8_lossy(&head).lines().filter(|_| is_cut).for_each(|line| chat.read(line, written_at));
+        chat.turn = None;
+        Self { follower: Follower::from_offset(path.into(), if is_cut { tail } else { 0 }), chat, written_at }
+    }
 }
 
 impl Folder {
@@ -49,11 +69,8 @@ impl Folder {
             let is_wanted = |at: &Millis| wanted(name) || since.is_some_and(|since| *at + TIME_GRAIN >= since);
             let written_at = (since.is_some() || wanted(name)).then(|| written_at(&path)).flatten();
             let Some(written_at) = written_at.filter(is_wanted) else { continue };
-            let mut file = (before.remove(&path).filter(|file| !file.follower.is_outdated())).unwrap_or_else(|| File {
-                follower: Follower::new(path.clone()),
-                chat: Chat::default(),
-                written_at,
-            });
+            let mut file = (before.remove(&path).filter(|file| !file.follower.is_outdated()))
+                .unwrap_or_else(|| File::open(&path, written_at));
             file.written_at = written_at;
             // What can't be read now is tried again at the next look.
             file.follower.read(|line| file.chat.read(line, written_at)).ok();

@@ -12,7 +12,7 @@ use crate::{
     agents::gemini::{
         DIALECT, HOOKS,
         news::{Seen, Status, Title},
-        pairing::{self, Pairing},
+        pairing::{self, Left, Pairing},
     },
     base::{text::Text, time::Millis},
     host::{
@@ -63,12 +63,19 @@ struct Found {
     process: Option<Process>,
 }
 
+/// A client that has exited, and what it had open.
+struct Exited {
+    process: Process,
+    folder: PathBuf,
+    left: Option<Left>,
+}
+
 impl Lookout for Sessions {
     fn look(&mut self, known: Known, now: Millis) -> Sighting {
         let accounts = accounts(&self.own, known.accounts());
         self.find_clients(&accounts, now);
         self.read_folders(known);
-        let found = self.find_sessions(known);
+        let (found, exited) = self.find_sessions(known, now);
         self.read_titles(&found, known, now);
 
         let mut sighting = Sighting { folders: accounts, ..Sighting::default() };
@@ -86,7 +93,10 @@ impl Lookout for Sessions {
             sighting.inputs.push(Input::Trouble { source: DIALECT.name.into(), problem: trouble });
         }
         // A client that has exited has now had its last lines read.
-        self.clients.retain(|(client, _)| is_alive(client.process));
+        for Exited { process, folder, left } in exited {
+            self.clients.retain(|(client, _)| client.process != process);
+            self.folders.entry(folder).or_default().left.extend(left);
+        }
         sighting
     }
 
@@ -150,15 +160,28 @@ impl Sessions {
         }
     }
 
-    fn find_sessions(&self, known: Known) -> Vec<Found> {
-        let mut found = Vec::new();
+    fn find_sessions(&self, known: Known, now: Millis) -> (Vec<Found>, Vec<Exited>) {
+        let (mut found, mut exited) = (Vec::new(), Vec::new());
         for (path, folder) in &self.folders {
             let clients = || self.clients.iter().filter(|(_, own)| own == path).map(|(client, _)| client);
             let brief = |client: &Client| pairing::Client {
                 started_at: client.started_at,
                 hooked: hooked_session(client.process, known),
+                // The report of a guess names no pane.
+                guessed: known.report(client.process).filter(|old| old.pane.is_none()).map(|old| old.session.as_str()),
             };
-            let paired = pairing::pair(&clients().map(brief).collect::<Vec<_>>(), folder.openings(), folder.switches());
+            let paired = pairing::pair(
+                &clients().map(brief).collect::<Vec<_>>(),
+                folder.openings(),
+                folder.switches(),
+                &folder.left,
+            );
+            for (client, pairing) in clients().zip(&paired).filter(|(client, _)| !is_alive(client.process)) {
+                // A wrong guess is left for its real client, whose own guess loses its file if it had no prompt.
+                let pairing = pairing.filter(|pairing| pairing.is_sure || paired.contains(&None));
+                let left = pairing.map(|pairing| pairing.left(now));
+                exited.push(Exited { process: client.process, folder: path.clone(), left });
+            }
             found.extend(clients().zip(paired).filter_map(|(client, pairing)| {
                 let report = report(client, pairing?, folder, known);
                 Some(Found {
@@ -180,7 +203,7 @@ impl Sessions {
             report: None,
             process: session.process,
         }));
-        found
+        (found, exited)
     }
 
     fn seen<'a>(&'a self, found: &Found, known: Known) -> Seen<'a> {
