@@ -161,7 +161,7 @@ fn a_changed_format_is_reported_in_place_of_a_state() {
         "ALTER TABLE message RENAME COLUMN data TO body",
         "DROP TABLE part",
         "UPDATE message SET data = json_remove(data, '$.time')",
-        "UPDATE part SET data = json_replace(data, '$.state.status', 'awaiting')",
+        "UPDATE part SET data = json_remove(data, '$.state.status')",
         "DELETE FROM message",
     ];
     for change in changes {
@@ -203,6 +203,52 @@ fn a_clients_own_variables_say_which_files_are_its() {
     let mut launch = Launch::new(&watched.home, "api");
     launch.command.env("OPENCODE_DB", "own.db");
     launch.database = directory(&watched.home).join("own.db");
+    let mut client = launch.start(&watched.ticks);
+    client.open("ses_a").prompt("Go");
+    watched.expect(&["running: Go"]);
+}
+
+#[test]
+fn a_call_of_an_unknown_status_is_passed_over_and_doctor_reports_it() {
+    let (mut watched, mut client) = Watched::with_client();
+    client.prompt("Go").part(json!({ "type": "tool", "tool": "bash", "state": { "status": "queued" } }));
+    watched.expect(&["running: Go"]);
+    assert!(watched.look().problems[0].to_string().contains("format has changed"));
+    let doctor = watched.home.andon(&["doctor", "--agent", "opencode"]).output().unwrap();
+    assert!(!doctor.status.success() && String::from_utf8_lossy(&doctor.stdout).contains("no known status"));
+}
+
+#[test]
+fn a_conversation_that_was_left_is_not_read_until_it_is_prompted_again() {
+    let (mut watched, mut client) = Watched::with_client();
+    client.prompt("One").answer("Done");
+    let (step, broken) = (client.newest("assistant"), json!({ "role": null }));
+    client.patch("message", &step, &broken);
+    watched.ticks.skip(10);
+    client.open("ses_b").prompt("Two");
+    watched.expect(&["running: Two"]);
+    client.unwritten = Some(String::new());
+    client.open("ses_a").prompt("Three");
+    watched.expect(&["running: Three", "running: Two"]);
+}
+
+#[test]
+fn nothing_is_made_beside_a_database_that_its_client_has_yet_to_open() {
+    let mut watched = Watched::new();
+    let client = watched.start();
+    client.database.close().unwrap();
+    watched.expect(&["waiting_input"]);
+    assert!(!directory(&watched.home).join("opencode.db-wal").exists());
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_build_of_another_channel_has_the_database_that_it_holds_open() {
+    let mut watched = Watched::new();
+    let mut launch = Launch::new(&watched.home, "api");
+    watched.home.write(&launch.database, "");
+    launch.database.set_file_name("opencode-beta.db");
+    launch.command.stderr(std::fs::File::open(watched.home.write(&launch.database, "")).unwrap());
     let mut client = launch.start(&watched.ticks);
     client.open("ses_a").prompt("Go");
     watched.expect(&["running: Go"]);

@@ -92,6 +92,12 @@ impl Conversation {
         self.phase(run, now).is_some_and(|phase| !matches!(phase, Phase::Over(..)))
     }
 
+    /// Whether it or any of its subagents has a call whose status is new to us.
+    pub fn has_unknown_call(&self) -> bool {
+        let turns = self.subagents.iter().chain([self]).filter_map(|thread| thread.turn.as_ref());
+        turns.flat_map(Turn::calls).any(|call| call.status == CallStatus::Unknown)
+    }
+
     /// Whether it or any of its subagents is in a turn.
     pub fn is_active(&self, run: &Run, now: Millis) -> bool {
         self.subagents.iter().chain([self]).any(|thread| thread.is_in_turn(run, now))

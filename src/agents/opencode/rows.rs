@@ -81,6 +81,8 @@ pub enum CallStatus {
     Ended,
     /// The user refused or dismissed it and gave no reason, which ends the turn.
     Refused,
+    /// A status that is new to us. The call is passed over, and reported.
+    Unknown,
 }
 
 impl Message {
@@ -140,7 +142,7 @@ impl Part {
                 .excerpt("text")
                 .map(|text| Self::Words { text: text.into(), synthetic: data.value("synthetic") == Some(true) }),
             "compaction" => Some(Self::Compaction { automatic: data.value("auto") == Some(true) }),
-            "tool" => Some(Self::Call(call(id, &data).ok_or(Misshapen("a tool call has no name or no known status"))?)),
+            "tool" => Some(Self::Call(call(id, &data).ok_or(Misshapen("a tool call has no name, status or start"))?)),
             _ => None,
         })
     }
@@ -159,7 +161,7 @@ fn call(id: &str, data: &Object) -> Option<Call> {
         },
         "error" if state.excerpt("error").is_some_and(|error| is_refusal(&error)) => CallStatus::Refused,
         "completed" | "error" => CallStatus::Ended,
-        _ => return None,
+        _ => CallStatus::Unknown,
     };
     let input = state.object("input");
     let question = || input.value::<Vec<Object>>("questions")?.first()?.excerpt("question");

@@ -61,8 +61,15 @@ impl Client {
         })
     }
 
+    /// Where builds of several channels have each made one, it is the one that the client has open.
     pub fn database(&self, home: &Path) -> Option<PathBuf> {
-        self.named_database.clone().or_else(|| database::all_in(home).into_iter().next())
+        self.named_database.clone().or_else(|| {
+            let all = database::all_in(home);
+            let is_open = |path: &&PathBuf| {
+                all.len() > 1 && path.canonicalize().is_ok_and(|real| search::has_open(self.process.pid, &real))
+            };
+            all.iter().find(is_open).or(all.first()).cloned()
+        })
     }
 }
 

@@ -7,11 +7,13 @@ use crate::{
         rows::{Message, Misshapen, Part, Step},
     },
     base::time::Millis,
+    host::text_file,
     model::secrets::display,
 };
 use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, Row, params, types::ValueRef};
 use std::{
     env, fmt, fs,
+    io::Read,
     path::{Path, PathBuf},
     time::Duration,
 };
@@ -97,6 +99,16 @@ pub fn write_log(database: &Path) -> PathBuf {
     name.into()
 }
 
+/// Whether it is kept with a write log that no client has made yet. To open it now would make that, and another file.
+pub fn awaits_write_log(database: &Path) -> bool {
+    /// The byte of SQLite's header that is 2 in a database with a write log.
+    const WRITE_VERSION: usize = 18;
+    let mut header = [0; WRITE_VERSION + 1];
+    !write_log(database).exists()
+        && text_file::open_regular(database).and_then(|mut file| file.read_exact(&mut header)).is_ok()
+        && header[WRITE_VERSION] == 2
+}
+
 pub struct Database(Connection);
 
 impl Database {
@@ -146,15 +158,8 @@ impl Database {
         let Some((directory, title)) = about else { return Ok(None) };
         let title = Some(display(&title)).filter(|title| !title.is_empty() && !title.starts_with(UNTITLED));
 
-        let mut query = self.0.prepare_cached(
-            "WITH RECURSIVE below(id, time_updated) AS (
-                 SELECT id, time_updated FROM session WHERE parent_id = ?
-                 UNION SELECT session.id, session.time_updated FROM session JOIN below ON session.parent_id = below.id
-             ) SELECT id FROM below WHERE time_updated >= ? ORDER BY time_updated DESC LIMIT ?",
-        )?;
         let mut subagents = Vec::new();
-        for id in query.query_map(params![id, since.0, MOST_SUBAGENTS], |row| row.get::<_, String>(0))? {
-            let id = id?;
+        for id in self.subagents(id, since)? {
             let may_go_on = |step: &Step| step.completed_at.is_none_or(|at| now.since(at) < NEXT_STEP_TIMEOUT);
             if let Some(turn) = self.turn(&id, |step| step.created_at >= since && may_go_on(step))? {
                 subagents.push(Conversation { id, turn: Some(turn), ..Conversation::default() });
@@ -162,6 +167,19 @@ impl Database {
         }
         let turn = self.turn(id, |step| step.created_at >= since)?;
         Ok(Some(Conversation { id: id.into(), directory, title, turn, subagents }))
+    }
+
+    /// The conversations of its subagents, and of theirs, that have changed since then.
+    pub fn subagents(&self, conversation: &str, since: Millis) -> Result<Vec<String>, Unreadable> {
+        let mut query = self.0.prepare_cached(
+            "WITH RECURSIVE below(id, time_updated) AS (
+                 SELECT id, time_updated FROM session WHERE parent_id = ?
+                 UNION SELECT session.id, session.time_updated FROM session JOIN below ON session.parent_id = below.id
+             ) SELECT id FROM below WHERE time_updated >= ? ORDER BY time_updated DESC LIMIT ?",
+        )?;
+        Ok(query
+            .query_map(params![conversation, since.0, MOST_SUBAGENTS], |row| row.get(0))?
+            .collect::<Result<_, _>>()?)
     }
 
     /// The latest turn, if its newest step is `wanted`.
@@ -196,15 +214,20 @@ impl Database {
         Ok(parts)
     }
 
-    pub fn has_messages(&self, conversation: &str) -> Result<bool, Unreadable> {
-        Ok(self.0.prepare_cached("SELECT 1 FROM message WHERE session_id = ?")?.exists([conversation])?)
+    pub fn has_messages(&self, conversation: &str, since: Millis) -> Result<bool, Unreadable> {
+        let mut query = self.0.prepare_cached("SELECT 1 FROM message WHERE session_id = ? AND time_created >= ?")?;
+        Ok(query.exists(params![conversation, since.0])?)
     }
 
     /// Reads the latest conversation as a lookout would, to see whether that can be done.
     pub fn check(&self, now: Millis) -> Result<(), Unreadable> {
         let query = "SELECT id FROM session WHERE parent_id IS NULL ORDER BY time_updated DESC LIMIT 1";
         let latest: Option<String> = self.0.query_row(query, [], |row| row.get(0)).optional()?;
-        self.conversation(&latest.unwrap_or_default(), Millis(0), now).map(drop)
+        let conversation = self.conversation(&latest.unwrap_or_default(), Millis(0), now)?.unwrap_or_default();
+        if conversation.has_unknown_call() {
+            return Err(Unreadable::Changed("a tool call has no known status".into()));
+        }
+        Ok(())
     }
 
     /// Calls `each` with the directory of every step since then, oldest conversation first. Returns the number of messages

@@ -40,6 +40,8 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 /// A terminal logs its directory within seconds of its start.
 const START_TIMEOUT: Duration = Duration::from_secs(30);
 
+const UNKNOWN_CALL: &str = "A tool call of OpenCode's is not shown, since its format has changed; update andon";
+
 pub struct Sessions {
     home: PathBuf,
     clients: Vec<Client>,
@@ -86,6 +88,9 @@ impl Lookout for Sessions {
             }
             if client.command.asks && reader.is_unlogged(&found) {
                 trouble.get_or_insert_with(|| unlogged(client));
+            }
+            if found.iter().any(Conversation::has_unknown_call) {
+                trouble.get_or_insert_with(|| UNKNOWN_CALL.into());
             }
             is_active |= client.run.is_none() && now.since(client.started_at) < START_TIMEOUT + SLOW_POLL;
             let origin = self.origin(client);
@@ -174,6 +179,7 @@ impl Sessions {
 fn open<'a>(databases: &'a mut BTreeMap<PathBuf, Database>, path: &Path) -> Result<&'a Database, Unreadable> {
     Ok(match databases.entry(path.into()) {
         Entry::Occupied(open) => open.into_mut(),
+        Entry::Vacant(_) if database::awaits_write_log(path) => return Err(Unreadable::Missing),
         Entry::Vacant(place) => place.insert(Database::open(path, Duration::ZERO)?),
     })
 }
@@ -213,24 +219,42 @@ impl Reader<'_> {
                 database.changed_in(directory, client.started_at)?.into_iter().filter(|id| run.driven(id).is_none()),
             );
         }
-        let mut found = Vec::new();
+        let (mut found, mut latest) = (Vec::new(), Millis::default());
         for id in ids.iter().filter(|id| !self.is_taken_over(id)) {
+            if self.was_left_before(latest, id, database)? {
+                continue;
+            }
             let Some(conversation) = database.conversation(id, client.started_at, now)? else { continue };
             let has_long_begun = run.driven(id).is_some_and(|driven| now.since(driven.at) > NEXT_STEP_TIMEOUT);
             match &conversation.turn {
-                Some(turn) => found.push((turn.prompted_at, conversation)),
-                None if has_long_begun && !database.has_messages(id)? => {
+                Some(turn) => {
+                    latest = latest.max(turn.prompted_at);
+                    found.push((turn.prompted_at, conversation));
+                }
+                None if has_long_begun && !database.has_messages(id, Millis(0))? => {
                     return Err(Unreadable::Changed("a conversation has no messages".into()));
                 }
                 None => {}
             }
         }
-        let latest = found.iter().map(|(prompted_at, _)| *prompted_at).max().unwrap_or_default();
         let is_current = |(prompted_at, conversation): &(Millis, Conversation)| {
             let ended_since = matches!(conversation.phase(run, now), Some(Phase::Over(_, at)) if at > latest);
             *prompted_at == latest || ended_since || conversation.is_active(run, now)
         };
         Ok(found.into_iter().filter(is_current).map(|(_, conversation)| conversation).collect())
+    }
+
+    /// Whether the conversation and its subagents came to rest well before `time`, which is told without reading a message.
+    fn was_left_before(&self, time: Millis, id: &str, database: &Database) -> Result<bool, Unreadable> {
+        let rests = |id: &str| match self.run.driven(id).and_then(|driven| driven.left_at) {
+            // The database has a new prompt before the log does.
+            Some(at) if time.since(at) > NEXT_STEP_TIMEOUT => database.has_messages(id, at).map(|has| !has),
+            _ => Ok(false),
+        };
+        if !rests(id)? {
+            return Ok(false);
+        }
+        database.subagents(id, self.client.started_at)?.iter().try_fold(true, |all, id| Ok(all && rests(id)?))
     }
 
     /// Whether the log lacks what the client should long since have written.
