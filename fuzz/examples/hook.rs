@@ -6,14 +6,12 @@
 use andon::{
     agents::claude::{self, hook::Defaults},
     model::{
-        event::{Event, Origin},
+        event::Origin,
         input::Input,
         json::LONGEST_PATH,
         monitor::Monitor,
         process::Process,
         secrets::{self, DISPLAY_CHARACTERS},
-        self_report::SelfReport,
-        vitals::Vitals,
     },
 };
 use andon_fuzz::{START, assert_shown, check_view, dice, meet_deadlines, monitor, plain_object, settings};

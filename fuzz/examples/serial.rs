@@ -99,7 +99,8 @@ fn check_text_stays_text(text: &Text) {
     let copy = || text.clone();
     let activity = Activity { state: Some(State::Idle), ..Activity::default() };
     let (label, project, root, detail, host) = (copy(), copy(), copy(), copy(), copy());
-    let session = Session { id: "a".into(), label, activity, project, root, detail, host, task: copy(), ..Session::default() };
+    let session =
+        Session { id: "a".into(), label, activity, project, root, detail, host, task: copy(), ..Session::default() };
     let Some(Command::Session(session)) = command_of(&Command::Session(session.into())) else { panic!() };
     assert_eq!((session.id.as_str(), session.activity), ("a", activity));
 
