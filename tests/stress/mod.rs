@@ -128,7 +128,9 @@ fn expect_every_state(home: &Home, sessions: &[Session]) {
         serde_json::from_slice::<Value>(&home.andon(&["board", "status", "-f", "json"]).output().unwrap().stdout)
             .unwrap_or_default()
     };
-    wait_for(board, |boards| boards[0]["status"]["state"] == "error" && boards[0]["status"]["link"] == "ok");
+    // The queue's head has needed you the longest, and the first session to do so asked for permission.
+    assert_eq!(home.list()[0]["state"], "waiting_permission");
+    wait_for(board, |boards| boards[0]["status"]["state"] == "waiting_user" && boards[0]["status"]["link"] == "ok");
 }
 
 /// The daemon's descriptors, threads and KiB of its own memory.
