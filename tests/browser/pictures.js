@@ -33,6 +33,7 @@ try {
   home.client("search", "Rebuild the index", "busy");
   home.client("docs", "Install guide", "idle");
   await home.hook("nightly", "UserPromptSubmit", { prompt: "/loop check the build" });
+  await home.hook("nightly", "PreToolUse", { tool_name: "CronCreate" });
   await home.hook("nightly", "Stop", {
     last_assistant_message: "The build is still green.",
     session_crons: [{ next_fire_at: Date.now() + 290_000, prompt: "check the build" }],
