@@ -14,7 +14,7 @@ for program in andon "${CARGO_HOME:-$HOME/.cargo}/bin/andon" "$HOME/.local/bin/a
     fi
 done
 
-advice='The andon plugin needs the andon program. Install it from the releases of the repository that this plugin came from, or with: cargo install --locked --git <that repository>'
+advice='The andon plugin needs the andon program. Install it from the releases of the repository that this plugin came from, or with: cargo install --profile dist --locked --git <that repository>'
 if [ "$1" != hook ]; then
     echo "$advice"
     exit 0
