@@ -524,6 +524,27 @@ fn a_death_in_mid_turn_is_announced_once_and_the_end_of_a_job_or_of_a_resting_se
     expect_fired(&home, &[died, "web is done|"]);
 }
 
+#[test]
+fn a_notification_names_the_agent_only_beside_another() {
+    use andon::model::{
+        alert::Trigger,
+        event::{Event, Origin},
+        monitor::{Effect, Monitor},
+        settings::Settings,
+    };
+    let event = |agent: &str, name: &str| {
+        let event = Event { session: format!("{agent}-id"), name: name.into(), ..Event::default() };
+        Input::Event(Box::new(event), Origin { agent: agent.into(), ..Origin::default() })
+    };
+    let triggers = vec![Trigger::NeedsYou { after: Duration::ZERO }];
+    let mut monitor = Monitor::new(Settings { triggers, ..andon::agents::settings() });
+    let effects = monitor.handle(clock::now(), &event("", "PermissionRequest"));
+    let Some(Effect::Alert(alert)) = effects.last() else { panic!("{effects:?}") };
+    assert!(!monitor.debts().names_agent(alert));
+    monitor.handle(clock::now(), &event("gemini", "BeforeAgent"));
+    assert!(monitor.debts().names_agent(alert));
+}
+
 #[cfg(target_os = "linux")]
 #[test]
 fn a_plan_limit_is_announced_once_with_its_reset_time_and_so_is_its_end() {

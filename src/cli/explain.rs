@@ -63,7 +63,8 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         return Ok(print::out(&scenario::export(grammar, &steps))?);
     }
     let since = format::stopwatch(clock::now().since(session.state_since).as_secs());
-    let mut report = format!("{}: {} for {since}", session.label, session.state_label());
+    let agent = view.agent_to_name(session).map(|agent| format!(" ({agent})")).unwrap_or_default();
+    let mut report = format!("{}{agent}: {} for {since}", session.label, session.state_label());
     let reason = monitor.reason_for(&session.id).filter(|_| monitor.state_of(&session.id) == Some(session.state));
     writeln!(report, "{}.\n", reason.map(|reason| format!(", because {reason}")).unwrap_or_default())?;
     let hidden = if args.all { 0 } else { steps.len().saturating_sub(SHOWN_STEPS) };

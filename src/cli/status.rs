@@ -126,7 +126,7 @@ fn tmux_style(colour: u8) -> &'static str {
 
 fn tooltip(view: &View) -> String {
     let row = |session: &SessionView| {
-        let agent = table::agent(view, session).map(String::from);
+        let agent = view.agent_to_name(session).map(String::from);
         let task = session.task.as_ref().map(|task| table::fit(task, TOOLTIP_TASK_WIDTH).into_owned());
         let name = [Some(session.title().to_string()), agent, task].into_iter().flatten().collect::<Vec<_>>();
         let row = format!("{}: {}  {}", name.join(" · "), table::state_words(session, clock::now()), session.detail);

@@ -197,6 +197,15 @@ impl View {
             .map(|group| (group[0].attention(), group))
     }
 
+    /// The session's agent, if any other is in use.
+    pub fn agent_to_name<'a>(&self, session: &'a SessionView) -> Option<&'a str> {
+        self.iter().any(|other| other.agent != session.agent).then_some(&session.agent)
+    }
+
+    pub fn has_several_agents(&self) -> bool {
+        self.sessions.first().is_some_and(|first| self.agent_to_name(first).is_some())
+    }
+
     pub fn session(&self, key: &str) -> Option<&SessionView> {
         self.iter().find(|session| session.key == key)
     }

@@ -141,8 +141,10 @@ impl Lane {
                 log::line(format_args!("{name} was dropped: it was out of date when its turn came"));
                 continue;
             }
+            let names_agent =
+                matches!(&subject, Subject::Session(alert, _) if hook.is_none() && debts.names_agent(alert));
             self.running.push(tasks.spawn(async move {
-                if let Err(error) = subject.deliver(hook).await {
+                if let Err(error) = subject.deliver(hook, names_agent).await {
                     log::line(format_args!("{name} failed: {error:#}"));
                 }
             }));
@@ -163,7 +165,7 @@ impl Subject {
         }
     }
 
-    async fn deliver(self, hook: Option<UserHook>) -> anyhow::Result<()> {
+    async fn deliver(self, hook: Option<UserHook>, names_agent: bool) -> anyhow::Result<()> {
         match (self, hook) {
             (Self::Session(alert, _), Some(hook)) => {
                 let command =
@@ -171,7 +173,7 @@ impl Subject {
                 user_command::run(command, hook.timeout).await
             }
             (Self::Session(alert, trigger), None) => {
-                let (title, body) = notification::words(&alert, &trigger, clock::now());
+                let (title, body) = notification::words(&alert, &trigger, names_agent, clock::now());
                 tokio::task::spawn_blocking(move || os::desktop::notify(&title, &body)).await?
             }
             (Self::Limit { account, limit, .. }, Some(hook)) => {

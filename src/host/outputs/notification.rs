@@ -11,7 +11,7 @@ use crate::{
 use jiff::tz::TimeZone;
 
 /// The title and the body.
-pub fn words(alert: &Alert, trigger: &Trigger, now: Millis) -> (Text, Text) {
+pub fn words(alert: &Alert, trigger: &Trigger, names_agent: bool, now: Millis) -> (Text, Text) {
     let session = &alert.session;
     let (name, detail) = (session.title(), session.detail.to_string());
     let (news, body) = match trigger {
@@ -26,5 +26,6 @@ pub fn words(alert: &Alert, trigger: &Trigger, now: Millis) -> (Text, Text) {
     };
     // A number does not say which session this is, and jobs have none. The task comes last, as a desktop cuts the end.
     let task = session.task.as_ref().filter(|_| session.number.is_some() || session.job);
-    (task.map_or(news.clone(), |task| format!("{news} · {task}")).into(), body.into())
+    let parts = [Some(news.as_str()), names_agent.then_some(&*session.agent), task.map(Text::as_str)];
+    (parts.into_iter().flatten().collect::<Vec<_>>().join(" · ").into(), body.into())
 }

@@ -173,17 +173,12 @@ pub fn context(session: &SessionView) -> Option<(String, bool)> {
     session.context_percent.map(|used| (format!("ctx {}", percent(used as f32)), used > FULL_CONTEXT))
 }
 
-/// The session's agent, if `view` holds any other.
-pub fn agent<'a>(view: &View, session: &'a SessionView) -> Option<&'a str> {
-    view.iter().any(|other| other.agent != session.agent).then_some(&session.agent)
-}
-
 fn cells(view: &View, session: &SessionView, now: Millis) -> [String; COLUMNS] {
     let full_context = context(session).and_then(|(words, is_full)| is_full.then_some(words));
     let notes = remark(session, now).into_iter().chain(full_context).chain(badges(session));
     [
         session.title().to_string(),
-        agent(view, session).unwrap_or_default().into(),
+        view.agent_to_name(session).unwrap_or_default().into(),
         session.task.as_deref().unwrap_or_default().into(),
         format!("{} {}", mark(session).0, state_words(session, now)),
         stopwatch(now.since(session.state_since).as_secs()),

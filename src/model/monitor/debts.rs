@@ -41,6 +41,11 @@ impl Debts<'_> {
         }
     }
 
+    /// Whether the user needs to be told which agent `alert` is about.
+    pub fn names_agent(&self, alert: &Alert) -> bool {
+        self.0.view().agent_to_name(&alert.session).is_some()
+    }
+
     pub fn process_of(&self, alert: &Alert) -> Option<Process> {
         self.0.process_of(&alert.session.key)
     }

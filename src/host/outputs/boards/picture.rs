@@ -172,7 +172,7 @@ pub fn chosen<'a>(view: &'a View, version: &Version, has_tile: impl Fn(&str) -> 
         others.truncate(room);
         others.sort_unstable_by_key(|(index, _)| *index);
     }
-    let names_agent = view.sessions.windows(2).any(|pair| pair[0].agent != pair[1].agent);
+    let names_agent = view.has_several_agents();
     let queue = queue.iter().zip(1..).map(|(session, place)| Chosen { session, place: Some(place), names_agent });
     queue.chain(others.into_iter().map(|(_, session)| Chosen { session, place: None, names_agent })).collect()
 }

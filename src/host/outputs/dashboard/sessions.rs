@@ -223,7 +223,7 @@ impl Summary {
             headline,
             rest: groups.into_iter().map(count).collect(),
             next: view.next(now, None).map(key),
-            several_agents: view.iter().any(|session| session.agent != view.sessions[0].agent),
+            several_agents: view.has_several_agents(),
         }
     }
 }

@@ -45,7 +45,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
         if is_wide || session.lost { table::state_words(session, now) } else { table::state_word(session).into() }
     };
     let agent = |session: &SessionView| -> String {
-        let letters = table::agent(view, session).unwrap_or_default().chars();
+        let letters = view.agent_to_name(session).unwrap_or_default().chars();
         letters.take(if is_wide { usize::MAX } else { AGENT_LETTERS }).collect()
     };
     // On a narrow screen, a task is worth its room only where it tells equal labels apart, in place of their numbers.
