@@ -38,6 +38,7 @@ fn a_transcript_says_when_it_last_grew() {
         session: "api".into(),
         process: None,
         suspended: false,
+        updated_at: before,
         transcript: Some(path.display().to_string()),
     };
     let (written, missing) = (home.write("api.jsonl", "{}"), home.path().join("gone.jsonl"));

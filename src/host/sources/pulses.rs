@@ -14,7 +14,9 @@ use crate::{
 };
 use std::{fs, path::Path, time::Duration};
 
-const INTERVAL: Duration = Duration::from_secs(2);
+/// The longer nothing has happened, the less often we look, within these bounds.
+const SHORTEST_INTERVAL: Duration = Duration::from_secs(2);
+const LONGEST_INTERVAL: Duration = Duration::from_secs(10);
 
 /// With hundreds of sessions the interval grows, so that the cost does not.
 const INTERVAL_PER_SESSION: Duration = Duration::from_millis(40);
@@ -23,7 +25,9 @@ const INTERVAL_PER_SESSION: Duration = Duration::from_millis(40);
 pub async fn follow(daemon: Handle) -> Result<(), Gone> {
     loop {
         let pulses = daemon.pulses(clock::now()).await?;
-        let interval = INTERVAL.max(INTERVAL_PER_SESSION * pulses.len() as u32);
+        let calm = pulses.iter().map(|pulse| clock::now().since(pulse.updated_at)).min().unwrap_or_default();
+        let interval = (calm / 16).clamp(SHORTEST_INTERVAL, LONGEST_INTERVAL);
+        let interval = interval.max(INTERVAL_PER_SESSION * pulses.len() as u32);
         let mut inputs: Vec<_> = stops(&pulses).collect();
         if pulses.iter().any(|pulse| pulse.transcript.is_some()) {
             inputs.extend(tokio::task::spawn_blocking(move || growth(pulses)).await.unwrap_or_default());

@@ -29,6 +29,7 @@ pub struct Pulse {
     /// Its client, and whether that is known to be stopped.
     pub process: Option<Process>,
     pub suspended: bool,
+    pub updated_at: Millis,
     /// Set while it matters when this was last written.
     pub transcript: Option<String>,
 }
@@ -125,6 +126,7 @@ impl Monitor {
                 session: id.clone(),
                 process: session.process,
                 suspended: session.suspended,
+                updated_at: session.updated_at,
                 transcript: session.transcript.clone().filter(|_| nearly_quiet),
             }
         })
