@@ -4,7 +4,7 @@ use crate::{
     base::time::Millis,
     host::os::{
         process as system,
-        process::{identify, is_alive},
+        process::{identify, is_alive, program_name},
     },
     model::process::Process,
 };
@@ -90,11 +90,6 @@ fn is_client_command(arguments: &[String]) -> bool {
         // The native installer names each binary after its version.
         _ => program.contains("/claude/versions/"),
     }
-}
-
-fn program_name(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.strip_suffix(".exe").unwrap_or(name)
 }
 
 /// The tool's shell first sources a snapshot of the user's own. The helper that writes the snapshot names it too,

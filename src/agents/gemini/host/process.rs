@@ -4,7 +4,10 @@ use super::HOME;
 use crate::{
     base::time::Millis,
     host::{
-        os::process::{self as system, arguments, search},
+        os::{
+            process as system,
+            process::{arguments, program_name, search},
+        },
         terminals,
     },
     model::{pane::Pane, process::Process},
@@ -93,9 +96,4 @@ pub fn newest_command(client: Process) -> Option<Millis> {
 
 fn is_runtime(name: &str) -> bool {
     matches!(name, "node" | "nodejs" | "bun")
-}
-
-fn program_name(path: &str) -> &str {
-    let name = path.rsplit('/').next().unwrap_or(path);
-    name.strip_suffix(".exe").unwrap_or(name)
 }

@@ -46,6 +46,12 @@ pub fn arguments(pid: u32) -> Vec<String> {
     system::arguments(pid)
 }
 
+/// The last part of a path written with `/`, without `.exe`.
+pub fn program_name(path: &str) -> &str {
+    let name = path.rsplit('/').next().unwrap_or(path);
+    name.strip_suffix(".exe").unwrap_or(name)
+}
+
 /// The environment of a process that leads its own session, each variable ending in a NUL. Only Linux shows it.
 pub fn environment_of_leader(
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))] pid: u32,
