@@ -28,7 +28,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files! {
     "index.html" "page.css" "parts.css" "sessions.css" "inspector.css" "icon.css" "usage.css"
     "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "worker.js" "tiles.js"
-    "usage.js"
+    "usage.js" "shorten.js"
 };
 
 pub fn routes() -> impl Iterator<Item = Route> {
