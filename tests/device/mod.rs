@@ -4,6 +4,7 @@ mod cube;
 pub mod desk;
 mod drawing;
 mod figures;
+mod grid;
 pub mod hostile;
 mod pictures;
 mod protocol;

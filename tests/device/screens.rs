@@ -128,6 +128,7 @@ pub fn all() -> Vec<Screen> {
         format!("session g{index}\tlabel=worker {index}\tstate=processing\tsubagents=1\ttool=1\tfor=9\twork=1150\n")
     };
     let tile = |(index, fields)| format!("session b{index}\tlabel={fields}\n");
+    let busy_day = |count: usize| BUSY_DAY[..count].iter().enumerate().map(tile).collect::<String>();
     let step = |step| format!("{step}. The guide now says which packages to install first, and how to check each.⏎");
     let long_reply = format!("story s2\tdetail={}\n", (1..=20).map(step).collect::<String>());
     let spent = "usage statusline\tage=5400\tlimit=5-hour limit|100|2400|critical\tlimit=This week|88|300000|warning\
@@ -172,11 +173,14 @@ pub fn all() -> Vec<Screen> {
         tab5("three", sessions(3) + &usage()),
         tab5("five", sessions(5) + &usage()),
         tab5("seven", sessions(7) + &usage()),
+        tab5("eight", busy_day(8) + &usage()),
+        tab5("ten", busy_day(10)),
         tab5("twelve", sessions(12)),
         tab5("sixteen", sessions(16) + &usage()),
+        tab5("three-gears", (1..=3).map(gear).collect()),
         tab5("six-gears", (1..=6).map(gear).collect()),
         screen(Kind::Tab5, "host-lost", &(sessions(4) + "ping"), 61_000),
-        tab5("busy-day", BUSY_DAY.iter().enumerate().map(tile).collect::<String>() + "more 5\njobs 5"),
+        tab5("busy-day", busy_day(BUSY_DAY.len()) + "more 5\njobs 5"),
         tab5("detail", sessions(1) + STORY + "view detail s0"),
         tab5("detail-long", sessions(3) + "session_end s0\nsession_end s1\n" + &long_reply + "view detail s2"),
         tab5("hooks", sessions(1) + "ping\n" + &events() + "view detail s0"),

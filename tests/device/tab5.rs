@@ -51,12 +51,12 @@ fn an_event_for_an_unannounced_session_makes_no_lasting_tile() {
 }
 
 #[test]
-fn tiles_hold_their_places_until_closing_up_makes_them_larger() {
+fn tiles_keep_their_rows_until_closing_up_makes_them_larger() {
     let mut tab5 = with_sessions(6);
     tab5.send("session s5\tstate=error\nsession_end s1");
     assert_eq!(
-        [(640, 100), (1000, 100), (1000, 500)].map(|(x, y)| session_at(&mut tab5, x, y)),
-        ["nobody", "s2", "s5"]
+        [(600, 100), (700, 100), (200, 500), (640, 500), (1000, 500)].map(|(x, y)| session_at(&mut tab5, x, y)),
+        ["s0", "s2", "s3", "s4", "s5"]
     );
     tab5.send("session new\tstate=idle");
     assert_eq!(session_at(&mut tab5, 640, 100), "new");
@@ -138,7 +138,7 @@ fn a_tap_on_a_dark_screen_only_wakes_it_and_it_stays_awake() {
 fn pages_open_and_close_with_their_subjects() {
     let mut tab5 = with_sessions(2);
     tab5.send("view usage\nview detail\nview detail unknown").expect("view=grid");
-    tab5.send(USAGE).tap(100, 500).expect("view=usage").tap(100, 500).expect("view=grid");
+    tab5.send(USAGE).tap(1000, 500).expect("view=usage").tap(1000, 500).expect("view=grid");
     tab5.send("view usage").expect("view=usage").send("usage none").expect("view=grid");
     tab5.tap(1000, 100).expect("view=detail").send("session_end s0").expect("view=detail");
     tab5.send("session_end s1").expect("view=grid");
@@ -193,7 +193,7 @@ fn the_queue_has_tiles_before_work_does_and_in_its_order() {
     tab5.expect("sessions=iiiiiiiiiiii").send("session old\tstate=error\tneeds=0\tunseen=1\tplace=1");
     assert_eq!(session_at(&mut tab5, 100, 100), "old");
     // The cell after the twelve tiles opens the next in the queue.
-    assert_eq!(session_at(&mut tab5, 640, 600), "d13");
+    assert_eq!(session_at(&mut tab5, 1000, 600), "d13");
 }
 
 #[test]

@@ -29,7 +29,7 @@ pub struct Icon {
     pub work: Option<u32>,
     /// A dot for each session, when there are several.
     pub sessions: Vec<State>,
-    /// The EXT badge: a tool is running.
+    /// The shell mark: a command is running.
     pub tool: bool,
     pub host_lost: bool,
     /// Gives an unseen result its dot, fades an old error or a snoozed session, and greys one that is out of reach.

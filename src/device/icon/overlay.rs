@@ -2,7 +2,7 @@
 
 use super::{CENTRE, Icon, colour, line, name};
 use crate::device::{
-    draw::{Figure, Path, Point, colour::*, point},
+    draw::{Colour, Figure, Path, Point, colour::*, point},
     protocol::{Attention, State},
 };
 
@@ -15,9 +15,7 @@ pub(super) fn draw(figure: &mut Figure, icon: &Icon) {
         work_ring(figure, seconds);
     }
     if icon.tool && icon.state == State::Processing {
-        let centre = point(32.5, 32.5);
-        figure.disc(centre, 18.5, icon.backdrop).disc(centre, 16.0, BLUE);
-        figure.stroke(ext(), 2.1, WHITE);
+        shell_mark(figure, icon.backdrop);
     }
     if icon.attention == Attention::Done && icon.state == State::Idle || icon.unseen_failure {
         let centre = point(-40.0, -40.0);
@@ -50,12 +48,12 @@ fn work_ring(figure: &mut Figure, seconds: u32) {
     figure.ring(CENTRE, ORBIT, RING_WIDTH, laps[lap.min(3)], sweep);
 }
 
-/// The letters are lines, so that they turn with the cube and need no font in a browser.
-fn ext() -> Path {
-    line([(26.5, 28.0), (21.8, 28.0), (21.8, 37.0), (26.5, 37.0)])
-        .and(line([(22.5, 32.5), (25.8, 32.5)]))
-        .and(line([(29.8, 28.0), (35.2, 37.0)]))
-        .and(line([(35.2, 28.0), (29.8, 37.0)]))
-        .and(line([(38.2, 28.0), (44.0, 28.0)]))
-        .and(line([(41.1, 28.7), (41.1, 37.0)]))
+/// A terminal's window with the prompt `>_`. That is made of lines, so it turns with the cube and needs no font.
+fn shell_mark(figure: &mut Figure, backdrop: Colour) {
+    for (margin, colour) in [(4.5, backdrop), (2.0, TEXT), (0.0, CARD)] {
+        let (across, down) = (15.0 + margin, 11.5 + margin);
+        let corners = [(-across, -down), (across, -down), (across, down), (-across, down)];
+        figure.fill(Path::rounded(&corners.map(|(x, y)| point(29.0 + x, 31.0 + y)), 5.5 + margin), colour);
+    }
+    figure.stroke(line([(20.0, 25.5), (26.5, 31.0), (20.0, 36.5)]).and(line([(30.5, 36.5), (38.0, 36.5)])), 3.2, WHITE);
 }

@@ -1,7 +1,7 @@
 //! Draws the grid, and the notice that calls you back to it from another page.
 
 use super::{
-    layout::{self, Cell, GUTTER, Scale},
+    layout::{self, Cell, GUTTER, Grid, Scale},
     tile::{self, Setting},
     tiles::{Tile, Tiles},
     usage::{self, Reading},
@@ -17,8 +17,9 @@ use crate::device::{
 use alloc::{format, vec::Vec};
 
 pub fn draw(scene: &mut Scene, tiles: &Tiles, usage: Option<&Reading>, link: &Link, clock: &Clock) {
-    for (cell, content) in layout::cells(tiles, usage.is_some(), scene.screen) {
-        let (card, scale) = (cell.inset(GUTTER, GUTTER), Scale::of(cell));
+    let Grid { cells, scale } = layout::grid(tiles, usage.is_some(), scene.screen);
+    for (cell, content) in cells {
+        let card = cell.inset(GUTTER, GUTTER);
         match (content, usage) {
             (Cell::Tile(tile), _) => {
                 let backdrop = tile::card(scene, card, scale.radius, Some(&tile.light), link);
@@ -26,7 +27,7 @@ pub fn draw(scene: &mut Scene, tiles: &Tiles, usage: Option<&Reading>, link: &Li
             }
             (Cell::More, _) => more(scene, card, scale, tiles, link),
             (Cell::Usage, Some(reading)) => usage::tile(scene, card, scale, reading, clock),
-            _ => {}
+            (Cell::Usage, None) => {}
         }
     }
 }

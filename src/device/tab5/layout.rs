@@ -8,6 +8,8 @@ use alloc::vec::Vec;
 pub const GUTTER: i32 = 6;
 /// The least that is left clear above a card's title and below its last line.
 const MARGIN: i32 = 12;
+/// The least on each side of an icon, for the marks in the corners.
+const BESIDE_ICON: i32 = 48;
 
 #[derive(Clone, Copy)]
 pub enum Cell<'a> {
@@ -15,38 +17,51 @@ pub enum Cell<'a> {
     /// "+N".
     More,
     Usage,
-    Empty,
 }
 
-/// Columns and rows for this many cells. Portrait swaps them.
+/// Columns and rows for this many cells. Portrait swaps them. No grid has room for a row more than it needs.
 pub const fn landscape_grid(cells: usize) -> (i32, i32) {
     match cells {
         ..=1 => (1, 1),
         2 => (2, 1),
-        3..=4 => (2, 2),
+        3 => (3, 1),
+        4 => (2, 2),
         5..=6 => (3, 2),
         7..=8 => (4, 2),
-        9..=12 => (4, 3),
+        9 => (3, 3),
+        10 => (5, 2),
+        11..=12 => (4, 3),
         _ => (5, 3),
     }
 }
 
-/// Every cell, row by row: the tiles in their slots, then "+N", then usage.
-pub fn cells(tiles: &Tiles, with_usage: bool, screen: Screen) -> Vec<(Rect, Cell<'_>)> {
-    let mut cells = Vec::new();
+pub struct Grid<'a> {
+    /// Row by row: the tiles in the order of their slots, then "+N", then usage. Together they fill the screen.
+    pub cells: Vec<(Rect, Cell<'a>)>,
+    /// The same for all, so that a wider cell doesn't seem to matter more.
+    pub scale: Scale,
+}
+
+/// A tile's slot decides its row. The cells of a row that is not full share its whole width.
+pub fn grid(tiles: &Tiles, with_usage: bool, screen: Screen) -> Grid<'_> {
+    let mut slots = Vec::new();
     for tile in tiles.shown() {
-        cells.resize(tile.slot.unwrap_or(0), Cell::Empty);
-        cells.push(Cell::Tile(tile));
+        slots.resize(tile.slot.unwrap_or(0), None);
+        slots.push(Some(Cell::Tile(tile)));
     }
-    cells.extend((tiles.unshown() > 0).then_some(Cell::More));
-    cells.extend(with_usage.then_some(Cell::Usage));
-    let (long, short) = landscape_grid(cells.len());
+    slots.extend((tiles.unshown() > 0).then_some(Some(Cell::More)));
+    slots.extend(with_usage.then_some(Some(Cell::Usage)));
+    let (long, short) = landscape_grid(slots.len());
     let (columns, rows) = if screen.is_landscape() { (long, short) } else { (short, long) };
-    let (width, height) = (screen.bounds().width / columns, screen.bounds().height / rows);
-    let grid = screen.bounds().centred(width * columns, height * rows);
-    let rect =
-        |index: i32| Rect::new(grid.x + index % columns * width, grid.y + index / columns * height, width, height);
-    (0..columns * rows).map(rect).zip(cells.into_iter().chain(core::iter::repeat(Cell::Empty))).collect()
+    let Rect { width, height, .. } = screen.bounds();
+    let mut cells = Vec::new();
+    for (row, slots) in (0..).zip(slots.chunks(columns as usize)) {
+        let count = slots.iter().flatten().count() as i32;
+        let (top, bottom) = (row * height / rows, (row + 1) * height / rows);
+        let rect = |column: i32| Rect::between(column * width / count, top, (column + 1) * width / count, bottom);
+        cells.extend((0..count).map(rect).zip(slots.iter().flatten().copied()));
+    }
+    Grid { cells, scale: Scale::of(Rect::new(0, 0, width / columns, height / rows)) }
 }
 
 /// The sizes of a cell's parts.
@@ -60,7 +75,7 @@ pub struct Scale {
 }
 
 impl Scale {
-    /// The icon is the size it has in claude-monitor, unless that would push the text against the card's edge.
+    /// The icon is the size it has in claude-monitor, unless that would crowd the text or the corners.
     pub fn of(cell: Rect) -> Self {
         let band = match cell.height {
             600.. => 56,
@@ -74,7 +89,8 @@ impl Scale {
             _ => Self { icon, title: 23, status: 17, detail: 16, radius: 16 },
         };
         let text = scale.title_height() + scale.status_height() + scale.detail_height();
-        Self { icon: icon.min((cell.height - 2 * (GUTTER + MARGIN) - text) / 2 * 2), ..scale }
+        let room = (cell.height - 2 * (GUTTER + MARGIN) - text).min(cell.width - 2 * BESIDE_ICON);
+        Self { icon: icon.min(room / 2 * 2), ..scale }
     }
 
     /// The middle of `area` that a tile's parts fill, the gap on each side of its icon, and its lines of detail.

@@ -114,13 +114,13 @@ impl Tab5 {
     }
 
     fn tap_grid(&mut self, at: (i32, i32), screen: Screen) {
-        let tapped =
-            layout::cells(&self.tiles, self.usage.is_some(), screen).into_iter().find(|cell| cell.0.contains(at));
+        let cells = layout::grid(&self.tiles, self.usage.is_some(), screen).cells;
+        let tapped = cells.into_iter().find(|cell| cell.0.contains(at));
         let tile = match tapped.map(|cell| cell.1) {
             Some(Cell::Tile(tile)) => Some(tile),
             Some(Cell::More) => self.tiles.hidden().max_by_key(|tile| tile.rank()),
             Some(Cell::Usage) => return self.page = Page::Usage,
-            Some(Cell::Empty) | None => None,
+            None => None,
         };
         self.page = tile.map_or(Page::Grid, |tile| Page::Detail(tile.id.clone(), Side::Story(0)));
     }

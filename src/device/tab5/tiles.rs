@@ -214,7 +214,7 @@ impl Tiles {
         states.chain(overall.then_some(self.placeholder.light.state)).max_by_key(|state| state.priority())
     }
 
-    /// Hands out the slots. A tile keeps its own, and a gap stays open, until closing up would allow larger tiles.
+    /// Hands out the slots. A tile keeps its own, and so its row, until closing up would allow another grid.
     pub fn arrange(&mut self, with_usage: bool) {
         // The earliest wins a tie for a slot, and the latest is the first to lose one.
         let urgency = |sessions: &[Tile], index: usize| (sessions[index].rank(), usize::MAX - index);
