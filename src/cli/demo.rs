@@ -1,21 +1,18 @@
 //! `andon demo`.
 
 use super::{board, open, print, watch};
-use crate::{
-    device::protocol::{Command, State},
-    host::{
-        self,
-        demo::Demo,
-        os,
-        outputs::{
-            boards::{
-                direct::{self, Loan},
-                status::Condition,
-            },
-            terminal_view::Screen,
+use crate::host::{
+    self,
+    demo::Demo,
+    os,
+    outputs::{
+        boards::{
+            direct::{self, Loan},
+            status::Condition,
         },
-        paths::Paths,
+        terminal_view::Screen,
     },
+    paths::Paths,
 };
 use anyhow::ensure;
 use std::io::{self, IsTerminal};
@@ -52,7 +49,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     drop(demo);
     // A board that no daemon takes back would go on showing made-up sessions.
     for port in &ports {
-        direct::send(port, &[Command::State(State::Off), Command::SessionClear, Command::Usage(None)]).ok();
+        direct::blank(port).ok();
     }
     shown
 }

@@ -9,12 +9,18 @@ const MAX_BYTES: usize = 8192;
 /// A host that takes nothing for this long has gone. The next one must not get its answers, least of all a `GO`.
 const GIVE_UP_AFTER: Duration = Duration::from_secs(2);
 
-#[derive(Default)]
 pub struct Outbox {
     bytes: Vec<u8>,
     progress_at: Duration,
     /// Part of a line has left.
     mid_line: bool,
+}
+
+impl Default for Outbox {
+    /// The chip's ROM logs to the same port, and with nobody reading it leaves half a line there.
+    fn default() -> Self {
+        Self { bytes: Vec::new(), progress_at: Duration::ZERO, mid_line: true }
+    }
 }
 
 /// Nobody is reading, and what was queued has been dropped.

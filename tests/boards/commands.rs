@@ -31,6 +31,21 @@ fn a_board_is_checked_paired_and_forgotten() {
 }
 
 #[test]
+fn a_board_that_restarts_when_its_port_is_opened_is_paired() {
+    let home = Home::new();
+    let before = Original::plug_in(&home, "cube", Model::Cube);
+    before.set_health(Health::Mute);
+    std::thread::scope(|scope| {
+        let pairing = scope.spawn(|| home.ok(&["board", "add", "cube"]));
+        before.expect(|firmware| firmware.count("version") > 0, true);
+        drop(before);
+        let after = Original::plug_in(&home, "cube", Model::Cube);
+        assert!(pairing.join().unwrap().starts_with("Paired the atoms3r"));
+        after.expect_state("off");
+    });
+}
+
+#[test]
 fn something_that_does_not_answer_is_not_paired() {
     let home = Home::new();
     let stranger = Original::plug_in(&home, "stranger", Model::Cube);

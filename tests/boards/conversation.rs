@@ -221,6 +221,20 @@ fn an_answer_that_is_held_back_until_the_next_is_no_fault() {
 }
 
 #[test]
+fn a_version_that_is_lost_behind_a_boot_log_is_asked_for_again_at_once() {
+    for model in [Model::Cube, Model::Tab5] {
+        let mut bench = Bench::new(model, 64);
+        bench.replies.extend(b"ESP-ROM:esp32s3-20210327\r\nrst:0x1 (POWERON),b");
+        bench.set(0, Some(State::Running), 0);
+        bench.wait(1000);
+        assert!(bench.conversation.banner().is_some());
+        bench.wait(20_000);
+        bench.assert_true_to_the_view();
+        assert_eq!(bench.firmware.count("version"), 2);
+    }
+}
+
+#[test]
 fn a_lost_line_is_made_good_at_the_next_heartbeat() {
     for model in [Model::Cube, Model::Tab5] {
         let mut bench = Bench::new(model, 64);

@@ -50,7 +50,13 @@ fn killed_outright_it_still_gives_the_board_back() {
 fn it_leaves_none_of_its_sessions_on_a_board_that_no_daemon_drives() {
     let home = Home::new();
     let tab5 = Original::plug_in(&home, "tab5", Model::Tab5);
-    during_the_demo(&home, &["--port", tab5.port()], || tab5.expect_state("waiting_user"));
+    let cube = Original::plug_in(&home, "cube", Model::Cube);
+    during_the_demo(&home, &["--port", tab5.port(), "--port", cube.port()], || {
+        tab5.expect_state("waiting_user");
+        cube.expect_state("waiting_user");
+    });
+    // This also fails if the cube was sent a line that only a Tab5 knows.
+    cube.expect_state("off");
     tab5.expect(Firmware::tiles, [""; 0]);
     tab5.expect_state("off");
     assert!(home.daemon().is_none());

@@ -3,7 +3,7 @@
 use super::Which;
 use crate::{
     cli::print,
-    device::{board::Kind, protocol::Version},
+    device::board::Kind,
     host::{
         flash::{
             Silicon,
@@ -25,14 +25,8 @@ use clap::ValueEnum;
 use std::{
     io::{self, IsTerminal, Write},
     path::PathBuf,
-    thread,
-    time::{Duration, Instant},
 };
 
-/// A board that is running answers well within this.
-const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
-/// A Tab5 takes 2.5 s to start, and the system may take as long again to bring its port back.
-const RESTART_TIMEOUT: Duration = Duration::from_secs(12);
 const BAR_WIDTH: usize = 32;
 
 #[derive(clap::Args)]
@@ -48,7 +42,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let port = find_port(paths, &args.which)?;
     let address = Address::of(&port);
     let _loan = Loan::of(paths, &port);
-    let running = match direct::identify(&port, ANSWER_TIMEOUT) {
+    let running = match direct::identify(&port, direct::ANSWER_TIMEOUT) {
         Err(error) if error.is::<Fault>() => return Err(error),
         // Whatever else is wrong with its firmware, a board can still be flashed.
         answer => answer.ok().flatten(),
@@ -60,7 +54,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     };
     write(&port, &image)?;
 
-    let version = await_restart(&address).context(
+    let (port, version) = direct::await_restart(&address).context(
         "the firmware is written, but the board doesn't answer; press its reset button, or plug it in again",
     )?;
     let kind = version.get("board").unwrap_or("board");
@@ -104,15 +98,4 @@ fn write(port: &str, image: &Image) -> anyhow::Result<()> {
     });
     show("\n");
     written
-}
-
-fn await_restart(address: &Address) -> Option<Version> {
-    let began = Instant::now();
-    while began.elapsed() < RESTART_TIMEOUT {
-        if let Some(Ok(Some(version))) = address.locate().map(|port| direct::identify(&port, ANSWER_TIMEOUT)) {
-            return Some(version);
-        }
-        thread::sleep(ANSWER_TIMEOUT / 10);
-    }
-    None
 }

@@ -16,10 +16,6 @@ use crate::{
     },
 };
 use anyhow::{Context, bail};
-use std::time::Duration;
-
-/// A Tab5 that has just been plugged in takes 2.5 s to start.
-const TIMEOUT: Duration = Duration::from_secs(4);
 
 #[derive(clap::Args)]
 pub struct AddArgs {
@@ -44,8 +40,8 @@ pub fn add(paths: &Paths, args: &AddArgs) -> anyhow::Result<()> {
             None => return Ok(print::out("Every board that is plugged in is already paired.\n")?),
         },
     };
-    let version = check(paths, &port)?;
     let address = Address::of(&port);
+    let (port, version) = check(paths, &port, &address)?;
     if !paired.iter().any(|known| known.is_same(&address)) {
         paired.push(address.clone());
         pairing::write(paths, &paired)?;
@@ -80,9 +76,16 @@ fn only_new_port(paired: &[Address]) -> anyhow::Result<Option<String>> {
     }
 }
 
-fn check(paths: &Paths, port: &str) -> anyhow::Result<Version> {
+/// Returns the port on which the board has answered.
+fn check(paths: &Paths, port: &str, address: &Address) -> anyhow::Result<(String, Version)> {
     let _loan = Loan::of(paths, port);
-    direct::identify(port, TIMEOUT)?.with_context(|| {
+    let answer = match direct::identify(port, direct::START_TIMEOUT) {
+        Ok(version) => version.map(|version| (port.into(), version)),
+        Err(error) if error.is::<port::Fault>() => return Err(error),
+        // The port opened and then went, as it does if opening it restarts the board.
+        Err(_) => direct::await_restart(address),
+    };
+    answer.with_context(|| {
         format!("nothing on {port} answers as a desk display; `andon board flash` puts andon's firmware on a new board")
     })
 }

@@ -148,9 +148,6 @@ impl Conversation {
             if std::mem::replace(&mut self.condition, Condition::Connected) == Condition::Unresponsive {
                 // Whatever it was sent while it was silent may be lost.
                 self.restart(self.sent.version().clone(), now);
-                if self.banner.is_none() && !matches!(reply, Reply::Version(_)) {
-                    self.ask("version", Asker::Greeting);
-                }
             }
             match reply {
                 Reply::Version(version) => self.hear_version(version, line, now),
@@ -304,6 +301,10 @@ impl Conversation {
     }
 
     fn hear_status(&mut self, status: &Pairs, line: String, now: Instant) {
+        if self.banner.is_none() {
+            // A board answers in order, so its `VERSION` was lost: as a rule behind half a line of its boot log.
+            self.ask("version", Asker::Greeting);
+        }
         match self.answer(Expects::Status, line) {
             // It has restarted and its banner was lost, or it has missed a line.
             Some(Some(Asker::Heartbeat(told))) if status.get("link") == Some("unarmed") || !told.fits(status) => {

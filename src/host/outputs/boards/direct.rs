@@ -2,14 +2,15 @@
 
 use super::{
     Action, Outcome, Request,
+    address::Address,
     port::{Fault, Port},
 };
 use crate::{
-    device::protocol::{Command, Deframer, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, Version},
+    device::protocol::{Command, Deframer, REPLY_LINE_LIMIT, Reply, SHORTEST_LINE_LIMIT, State, Version},
     host::{self, ipc::client, os, paths::Paths},
 };
 use anyhow::Context;
-use std::time::Duration;
+use std::{thread, time::Duration};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     time::{self, Instant, sleep},
@@ -20,6 +21,15 @@ const RETRY_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A board that is starting misses the question, so it is put again this often.
 const ASK_INTERVAL: Duration = Duration::from_millis(750);
+
+/// A board that is running answers well within this.
+pub const ANSWER_TIMEOUT: Duration = Duration::from_secs(1);
+
+/// A Tab5 takes about 2.5 s to start, and opening its port may have restarted it.
+pub const START_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// The system may take as long again to bring back the port of a board that has restarted.
+const RESTART_TIMEOUT: Duration = Duration::from_secs(12);
 
 /// Hooks that run together take turns at the port, for this long at most.
 const SEND_TIMEOUT: Duration = Duration::from_millis(500);
@@ -78,6 +88,29 @@ pub fn identify(port: &str, timeout: Duration) -> anyhow::Result<Option<Version>
         }
     };
     with_port(port, async |port| time::timeout(timeout, ask(port)).await.ok().transpose())
+}
+
+/// Waits for a board that is restarting. Returns its port, which may go and come back under another name.
+pub fn await_restart(address: &Address) -> Option<(String, Version)> {
+    let deadline = Instant::now() + RESTART_TIMEOUT;
+    while Instant::now() < deadline {
+        // The port stays open for as long as it is there, since another opening may be another restart.
+        if let Some(port) = address.locate()
+            && let Ok(Some(version)) = identify(&port, deadline.saturating_duration_since(Instant::now()))
+        {
+            return Some((port, version));
+        }
+        thread::sleep(RETRY_INTERVAL);
+    }
+    None
+}
+
+/// Takes every session off the board on `port`, in the words that it knows.
+pub fn blank(port: &str) -> anyhow::Result<()> {
+    let version = identify(port, ANSWER_TIMEOUT)?.unwrap_or_default();
+    let mut commands = vec![Command::State(State::Off), Command::SessionClear, Command::Usage(None)];
+    commands.retain(|command| version.accepts(command));
+    send(port, &commands)
 }
 
 pub fn send(port: &str, commands: &[Command]) -> anyhow::Result<()> {

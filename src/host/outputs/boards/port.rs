@@ -1,7 +1,8 @@
 //! Finding and opening serial ports.
 //!
-//! An ESP32 restarts when RTS is raised and DTR is not. The system raises both on opening and lowers both on closing,
-//! so nothing here may ever touch either.
+//! An ESP32 restarts when RTS is raised and DTR is not, so nothing here may ever touch either. Linux and macOS raise both
+//! on opening and lower both on closing. On Windows the serial library lowers both on opening, and the driver may take
+//! one before the other, so any opening may restart the board.
 
 use super::address::Address;
 use crate::host::os;
