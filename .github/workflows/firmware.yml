@@ -5,9 +5,9 @@ name: Firmware
 on:
   push:
     branches: [main]
-    paths: [firmware/**, src/device/**, build.rs, .github/workflows/firmware.yml]
+    paths: [firmware/**, src/base/**, src/device/**, src/lib.rs, build.rs, Cargo.toml, .github/workflows/firmware.yml]
   pull_request:
-    paths: [firmware/**, src/device/**, build.rs, .github/workflows/firmware.yml]
+    paths: [firmware/**, src/base/**, src/device/**, src/lib.rs, build.rs, Cargo.toml, .github/workflows/firmware.yml]
   # A release that a workflow made raises no `release` event.
   workflow_run:
     workflows: [Release]
@@ -39,6 +39,8 @@ jobs:
       - uses: esp-rs/xtensa-toolchain@v1.6
         with:
           buildtargets: esp32s3
+          # firmware/build says why, and refuses any other.
+          version: 1.98.1.0
         env:
           GITHUB_TOKEN: ${{ github.token }}
       - run: firmware/build atoms3r

@@ -100,6 +100,8 @@ pub struct Identity {
     pub revision: (u8, u8),
     pub cores: u8,
     pub flash_megabytes: u16,
+    /// The panel's controller, such as `gc9107`. Each board is sold with several, and the wrong start-up leaves it dark.
+    pub panel: &'static str,
     /// The SDK's version, sent as `idf`.
     pub sdk: String,
     /// Such as `2026-11-03T09:30:00`.

@@ -247,7 +247,7 @@ impl<B: Board> Device<B> {
         pairs.push("rev", format!("v{}.{}", identity.revision.0, identity.revision.1)).push("cores", identity.cores);
         pairs.push("flash", format!("{}MB", identity.flash_megabytes)).push("fw", FIRMWARE).push("idf", identity.sdk);
         pairs.push("protocol", PROTOCOL).push("features", features.join(","));
-        pairs.push("line", facts.line_limit).push("capacity", facts.capacity);
+        pairs.push("line", facts.line_limit).push("capacity", facts.capacity).push("panel", identity.panel);
         pairs.push("project", format!("andon-{}", self.kind.word())).push("built", identity.built);
         pairs.push("sha", identity.sha).push("uptime", self.context.now.as_secs()).push("reset", identity.reset);
         Reply::Version(Version(pairs))

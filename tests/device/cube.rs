@@ -22,12 +22,23 @@ fn it_greets_and_answers_with_exact_lines() {
     device.step();
     let firmware = concat!("fw=v", env!("CARGO_PKG_VERSION"));
     let expected = format!(
-        "VERSION board=atoms3r model=Simulated-AtomS3R chip=esp32s3 rev=v0.0 cores=1 flash=0MB {firmware} idf=- \
-         protocol=8 features=overall,go,queue line=256 capacity=0 project=andon-atoms3r built=- sha=- uptime=0 reset=poweron\n\
+        "\nVERSION board=atoms3r model=Simulated-AtomS3R chip=esp32s3 rev=v0.0 cores=1 flash=0MB {firmware} idf=- \
+         protocol=8 features=overall,go,queue line=256 capacity=0 panel=- project=andon-atoms3r \
+         built=- sha=- uptime=0 reset=poweron\n\
          STATUS state=idle subagents=0 rot=1 angle=0.0 ax=1.00 ay=0.00 az=0.00 {firmware} board=atoms3r sign=-1 \
          offset=0.0 sessions=- link=unarmed work=0 screen=on tool=0 missing=-\n"
     );
     assert_eq!(String::from_utf8_lossy(&device.board.to_host), expected);
+}
+
+#[test]
+fn half_a_line_of_boot_log_does_not_swallow_its_first_answer() {
+    for kind in [Kind::Atoms3r, Kind::Tab5] {
+        let mut board = VirtualBoard::new(kind, 0);
+        board.to_host.extend(b"rst:0x1 (POWERON),b");
+        let output = String::from_utf8(Device::new(kind, board).board.to_host).unwrap();
+        assert!(matches!(replies(&output)[..], [Reply::Version(_)]), "{output}");
+    }
 }
 
 #[test]

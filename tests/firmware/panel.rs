@@ -1,14 +1,20 @@
-//! The cube's two panel controllers, each wired to its glass as M5GFX describes.
+//! The cube's two panel controllers, each wired to its glass as M5GFX describes, and the names of the Tab5's three.
 
 use super::bus::Clock;
 use andon::device::{
     Device,
     board::Kind,
-    chips::panel::{Controller, Panel},
+    chips::{
+        panel::{Controller, Panel},
+        touch,
+    },
     draw::Rect,
     virtual_board::VirtualBoard,
 };
-use embedded_hal::digital::{ErrorType, OutputPin};
+use embedded_hal::{
+    digital::{ErrorType, OutputPin},
+    i2c::{self, I2c, Operation},
+};
 use mipidsi::interface::{Interface, InterfaceKind};
 use std::{collections::HashMap, convert::Infallible, time::Duration};
 
@@ -110,9 +116,10 @@ fn both_controllers_show_the_picture_where_m5gfx_puts_it() {
     cube.step();
     let mut frame = cube.board.panel().to_vec();
     // The address mode's bits: rows reversed, columns reversed, rows and columns swapped, and blue first.
-    for (controller, origin, address_mode, inverted) in
-        [(Controller::Gc9107, (0, 32), 0x08, false), (Controller::St7735s, (2, 3), 0xc8, true)]
-    {
+    for (controller, origin, address_mode, inverted, supply) in [
+        (Controller::Gc9107, (0, 32), 0x08, false, None),
+        (Controller::St7735s, (2, 3), 0xc8, true, Some(vec![0xa2, 0x02, 0x84])),
+    ] {
         let mut chip = Chip::default();
         let mut panel = Panel::start(controller, &mut chip, ResetPin::default(), &mut Clock::default()).unwrap();
         panel.show(&frame, Rect::new(0, 0, 128, 128)).unwrap();
@@ -125,6 +132,29 @@ fn both_controllers_show_the_picture_where_m5gfx_puts_it() {
         assert_eq!(chip.commands[&0x36][0] & 0xe8, address_mode);
         assert_eq!(chip.commands[&0x3a][0] & 0x07, 5, "16 bits a pixel");
         assert_eq!(chip.commands.contains_key(&0x21), inverted);
+        assert_eq!(chip.commands.get(&0xc0), supply.as_ref());
         assert!(chip.commands.contains_key(&0x11) && chip.commands.contains_key(&0x29), "awake and on");
     }
+}
+
+/// A touch controller: its address, the one two-byte register that it has, and the value of that.
+struct Touch(u8, [u8; 2], u8);
+
+impl i2c::ErrorType for Touch {
+    type Error = i2c::ErrorKind;
+}
+
+impl I2c for Touch {
+    fn transaction(&mut self, address: u8, operations: &mut [Operation<'_>]) -> Result<(), i2c::ErrorKind> {
+        let [Operation::Write(register), Operation::Read([value])] = operations else { panic!("{operations:?}") };
+        *value = self.2;
+        (address == self.0 && **register == self.1).then_some(()).ok_or(i2c::ErrorKind::Other)
+    }
+}
+
+#[test]
+fn the_tab5s_panel_is_named_after_its_touch_controller() {
+    let st712x = |firmware| Touch(0x55, [0, 0], firmware);
+    let boards = [st712x(1), st712x(3), st712x(4), Touch(0x14, [0x81, 0x40], b'9'), Touch(0x68, [0, 0], 1)];
+    assert_eq!(boards.map(|mut bus| touch::panel_word(&mut bus)), ["st7121", "st7123", "unknown", "ili9881c", ""]);
 }

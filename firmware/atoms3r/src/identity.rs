@@ -1,7 +1,7 @@
 //! What the cube says of itself in `VERSION`, including why it last started.
 
 use alloc::format;
-use andon::device::board::Identity;
+use andon::device::{board::Identity, chips::panel::Controller};
 use esp_hal::{efuse, rtc_cntl::SocResetReason, system};
 
 esp_bootloader_esp_idf::esp_app_desc!();
@@ -20,7 +20,7 @@ fn restart(_: &core::panic::PanicInfo<'_>) -> ! {
 }
 
 /// Call this once: it forgets the panic.
-pub fn read(flash_bytes: usize) -> Identity {
+pub fn read(flash_bytes: usize, panel: Controller) -> Identity {
     // SAFETY: As above.
     let panicked = unsafe { (&raw mut LAST_WORDS).replace(0) } == PANICKED;
     // SAFETY: The pointer comes from a reference. The read is volatile because espflash fills in the hash after
@@ -33,6 +33,7 @@ pub fn read(flash_bytes: usize) -> Identity {
         revision: (revision.major, revision.minor),
         cores: 2,
         flash_megabytes: (flash_bytes >> 20) as u16,
+        panel: panel.word(),
         sdk: "esp-hal-1.2".into(),
         built: format!("{}T{}", ESP_APP_DESC.date(), ESP_APP_DESC.time()),
         sha: format!("{:08x}", u32::from_be_bytes([a, b, c, d])),

@@ -57,13 +57,16 @@ fn main() -> ! {
     let clock = |rate: Rate| spi::Config::default().with_frequency(rate);
     let mut select = Output::new(chip.GPIO14, Level::High, OutputConfig::default());
     let mut reset = Output::new(chip.GPIO48, Level::High, OutputConfig::default());
-    let is_data = Output::new(chip.GPIO42, Level::Low, OutputConfig::default());
+    let mut is_data = Output::new(chip.GPIO42, Level::Low, OutputConfig::default());
     let controller = Controller::identify(&mut reset, &mut delay, |kilohertz| {
         let bus = Spi::new(chip.SPI2.reborrow(), clock(Rate::from_khz(kilohertz))).expect("a valid clock");
         let mut bus = bus.with_sck(chip.GPIO15.reborrow()).with_sio0(chip.GPIO21.reborrow());
-        let (command, mut id) = (Command::_8Bit(READ_ID.into(), DataMode::Single), [0; 3]);
+        let mut id = [0; 3];
+        is_data.set_low();
         select.set_low();
-        let _ = bus.half_duplex_read(DataMode::Single, command, Address::None, 1, &mut id);
+        let _ = bus.half_duplex_write(DataMode::Single, Command::None, Address::None, 0, &[READ_ID]);
+        is_data.set_high();
+        let _ = bus.half_duplex_read(DataMode::Single, Command::None, Address::None, 1, &mut id);
         select.set_high();
         id
     });
@@ -74,7 +77,7 @@ fn main() -> ! {
 
     let storage = Storage(FlashStorage::new(chip.FLASH));
     let mut device = Device::cube(Cube {
-        identity: identity::read(storage.0.capacity()),
+        identity: identity::read(storage.0.capacity(), controller),
         usb: Usb(UsbSerialJtag::new(chip.USB_DEVICE)),
         panel,
         pixels: alloc::vec![0; 128 * 128],

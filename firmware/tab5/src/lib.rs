@@ -8,7 +8,7 @@ mod port;
 use andon::device::{
     Device,
     board::{Board, Calibration, Frame, Identity, Kind, Part, StorageFault, Tone},
-    chips::{charger, flip::Flip, imu::Imu, storage::Storage},
+    chips::{charger, flip::Flip, imu::Imu, storage::Storage, touch},
     draw::Rect,
 };
 use core::{
@@ -64,6 +64,7 @@ impl Tab5 {
                 revision,
                 cores: hardware.cores,
                 flash_megabytes: (hardware.flash_bytes >> 20) as u16,
+                panel: touch::panel_word(&mut Bus),
                 sdk: text(hardware.sdk).into(),
                 built: text(hardware.built).into(),
                 sha: text(hardware.sha).into(),

@@ -8,6 +8,7 @@ pub mod imu;
 pub mod panel;
 pub mod speaker;
 pub mod storage;
+pub mod touch;
 pub mod usb;
 
 use embedded_hal::i2c::I2c;
