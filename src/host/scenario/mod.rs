@@ -7,7 +7,21 @@
 //! 9.5s  exit api                                              => no sessions
 //! ```
 //!
-//! `docs/architecture.md` has the grammar.
+//! After its time, a line has one of these, where `S` names a session:
+//!
+//! - `hook S EVENT [TOOL or KIND]`, with the options `text`, `call`, `turn`, `agent`, `helper`, `role`,
+//!   `tasks=subagent:a1,shell:s1`, `launched`, `wakes=60s:PROMPT`, `route`, `pane`, `cwd`, `title`, `attended=false` and
+//!   `root`. Any other is a field of the payload.
+//! - `file S busy|idle|shell|permission|question|menu|none|gone|outdated [spare]`, with `age`, `name`, `cwd` and
+//!   `scripted=yes`.
+//! - `sign S tools N|started CALL|interrupted|written|grew`: what processes or the transcript showed.
+//! - `exit S`, `suspend S`, `resume S`, `seen S`, `snooze S TIME`, `delete S`, `update S STATE`, `statusline S` or `wait`.
+//!
+//! Each session has a process of its own, unless a line says `pid=N` or `pid=none`.
+//!
+//! `=> LABEL STATE [MARK]..., ...` names every session, in order. The marks are `unseen`, `seen`, `needs-you`, `calm`,
+//! `shell`, `no-shell`, `background-shell`, `no-background-shell`, `wakes`, `no-wakes`, `quiet`, `lively`, `job`,
+//! `attended`, `subagents=N` and `detail=TEXT`.
 
 mod export;
 mod parse;

@@ -1,4 +1,14 @@
 //! What the self-report says about a session, and when it overrules the events.
+//!
+//! | It says | And | Then |
+//! |---|---|---|
+//! | Busy or idle | it has for 0.25 s | the turn has begun or ended |
+//! | Busy | a dialog was on screen | the dialog was answered |
+//! | Busy | 0.6 s after a permission request | another hook settled or holds the request, and no dialog is shown |
+//! | Busy | after the turn's last event | work goes on: a blocked stop, a queued prompt or a background subagent |
+//! | Waiting, for a menu | | the same as idle: during a turn it stays busy |
+//! | Waiting | no event explains it | a permission or a question is shown, with no detail |
+//! | Idle | it is over 0.25 s older than the event that began the work | it has fallen behind, and events decide |
 
 use super::{Activity, Call, Ending, Proof, schedule::WAKE_TOLERANCE};
 use crate::{
