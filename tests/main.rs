@@ -47,6 +47,8 @@ mod deletion;
 #[cfg(unix)]
 mod jump;
 #[cfg(unix)]
+mod menu;
+#[cfg(unix)]
 mod moved;
 #[cfg(unix)]
 mod privacy;

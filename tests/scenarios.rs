@@ -5,13 +5,14 @@ use andon::{
     base::time::Millis,
     host::scenario,
     model::{
-        monitor::Monitor,
+        alert::Trigger,
+        monitor::{Effect, Monitor},
         settings::Settings,
         state::State,
         view::{SessionView, View},
     },
 };
-use std::{fs, path::Path};
+use std::{fs, path::Path, time::Duration};
 
 pub const START: Millis = Millis(1_800_000_000_000);
 
@@ -36,12 +37,22 @@ pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
     let lines = scenario::parse(&GRAMMAR, text, START).unwrap();
     assert!(lines.iter().any(|line| line.expected.is_some()), "the scenario expects nothing");
     let hides_text = settings.hider.is_some();
-    let mut monitor = Monitor::new(settings);
-    let mut mistakes = Vec::new();
+    let (after, worked) = (Duration::from_secs(3), Duration::from_secs(30));
+    let triggers = [Trigger::NeedsYou { after }, Trigger::Finished { worked }, Trigger::Limit];
+    let mut monitor = Monitor::new(Settings { triggers: triggers.to_vec(), ..settings });
+    let (mut mistakes, mut notifications) = (Vec::new(), Vec::new());
     for line in lines {
-        monitor.handle(line.at, &line.input);
+        for effect in monitor.handle(line.at, &line.input) {
+            if let Effect::Alert(alert) = effect {
+                notifications.push(alert);
+            }
+        }
         let view = monitor.view();
-        if let Some(expected) = line.expected.filter(|expected| !shows(&view, expected, hides_text)) {
+        notifications.retain(|alert| alert.stands(&triggers[alert.trigger], &view));
+        let marks = |session: &SessionView| {
+            marks(session, notifications.iter().filter(|alert| alert.session.key == session.key).count())
+        };
+        if let Some(expected) = line.expected.filter(|expected| !shows(&view, expected, hides_text, marks)) {
             let shown: Vec<_> = view
                 .sessions
                 .iter()
@@ -54,19 +65,19 @@ pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
 }
 
 /// `expected` is `no sessions`, or every session in order as its label, its state and any marks.
-fn shows(view: &View, expected: &str, hides_text: bool) -> bool {
+fn shows(view: &View, expected: &str, hides_text: bool, marks_of: impl Fn(&SessionView) -> [String; 11]) -> bool {
     let expected: Vec<_> = expected.split(", ").filter(|session| *session != "no sessions").collect();
     let is = |(session, expected): (&SessionView, &&str)| {
         let words: Vec<_> = expected.split(' ').collect();
         let state = words.iter().position(|word| State::ALL.map(State::name).contains(word)).expect("a state");
         let marks = words[state + 1..].iter().filter(|word| !(hides_text && word.starts_with("detail=")));
-        let marked = marks.into_iter().all(|word| self::marks(session).iter().any(|mark| mark == word));
+        let marked = marks.into_iter().all(|word| marks_of(session).iter().any(|mark| mark == word));
         words[..state].join(" ") == session.label.as_str() && words[state] == session.state.name() && marked
     };
     view.sessions.len() == expected.len() && view.iter().zip(&expected).all(is)
 }
 
-fn marks(session: &SessionView) -> [String; 9] {
+fn marks(session: &SessionView, notifications: usize) -> [String; 11] {
     let either = |held: bool, yes: &str, no: &str| if held { yes } else { no }.to_owned();
     [
         either(session.unseen, "unseen", "seen"),
@@ -76,6 +87,8 @@ fn marks(session: &SessionView) -> [String; 9] {
         either(session.wakes_at.is_some(), "wakes", "no-wakes"),
         either(session.quiet_since.is_some(), "quiet", "lively"),
         either(session.job, "job", "attended"),
+        either(session.watched, "watched", "unwatched"),
+        ["silent", "notified", "notified-twice"][notifications.min(2)].into(),
         format!("detail={}", session.detail.replace(' ', "")),
         format!("subagents={}", session.subagents),
     ]

@@ -11,6 +11,9 @@ use crate::{
 pub struct Args {
     #[arg(help = name::HELP)]
     name: String,
+    /// NAME is the tag that a notification or a menu has for the session
+    #[arg(long, hide = true)]
+    tag: bool,
 }
 
 pub fn next(paths: &Paths) -> anyhow::Result<()> {
@@ -20,5 +23,6 @@ pub fn next(paths: &Paths) -> anyhow::Result<()> {
 }
 
 pub fn focus(paths: &Paths, args: &Args) -> anyhow::Result<()> {
-    jump::from_command(paths, &AGENTS.config(paths), &name::look_up(paths, &args.name)?)
+    let session = if args.tag { name::tagged(paths, &args.name) } else { name::look_up(paths, &args.name) }?;
+    jump::from_command(paths, &AGENTS.config(paths), &session)
 }

@@ -10,6 +10,7 @@ mod go;
 mod list;
 mod marks;
 mod name;
+mod notify;
 pub mod open;
 pub mod print;
 mod remote;
@@ -71,6 +72,8 @@ enum Command {
     Setup(setup::InstallArgs),
     /// Check the agents, hooks, daemon and config, and say how to mend each fault
     Doctor(choice::Choice),
+    /// Send a test notification, or say why none can be shown
+    Notify,
     /// Pair the desk displays, and ask things of them
     Board(board::Args),
     /// Add, list or remove other machines whose sessions are shown here
@@ -199,6 +202,7 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Setup(args) => setup::install(&paths, &args),
         Command::Uninstall(choice) => setup::uninstall(&paths, &choice),
         Command::Doctor(choice) => doctor::run(&paths, &choice),
+        Command::Notify => notify::run(&paths),
         Command::Import(args) => setup::import(&paths, args),
         Command::Completions(args) => completions::script(&args),
         Command::Man => completions::man_page(),

@@ -3,13 +3,16 @@
 use crate::{
     base::text::Text,
     daemon::restore,
-    host::{outputs::table, paths::Paths},
+    host::{
+        outputs::{click, table},
+        paths::Paths,
+    },
     model::{
         problem::Problem,
         view::{SessionView, View},
     },
 };
-use anyhow::bail;
+use anyhow::{Context, bail};
 use std::{
     thread,
     time::{Duration, Instant},
@@ -44,6 +47,12 @@ pub fn one<'a>(view: &'a View, name: &str) -> anyhow::Result<&'a SessionView> {
 /// Like [`one`], in the present view.
 pub fn look_up(paths: &Paths, name: &str) -> anyhow::Result<SessionView> {
     one(&view_with_remotes(paths, |view| !view.named(name).is_empty()), name).cloned()
+}
+
+/// The session with this [`click::tag`].
+pub fn tagged(paths: &Paths, tag: &str) -> anyhow::Result<SessionView> {
+    let find = |view: &View| view.iter().find(|session| click::tag(&session.key) == tag).cloned();
+    find(&view_with_remotes(paths, |view| find(view).is_some())).context("there is no such session any more")
 }
 
 /// The present view, once it is `enough` or every other machine has been tried.

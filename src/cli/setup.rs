@@ -26,7 +26,12 @@ pub struct ImportArgs {
 
 pub fn install(paths: &Paths, args: &InstallArgs) -> Result<()> {
     let chosen = args.choice.or_present(paths);
-    with_report(|report| setup::install(paths, agents::ALL, &chosen, args.options, import::hints(paths), report))
+    let mut hints = import::hints(paths);
+    if !agents::AGENTS.config(paths).notify {
+        let file = paths.config_file().display().to_string();
+        hints.push(format!("For desktop notifications, put `notify = true` in {file}. `andon notify` sends a test."));
+    }
+    with_report(|report| setup::install(paths, agents::ALL, &chosen, args.options, hints, report))
 }
 
 pub fn uninstall(paths: &Paths, choice: &Choice) -> Result<()> {

@@ -96,7 +96,7 @@ impl<'a> MainLoop<'a> {
             watchers: Watchers::start(daemon.clone(), agents, is_demo, &mut engine),
             lock,
             engine,
-            alerts: Alerts::new(&daemon.paths),
+            alerts: Alerts::new(&daemon),
             messages,
             orders,
             usage_read,

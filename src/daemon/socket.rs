@@ -17,7 +17,7 @@ use crate::{
             channel::{self, Listener, Stream},
             process::namespace,
         },
-        outputs::boards,
+        outputs::{boards, notifications},
         sources::pids,
     },
     model::{input::Input, view::View},
@@ -50,6 +50,7 @@ enum AnyRequest {
     Yield(request::Yield),
     Watch,
     Usage,
+    Notify,
     About,
     Quit,
 }
@@ -127,6 +128,10 @@ impl Server {
                 caller.reply::<boards::Request>(boards::ask(&self.boards, request).await).await
             }
             Ok(AnyRequest::Usage) => caller.reply::<request::Usage>(daemon.usage().await?).await,
+            Ok(AnyRequest::Notify) => match notifications::test().await {
+                Ok(way) => caller.reply::<request::Notify>(way.into()).await,
+                Err(why) => caller.refuse(Refusal::Failed(format!("can't show a notification: {why:#}"))).await,
+            },
             Ok(AnyRequest::Watch) => caller.watch(daemon.subscribe().await?).await,
             Err(error) => {
                 let reason = format!("the daemon (andon {}) does not understand this andon: {error}", Build::OWN);

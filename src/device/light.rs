@@ -36,6 +36,8 @@ pub struct Light {
     /// When the animation began.
     entered: Duration,
     alert_at: Option<Duration>,
+    /// You are looking at its dialog.
+    watched: bool,
 }
 
 impl Light {
@@ -55,6 +57,7 @@ impl Light {
             needs_you: None,
             entered: now,
             alert_at: None,
+            watched: false,
         }
     }
 
@@ -124,7 +127,10 @@ impl Light {
             self.entered = now;
             self.alert_at = Some(now + ALERT_DELAY.saturating_sub(self.in_state.read(now)));
         }
-        if self.in_state.read(now) > ALERT_EXPIRY {
+        let was_watched = core::mem::replace(&mut self.watched, activity.watched);
+        if was_watched && !self.watched && self.needs_you() {
+            self.alert_at.get_or_insert(now);
+        } else if self.watched || self.in_state.read(now) > ALERT_EXPIRY {
             self.alert_at = None;
         }
         entered.is_some() || was_at_rest && !self.is_at_rest()

@@ -1,12 +1,18 @@
 //! When the user is to be told of something. What is then done about it is the host's business.
 
-use super::{state::State, view::SessionView};
+use super::{
+    state::State,
+    view::{SessionView, View},
+};
 use crate::base::{text::Text, time::Millis};
 use alloc::{boxed::Box, vec::Vec};
 use core::time::Duration;
 
 /// For this long, what has happened is worth telling even if it is already over.
 const FRESH: Duration = Duration::from_secs(10);
+
+/// A dialog in front of the user is announced only once it has waited this long, as they may have walked away.
+const WATCHED_FOR: Duration = Duration::from_mins(1);
 
 pub fn is_fresh(at: Millis, now: Millis) -> bool {
     now.since(at) < FRESH
@@ -47,6 +53,25 @@ pub struct Alert {
     pub cause: Cause,
 }
 
+impl Alert {
+    /// Whether a notification of it is still true, and still news to the user.
+    pub fn stands(&self, trigger: &Trigger, view: &View) -> bool {
+        let Some(session) = view.session(&self.session.key) else { return *trigger == Trigger::Died };
+        // Another machine's instants shift with its clock.
+        let began_again = session.host.is_none() && session.state_since > self.session.state_since;
+        let holds = Some(session.state) == self.state && !began_again;
+        let is_true = match trigger {
+            // A client compacts a resting session by itself, and nobody has seen the result for that.
+            Trigger::Finished { .. } => {
+                session.state == State::Compacting || (session.state == State::WaitingInput && session.unseen)
+            }
+            Trigger::NeedsYou { .. } if session.state == State::Error => holds && (session.needs_you || session.unseen),
+            _ => holds && !session.watched && session.visited_at < Some(self.at),
+        };
+        is_true && session.snoozed_until.is_none()
+    }
+}
+
 /// An alert, but for the view of its session, which is made only if there is one to send.
 pub struct Due {
     pub trigger: usize,
@@ -83,6 +108,8 @@ pub struct Tracker {
     pub calm: bool,
     /// Until then, or until the state changes, the session needs nobody.
     pub snoozed_until: Option<Millis>,
+    /// Its dialog is in front of the user, so until then it raises no notification. Their hooks still run.
+    pub watched_until: Option<Millis>,
 }
 
 impl Tracker {
@@ -102,8 +129,8 @@ impl Tracker {
 
     /// When [`Self::take_due`] will next have something.
     pub fn deadline(&self, triggers: &[Trigger]) -> Option<Millis> {
-        self.snoozed_until
-            .or_else(|| Some(self.since + triggers.iter().filter_map(|trigger| self.pending(trigger)).min()?))
+        let pending = || Some(self.since + triggers.iter().filter_map(|trigger| self.pending(trigger)).min()?);
+        self.snoozed_until.or_else(|| pending().into_iter().chain(self.watched_until).min())
     }
 
     /// The triggers whose wait is over by `now`, each once, with the time that it was over.
@@ -112,7 +139,12 @@ impl Tracker {
         if self.snoozed_until.is_some() {
             return Vec::new();
         }
+        let unwatched_at = self.watched_until.take_if(|until| *until <= now);
         let due = self.due(triggers, |trigger| match (trigger, woke_at) {
+            (Trigger::NeedsYou { .. }, _) if self.watched_until.is_some() => None,
+            (Trigger::NeedsYou { after }, None) if unwatched_at.is_some() && !self.calm => {
+                unwatched_at.max(Some(self.since + *after)).filter(|at| *at <= now)
+            }
             // The end of a snooze is a reminder.
             (Trigger::NeedsYou { .. }, Some(at)) => self.state.is_some_and(State::is_dialog).then_some(at),
             _ => Some(self.since + self.pending(trigger)?)
@@ -126,11 +158,26 @@ impl Tracker {
 
     pub fn snooze(&mut self, span: Duration, now: Millis) {
         self.snoozed_until = (!span.is_zero()).then(|| now + span);
+        self.watched_until = None;
+    }
+
+    /// Whether it is in a dialog whose notification would wait, were the user looking at it.
+    pub fn can_be_watched(&self, now: Millis) -> bool {
+        self.state.is_some_and(State::is_dialog) && self.snoozed_until.is_none() && now < self.since + WATCHED_FOR
+    }
+
+    /// Holds its dialog's notification back, or lets it go.
+    pub fn watch(&mut self, is_in_front: bool, now: Millis) {
+        self.watched_until = if is_in_front && self.can_be_watched(now) {
+            Some(self.since + WATCHED_FOR)
+        } else {
+            self.watched_until.map(|_| now)
+        };
     }
 
     /// Every stored instant, so that all can move with the clock.
     pub fn instants(&mut self) -> impl Iterator<Item = &mut Millis> {
-        [&mut self.since].into_iter().chain(&mut self.snoozed_until)
+        [&mut self.since].into_iter().chain(&mut self.snoozed_until).chain(&mut self.watched_until)
     }
 
     /// The triggers of a turn that was completed with so much work in it, if one was.

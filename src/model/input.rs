@@ -61,6 +61,8 @@ pub enum Input {
     },
     /// The user went to the session with this key.
     Seen(String),
+    /// Whether this local session's pane is in front of the user. It is not, if that can't be known.
+    InFront(String, bool),
     /// The session with this key is to need nobody for so long. No time at all ends that.
     Snooze(String, Duration),
     Update(Update),
@@ -93,6 +95,7 @@ impl Input {
             Self::Clue { session, .. }
             | Self::Closed(session)
             | Self::Seen(session)
+            | Self::InFront(session, _)
             | Self::Snooze(session, _)
             | Self::Delete(session) => Some(session),
             _ => None,

@@ -57,6 +57,9 @@ pub struct SessionView {
     pub unseen: bool,
     /// When the user last went to it.
     pub visited_at: Option<Millis>,
+    /// Its dialog is in front of the user, so for now nothing sounds or notifies.
+    #[serde(default)]
+    pub watched: bool,
     /// Until then it needs nobody, and is out of the queue.
     pub snoozed_until: Option<Millis>,
     /// It is `paused` because its process is stopped.
@@ -141,12 +144,18 @@ impl SessionView {
     /// The title of a notification about it, such as `api needs permission` or `api is done`.
     pub fn news(&self) -> Text {
         let (verb, state) = match self.state {
+            State::Paused => return format!("{} hit the plan limit", self.title()).into(),
             State::Error => ("", self.state),
             State::WaitingPermission => ("needs ", self.state),
             State::WaitingApproval | State::WaitingQuestion => ("has a ", self.state),
             _ => ("is ", State::WaitingInput),
         };
         format!("{} {verb}{}", self.title(), state.label(true)).into()
+    }
+
+    /// The same, once it has been killed in the middle of a turn.
+    pub fn news_of_death(&self) -> Text {
+        format!("{} died mid-turn", self.title()).into()
     }
 }
 

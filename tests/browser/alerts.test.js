@@ -11,13 +11,13 @@ scenario("a loop counts down, and a limit and a death are told", async ({ home, 
   await expect(texts(page, "[data-key=loop-id] .remark"), ["wakes in 4m"]);
 
   await home.hook("web", "StopFailure", { error: "rate_limit", last_assistant_message: "You've hit your limit" });
-  await expect(texts(page, "[role=log] p"), ["web is paused. You've hit your limit"]);
+  await expect(texts(page, "[role=log] p"), ["web hit the plan limit. You've hit your limit"]);
 
   await home.work("api");
   const client = home.client("api", "Release 2.4", "busy");
   await expect(texts(page, "[data-key=api-id] .task"), ["Release 2.4"]);
   client.kill("SIGKILL");
-  await expect(texts(page, "[role=log] p:not(:first-child)"), ["api died. Bash: cargo test"]);
+  await expect(texts(page, "[role=log] p:not(:first-child)"), ["api died mid-turn. Bash: cargo test"]);
 });
 
 scenario(

@@ -3,7 +3,7 @@
 #[cfg(unix)]
 mod bounded;
 mod channel;
-mod desktop;
+mod notifications;
 mod peer;
 mod process;
 mod service;

@@ -19,6 +19,8 @@ pub struct Activity {
     pub unseen: bool,
     /// It would be in the queue, but you have put it off.
     pub snoozed: bool,
+    /// Its dialog is in front of you, so its chime waits until this is taken away.
+    pub watched: bool,
     /// Its place in the queue of what waits for you, from 1.
     pub place: Option<u32>,
     /// Its machine is out of reach, so `state` is only the last one known.
@@ -45,6 +47,7 @@ impl Activity {
             needs_you: flag("needs"),
             unseen: flag("unseen").unwrap_or(false),
             snoozed: flag("snoozed").unwrap_or(false),
+            watched: flag("watched").unwrap_or(false),
             place: number("place"),
             lost: flag("lost").unwrap_or(false),
             clocks: number("for")
@@ -59,6 +62,7 @@ impl Activity {
             .optional("needs", self.needs_you.map(u8::from))
             .optional("unseen", self.unseen.then_some(1))
             .optional("snoozed", self.snoozed.then_some(1))
+            .optional("watched", self.watched.then_some(1))
             .optional("place", self.place)
             .optional("lost", self.lost.then_some(1))
             .optional("for", self.clocks.map(|clocks| clocks.seconds_in_state))

@@ -47,6 +47,8 @@ requests! {
     /// Answered at once, and again whenever the view changes.
     "watch" -> view::Change: Watch;
     "usage" -> KnownUsage: Usage;
+    /// Shows a test notification. Answered with what showed it.
+    "notify" -> String: Notify;
     "about" -> wire::About: About;
     /// Another daemon wants to start. This one leaves, or refuses. Every release must be able to read it.
     "yield" -> (): Yield { pub foreground: bool, pub program: PathBuf };

@@ -15,6 +15,7 @@ pub mod files;
 mod foreground;
 pub mod machine;
 pub mod mounts;
+pub mod notifications;
 pub mod owner;
 pub mod peer;
 pub mod process;

@@ -1,14 +1,14 @@
-//! Acts on the monitor's alerts: runs the user's hooks and shows desktop notifications. Each hook, and the notifier,
-//! has a lane of its own, so that one that hangs holds up no other.
+//! Acts on the monitor's alerts: runs the user's hooks, and passes the rest on as notifications. Each hook has a lane of
+//! its own, so that one that hangs holds up no other.
 
-use super::{notification, status_hooks::StatusHooks, user_command};
+use super::{notifications::Notifications, status_hooks::StatusHooks, user_command};
 use crate::{
     base::time::Millis,
     host::{
         clock,
         config::{Config, UserHook},
+        ipc::handle::Handle,
         log, os,
-        paths::Paths,
     },
     model::{
         alert::{Alert, Trigger, is_fresh},
@@ -18,7 +18,7 @@ use crate::{
         usage::Limit,
     },
 };
-use std::{collections::VecDeque, future, time::Duration};
+use std::{cell::LazyCell, collections::VecDeque, future, time::Duration};
 use tokio::task::{AbortHandle, JoinSet};
 
 /// How many commands of one lane run at once. The others wait their turn.
@@ -33,13 +33,13 @@ const LEAVING_TIMEOUT: Duration = Duration::from_millis(300);
 pub struct Alerts {
     /// Only those with something running or waiting.
     lanes: Vec<Lane>,
+    notifications: Notifications,
     status_hooks: StatusHooks,
     tasks: JoinSet<()>,
 }
 
 struct Lane {
-    /// `None` for the notifier.
-    hook: Option<UserHook>,
+    hook: UserHook,
     running: Vec<AbortHandle>,
     waiting: VecDeque<Subject>,
 }
@@ -55,8 +55,9 @@ enum Subject {
 }
 
 impl Alerts {
-    pub fn new(paths: &Paths) -> Self {
-        Self { lanes: Vec::new(), status_hooks: StatusHooks::new(paths), tasks: JoinSet::new() }
+    pub fn new(daemon: &Handle) -> Self {
+        let (notifications, status_hooks) = (Notifications::new(daemon.clone()), StatusHooks::new(&daemon.paths));
+        Self { lanes: Vec::new(), notifications, status_hooks, tasks: JoinSet::new() }
     }
 
     /// Tells the `on_status` hooks of the overall state, if that is news to them.
@@ -66,8 +67,10 @@ impl Alerts {
 
     /// Starts what is owed and has a free slot, old or new. `config` is the one that `effects` were made under.
     pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, debts: Debts) {
+        let view = LazyCell::new(|| debts.view());
+        self.notifications.review(|| &view);
         for lane in &mut self.lanes {
-            if lane.hook.as_ref().is_some_and(|hook| !config.hooks.contains(hook)) {
+            if !config.hooks.contains(&lane.hook) {
                 lane.waiting.clear();
             }
             lane.advance(&mut self.tasks, debts);
@@ -76,14 +79,18 @@ impl Alerts {
             match effect {
                 Effect::Alert(alert) => {
                     let Some(trigger) = debts.trigger_of(&alert).cloned() else { continue };
-                    self.add(config.hooks.get(alert.trigger), Subject::Session(alert, trigger), debts);
+                    match config.hooks.get(alert.trigger) {
+                        Some(hook) => self.add(hook, Subject::Session(alert, trigger), debts),
+                        None if is_owed(&alert, &trigger, debts) => self.notifications.announce(alert, trigger, &view),
+                        None => {}
+                    }
                 }
                 Effect::Rose { account, rise, at } => {
                     let crossed =
                         |hook: &&UserHook| matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above));
                     for hook in config.hooks.iter().filter(crossed) {
                         let subject = Subject::Limit { account: account.clone(), limit: rise.limit.clone(), at };
-                        self.add(Some(hook), subject, debts);
+                        self.add(hook, subject, debts);
                     }
                 }
                 Effect::Changed { .. } => {}
@@ -102,16 +109,17 @@ impl Alerts {
     /// Lets what has been fired begin, since the journal has its cause and no later daemon will fire it.
     pub async fn finish(mut self) {
         let all_ended = async { while self.tasks.join_next().await.is_some() {} };
+        let all_ended = async { tokio::join!(all_ended, self.notifications.finish()) };
         tokio::time::timeout(LEAVING_TIMEOUT, all_ended).await.ok();
         self.status_hooks.record();
     }
 
-    fn add(&mut self, hook: Option<&UserHook>, subject: Subject, debts: Debts) {
+    fn add(&mut self, hook: &UserHook, subject: Subject, debts: Debts) {
         if !subject.is_owed(debts) {
             return;
         }
-        let place = self.lanes.iter().position(|lane| lane.hook.as_ref() == hook).unwrap_or_else(|| {
-            self.lanes.push(Lane { hook: hook.cloned(), running: Vec::new(), waiting: VecDeque::new() });
+        let place = self.lanes.iter().position(|lane| lane.hook == *hook).unwrap_or_else(|| {
+            self.lanes.push(Lane { hook: hook.clone(), running: Vec::new(), waiting: VecDeque::new() });
             self.lanes.len() - 1
         });
         let lane = &mut self.lanes[place];
@@ -128,7 +136,7 @@ impl Alerts {
 
 impl Lane {
     fn name(&self) -> String {
-        self.hook.as_ref().map_or("a notification".into(), |hook| format!("the hook `{}`", display(&hook.command)))
+        format!("the hook `{}`", display(&self.hook.command))
     }
 
     fn advance(&mut self, tasks: &mut JoinSet<()>, debts: Debts) {
@@ -141,10 +149,8 @@ impl Lane {
                 log::line(format_args!("{name} was dropped: it was out of date when its turn came"));
                 continue;
             }
-            let names_agent =
-                matches!(&subject, Subject::Session(alert, _) if hook.is_none() && debts.names_agent(alert));
             self.running.push(tasks.spawn(async move {
-                if let Err(error) = subject.deliver(hook, names_agent).await {
+                if let Err(error) = subject.deliver(hook).await {
                     log::line(format_args!("{name} failed: {error:#}"));
                 }
             }));
@@ -156,30 +162,25 @@ impl Subject {
     fn is_owed(&self, debts: Debts) -> bool {
         let now = clock::now();
         match self {
-            Self::Session(alert, trigger) => {
-                // A daemon that comes late may not have heard of an exit yet.
-                let is_alive = || debts.process_of(alert).is_none_or(os::process::is_alive);
-                debts.owes(alert, trigger, now) && (is_fresh(alert.at, now) || is_alive())
-            }
+            Self::Session(alert, trigger) => is_owed(alert, trigger, debts),
             Self::Limit { limit, at, .. } => is_fresh(*at, now) || limit.resets_at.is_some_and(|end| end > now),
         }
     }
 
-    async fn deliver(self, hook: Option<UserHook>, names_agent: bool) -> anyhow::Result<()> {
-        match (self, hook) {
-            (Self::Session(alert, _), Some(hook)) => {
-                let command =
-                    user_command::about(&hook.command, &alert.session, [alert.previous, alert.state], &alert.cause);
-                user_command::run(command, hook.timeout).await
+    async fn deliver(self, hook: UserHook) -> anyhow::Result<()> {
+        let command = match self {
+            Self::Session(alert, _) => {
+                user_command::about(&hook.command, &alert.session, [alert.previous, alert.state], &alert.cause)
             }
-            (Self::Session(alert, trigger), None) => {
-                let (title, body) = notification::words(&alert, &trigger, names_agent, clock::now());
-                tokio::task::spawn_blocking(move || os::desktop::notify(&title, &body)).await?
-            }
-            (Self::Limit { account, limit, .. }, Some(hook)) => {
-                user_command::run(user_command::about_limit(&hook.command, &account, &limit), hook.timeout).await
-            }
-            (Self::Limit { .. }, None) => anyhow::bail!("only a hook can be told of a limit"),
-        }
+            Self::Limit { account, limit, .. } => user_command::about_limit(&hook.command, &account, &limit),
+        };
+        user_command::run(command, hook.timeout).await
     }
+}
+
+fn is_owed(alert: &Alert, trigger: &Trigger, debts: Debts) -> bool {
+    let now = clock::now();
+    // A daemon that comes late may not have heard of an exit yet.
+    let is_alive = || debts.process_of(alert).is_none_or(os::process::is_alive);
+    debts.owes(alert, trigger, now) && (is_fresh(alert.at, now) || is_alive())
 }

@@ -30,6 +30,8 @@ pub fn describe(input: &Input) -> (&'static str, String) {
         Input::Remote { host, .. } => ("remote", host.as_deref().unwrap_or("this machine").into()),
         Input::Trouble { source, .. } => ("problem", source.to_string()),
         Input::Seen(_) => ("user", "went to it".into()),
+        Input::InFront(_, true) => ("pane", "in front".into()),
+        Input::InFront(_, false) => ("pane", "no longer in front".into()),
         Input::Snooze(..) => ("user", "andon snooze".into()),
         Input::Update(_) => ("user", "andon update".into()),
         Input::Delete(_) => ("user", "andon delete".into()),

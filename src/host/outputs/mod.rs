@@ -3,10 +3,11 @@
 pub mod alerts;
 pub mod bar;
 pub mod boards;
+pub mod click;
 pub mod dashboard;
 pub mod evidence;
 pub mod jump;
-mod notification;
+pub mod notifications;
 pub mod session_json;
 pub mod shorten;
 mod status_hooks;

@@ -48,6 +48,7 @@ pub fn export(grammar: &Grammar, steps: &[Step]) -> String {
             Input::Update(update) => format!("update {SESSION} {}", update.state),
             Input::Delete(_) | Input::PanesClosed(_) => format!("delete {SESSION}"),
             Input::Seen(_) => format!("seen {SESSION}"),
+            Input::InFront(_, is_in_front) => format!("{} {SESSION}", if *is_in_front { "front" } else { "behind" }),
             _ => "wait".into(),
         };
         let time = format!("{:.3}s", step.at.since(steps[0].at).as_secs_f64());

@@ -15,7 +15,7 @@
 //! - `file S busy|idle|shell|permission|question|menu|none|gone|outdated [spare]`, with `age`, `name`, `cwd` and
 //!   `scripted=yes`.
 //! - `sign S tools N|started CALL|interrupted|written|grew`: what processes or the transcript showed.
-//! - `exit S`, `suspend S`, `resume S`, `seen S`, `snooze S TIME`, `delete S`, `update S STATE`, `statusline S` or `wait`.
+//! - `exit S`, `suspend S`, `resume S`, `seen S`, `front S`, `behind S`, `snooze S TIME`, `delete S`, `update S STATE`, `statusline S` or `wait`.
 //!
 //! Each session has a process of its own, unless a line says `pid=N` or `pid=none`.
 //!

@@ -85,6 +85,7 @@ fn parse_line(
         }),
         ("delete", _) => Input::Delete(session),
         ("seen", _) => Input::Seen(session),
+        (verb @ ("front" | "behind"), _) => Input::InFront(session, verb == "front"),
         ("wait", _) => Input::Tick,
         (verb, _) => bail!("`{verb}` is not something that can happen in a scenario"),
     };

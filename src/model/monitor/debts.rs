@@ -7,6 +7,7 @@ use crate::{
         alert::{Alert, Trigger, is_fresh},
         process::Process,
         session::Session,
+        view::View,
     },
 };
 
@@ -41,9 +42,8 @@ impl Debts<'_> {
         }
     }
 
-    /// Whether the user needs to be told which agent `alert` is about.
-    pub fn names_agent(&self, alert: &Alert) -> bool {
-        self.0.view().agent_to_name(&alert.session).is_some()
+    pub fn view(&self) -> View {
+        self.0.view()
     }
 
     pub fn process_of(&self, alert: &Alert) -> Option<Process> {

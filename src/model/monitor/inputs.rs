@@ -70,6 +70,7 @@ impl Monitor {
             Input::Trouble { source, problem: None } => drop(self.problems.remove(source)),
             Input::Seen(key) if !self.sessions.contains_key(key) => self.mark_seen(key),
             Input::Seen(id) => self.change(id, now, |session| session.see(now)),
+            Input::InFront(id, is_in_front) => self.change(id, now, |session| session.show(*is_in_front, now)),
             Input::Snooze(key, span) if !self.sessions.contains_key(key) => self.snooze_remote(key, *span),
             Input::Snooze(id, span) => self.change(id, now, |session| session.tracker.snooze(*span, now)),
             Input::Update(update) => self.take_update(update),

@@ -62,6 +62,11 @@ impl Monitor {
             Input::Exit(process) => self.processes().any(|known| known == *process),
             Input::Account(account) | Input::AccountOf(_, account) => !self.accounts.contains(account),
             Input::Located { root, worktree } => self.worktrees.get(root) != worktree.as_ref(),
+            Input::InFront(id, is_in_front) => self.sessions.get(id).is_some_and(|session| {
+                let is_watched = session.tracker.watched_until.is_some();
+                let matters = session.shows_unseen() || session.tracker.can_be_watched(self.now);
+                if *is_in_front { matters && !is_watched } else { is_watched }
+            }),
             Input::Usage { account, news } => self.usage.is_news(account, news),
             Input::Vitals(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
             Input::Vitals(line) => self.sessions.get(&line.session).is_some_and(|session| {

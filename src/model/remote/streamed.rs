@@ -184,6 +184,7 @@ impl StreamedSession {
             full_detail: about.detail.as_str().into(),
             last_prompt: Default::default(),
             visited_at: None,
+            watched: false,
             snoozed_until: about.snoozed_until.map(ahead),
             suspended: about.suspended,
             resets_at: about.resets_at.map(ahead),

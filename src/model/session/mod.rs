@@ -232,6 +232,19 @@ impl Session {
         self.faded |= self.tracker.state == Some(State::Error);
     }
 
+    /// Its pane has been found to be in front of the user, or not to be.
+    pub fn show(&mut self, is_in_front: bool, now: Millis) {
+        if is_in_front && self.shows_unseen() {
+            self.see(now);
+        }
+        self.tracker.watch(is_in_front, now);
+    }
+
+    /// Whether its result or failure is on its screen, and the user has yet to see it.
+    pub fn shows_unseen(&self) -> bool {
+        self.unseen && matches!(self.tracker.state, Some(State::WaitingInput | State::Error))
+    }
+
     /// Whether nobody attends it.
     pub fn is_job(&self) -> bool {
         self.scripted && !self.attended
@@ -347,6 +360,7 @@ impl Session {
             needs_you: self.needs_you(),
             unseen: self.unseen && matches!(state, State::WaitingInput | State::Error),
             visited_at: self.visited_at,
+            watched: self.tracker.watched_until.is_some(),
             snoozed_until: self.tracker.snoozed_until,
             suspended: self.suspended,
             detail: self.with_blind_spot(detail, state),

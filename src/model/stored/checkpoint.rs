@@ -115,6 +115,7 @@ record! {
         "announced" announced: Option<Duration>,
         "calm" calm: bool,
         "snoozed_until" snoozed_until: Option<Millis>,
+        "watched_until" watched_until: Option<Millis>,
     }
 }
 

@@ -28,6 +28,7 @@ choice! {
         "located" Located { "root" root: String, "worktree" worktree: Option<Worktree> },
         "panes_closed" PanesClosed(panes: Vec<Pane>),
         "seen" Seen(key: String),
+        "in_front" InFront(session: String, is_in_front: bool),
         "snooze" Snooze(key: String, span: Duration),
         "update" Update(update: Update),
         "delete" Delete(session: String),

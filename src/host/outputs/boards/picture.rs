@@ -56,7 +56,8 @@ impl Light {
             return light;
         }
         let (state, snoozed) = (Some(session.state.on_board()), session.attention() == Attention::Snoozed);
-        let activity = Activity { state, snoozed, place, unseen: session.unseen, ..light.activity };
+        let activity =
+            Activity { state, snoozed, place, unseen: session.unseen, watched: session.watched, ..light.activity };
         Self { activity, remark: session.remark(), ..light }
     }
 

@@ -86,10 +86,12 @@ impl<'a> Tile<'a> {
             Attention::NeedsYou => &["snooze"],
             _ => &[],
         };
-        let call = match session.attention() {
-            Attention::Paused if !session.suspended => Some(format!("{} is paused", session.title()).into()),
-            attention => (attention == Attention::NeedsYou || has_long_result).then(|| session.news()),
+        let calls = match session.attention() {
+            Attention::Paused => !session.suspended,
+            Attention::NeedsYou => !session.watched,
+            _ => has_long_result,
         };
+        let call = calls.then(|| session.news());
         Self {
             key: &session.key,
             id: Text::new(&session.id),

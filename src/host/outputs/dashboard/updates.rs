@@ -123,7 +123,7 @@ impl Updates {
         for key in view.died.iter().filter(|key| view.session(key).is_none()) {
             if let Some(session) = told.as_ref().and_then(|told| told.session(key)).filter(|session| !session.job) {
                 let mut tile = Tile::of(session, long_turn, now, &zone);
-                tile.call = Some(format!("{} died", session.title()).into());
+                tile.call = Some(session.news_of_death());
                 message.died.push(tile);
             }
         }

@@ -1,5 +1,7 @@
 //! `andon status`: one line for a status bar or a prompt.
 
+mod menu;
+
 use super::print;
 use crate::{
     base::markup,
@@ -17,15 +19,16 @@ use crate::{
     },
 };
 use clap::ValueEnum;
+use menu::Bar;
 use std::sync::Arc;
 
 /// The longest name on the line, in terminal cells.
 const NAME_WIDTH: usize = 20;
 
-/// A tooltip of more rows, or wider ones, would run off a screen.
-const TOOLTIP_ROWS: usize = 20;
-const TOOLTIP_WIDTH: usize = 80;
-const TOOLTIP_TASK_WIDTH: usize = 28;
+/// A tooltip or a menu of more rows, or wider ones, would run off a screen.
+const MOST_ROWS: usize = 20;
+const ROW_WIDTH: usize = 80;
+const TASK_WIDTH: usize = 28;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,7 +39,7 @@ pub struct Args {
     follow: bool,
 }
 
-#[derive(Clone, Copy, ValueEnum)]
+#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
 enum Format {
     /// Plain text
     Text,
@@ -46,6 +49,10 @@ enum Format {
     Tmux,
     /// JSON for a Waybar custom module
     Waybar,
+    /// A menu for a SwiftBar plugin
+    Swiftbar,
+    /// A menu for an xbar plugin
+    Xbar,
     /// JSON with the overall state and the counts
     Json,
 }
@@ -54,11 +61,14 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if !args.follow {
         return Ok(print::out(&line(Ok(&restore::view(paths, false)), args.format))?);
     }
+    anyhow::ensure!(args.format != Format::Xbar, "xbar waits for a plugin to end, so it can't follow");
+    // SwiftBar starts a new menu at this line.
+    let start = if args.format == Format::Swiftbar { "~~~\n" } else { "" };
     // A bar that quits may leave us running, and we would go on restarting the daemon for nobody.
     os::stdout::exit_with_reader();
     let mut last = None;
     Err(client::follow(paths, restore::folded_view, |view| {
-        let line = line(view, args.format);
+        let line = format!("{start}{}", line(view, args.format));
         if last.as_ref() == Some(&line) { None } else { print::out(last.insert(line)).err() }
     })
     .into())
@@ -91,6 +101,8 @@ fn line(live: Result<&View, Failure>, format: Format) -> String {
                 "class": class,
             }))
         }
+        Format::Swiftbar => Bar::Swift.menu(&parts, view, failure.map(Failure::to_string)),
+        Format::Xbar => Bar::X.menu(&parts, view, failure.map(Failure::to_string)),
         Format::Json => {
             let count = |wanted: &dyn Fn(&SessionView) -> bool| {
                 view.sessions.iter().filter(|session| !session.lost && wanted(session)).count()
@@ -124,16 +136,19 @@ fn tmux_style(colour: u8) -> &'static str {
     }
 }
 
+/// Such as `api · Fix login: permission  Bash: make`.
+fn session_row(view: &View, session: &SessionView) -> String {
+    let agent = view.agent_to_name(session).map(String::from);
+    let task = session.task.as_ref().map(|task| table::fit(task, TASK_WIDTH).into_owned());
+    let name = [Some(session.title().to_string()), agent, task].into_iter().flatten().collect::<Vec<_>>();
+    let row = format!("{}: {}  {}", name.join(" · "), table::state_words(session, clock::now()), session.detail);
+    table::fit(row.trim_end(), ROW_WIDTH).into_owned()
+}
+
 fn tooltip(view: &View) -> String {
-    let row = |session: &SessionView| {
-        let agent = view.agent_to_name(session).map(String::from);
-        let task = session.task.as_ref().map(|task| table::fit(task, TOOLTIP_TASK_WIDTH).into_owned());
-        let name = [Some(session.title().to_string()), agent, task].into_iter().flatten().collect::<Vec<_>>();
-        let row = format!("{}: {}  {}", name.join(" · "), table::state_words(session, clock::now()), session.detail);
-        table::fit(row.trim_end(), TOOLTIP_WIDTH).into_owned()
-    };
-    let more = view.sessions.len().checked_sub(TOOLTIP_ROWS).filter(|more| *more > 0);
-    let rows = view.iter().take(TOOLTIP_ROWS).map(row).chain(more.map(|more| format!("{more} more")));
+    let row = |session| session_row(view, session);
+    let more = view.sessions.len().checked_sub(MOST_ROWS).filter(|more| *more > 0);
+    let rows = view.iter().take(MOST_ROWS).map(row).chain(more.map(|more| format!("{more} more")));
     rows.collect::<Vec<_>>().join("\n")
 }
 
