@@ -1,4 +1,6 @@
 //! Serial lines in both directions, and a whole board driven by them.
+//!
+//! Any chunking gives the same lines, a line survives encoding, no text adds a field, and a board keeps answering.
 #![no_main]
 
 #[allow(dead_code)]

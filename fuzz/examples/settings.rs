@@ -1,4 +1,6 @@
-//! The `settings.json` editor: it adds our entries and nothing else, once, and takes them out again.
+//! The editor of Claude Code's `settings.json`.
+//!
+//! It adds our entries and nothing else, installing twice changes nothing, and uninstalling gives the file's meaning back.
 #![no_main]
 
 // These belong to the host tier, which is too large to build with instrumentation for their sake.
@@ -19,7 +21,7 @@ mod host {
     pub mod syntax_hints;
 }
 
-use andon_fuzz::plain_object;
+use andon_fuzz::{plain_object, without_empty_lists};
 use serde_json::{Value, json};
 use settings::{Settings, StatusLine};
 
@@ -72,12 +74,3 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     assert_eq!(without_empty_lists(meaning(&removed).unwrap()), without_empty_lists(before));
     assert!(installed.differs_only_by_our_entries(text), "the backup, and so every byte, would not be restored");
 });
-
-/// An empty list of hooks means the same as none, and without the backup the two can't be told apart.
-fn without_empty_lists(mut settings: Value) -> Value {
-    if let Some(Value::Object(events)) = settings.get_mut("hooks") {
-        events.retain(|_, groups| *groups != json!([]));
-    }
-    settings.as_object_mut().unwrap().retain(|key, value| key != "hooks" || *value != json!({}));
-    settings
-}

@@ -1,4 +1,6 @@
 //! Another machine's stream, decoded and fed to a monitor.
+//!
+//! Any chunking gives the same batches, and the view holds exactly the sessions reported.
 #![no_main]
 
 use andon::model::{

@@ -1,4 +1,6 @@
-//! The transcript scanner against a plain serde reading, however its lines are split.
+//! Claude Code's transcripts.
+//!
+//! The scanner reads what serde reads, and no broken line, however the lines are split.
 #![no_main]
 
 // These are private to the host tier, which is too large to build with instrumentation for their sake.

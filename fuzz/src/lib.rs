@@ -1,7 +1,9 @@
 //! What several fuzz targets need: ways to split bytes, a plain reading of JSON, and a monitor to feed.
 
+mod feed;
 mod mutation;
 
+pub use feed::{Feed, SECRET, assert_masked, lines};
 pub use mutation::mutate;
 
 use andon::{
@@ -9,7 +11,7 @@ use andon::{
     base::{text::is_unprintable, time::Millis},
     model::{alert::Trigger, input::Input, monitor::Monitor, settings::Settings, view::View},
 };
-use serde_json::Value;
+use serde_json::{Value, json};
 use std::{
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
     time::Duration,
@@ -60,6 +62,15 @@ pub fn plain_object(json: &[u8]) -> Option<Value> {
     }
     let value = serde_json::from_slice(json).ok().filter(Value::is_object)?;
     (members(&value) == skeleton(json).iter().filter(|&&byte| byte == b':').count()).then_some(value)
+}
+
+/// An empty list of hooks means the same as none, and without the backup the two can't be told apart.
+pub fn without_empty_lists(mut settings: Value) -> Value {
+    if let Some(Value::Object(events)) = settings.get_mut("hooks") {
+        events.retain(|_, groups| *groups != json!([]));
+    }
+    settings.as_object_mut().unwrap().retain(|key, value| key != "hooks" || *value != json!({}));
+    settings
 }
 
 /// With a trigger of each kind.
