@@ -1,7 +1,14 @@
 //! What is masked and what stays readable. The cases are in the two lists beside this file.
 
 use crate::seeded;
-use andon::model::secrets::{display, display_field, mask};
+use andon::{
+    agents::claude,
+    model::{
+        detail::READ_BYTES,
+        event::Event,
+        secrets::{INSPECTED_BYTES, display, display_field, mask},
+    },
+};
 use proptest::{prelude::*, sample::select, strategy::ValueTree, test_runner::TestRunner};
 
 const PLAIN_WORD: &str = "marzipan";
@@ -74,6 +81,26 @@ fn a_fields_name_says_whether_it_holds_a_secret_or_an_id() {
     assert_eq!(display_field("tool_input.text", generated).as_str(), "***");
     assert_eq!(display_field("tool_input.password", PLAIN_WORD).as_str(), "***");
     assert_eq!(display_field("tool_input.key", "Enter").as_str(), "Enter");
+}
+
+/// Blank lines, or a long secret, shrink so much that the end of what was read is shown.
+#[test]
+fn a_secret_at_the_end_of_what_is_read_is_not_shown_in_part() {
+    let secret = OTHER_SECRETS[3];
+    for form in ["ghp_§", "§", "postgres://me:§@db"].map(|form| form.replace('§', secret)) {
+        for (limit, read) in
+            [INSPECTED_BYTES, READ_BYTES].into_iter().flat_map(|limit| (1..form.len()).map(move |read| (limit, read)))
+        {
+            let padding = limit - read;
+            let (blank, masked) = ("\n".repeat(padding - 1), "x".repeat(padding - 15));
+            for raw in [format!("a{blank}{form} and more"), format!(r#"{{"token":"{masked}","=,{form}}} and more"#)] {
+                let event = Event::default().with_text(&raw, &claude::DIALECT);
+                for shown in [&*display_field("command", &raw), &event.text, &event.whole] {
+                    assert!(!leaks(shown, secret), "{shown:?}");
+                }
+            }
+        }
+    }
 }
 
 /// A random word can read like a name by chance, so this counts.

@@ -7,7 +7,7 @@ mod markdown;
 use super::{
     dialect::{Dialect, Signal, Tool},
     event::Event,
-    secrets::{DISPLAY_CHARACTERS, MASK, display, mask, mask_with},
+    secrets::{DISPLAY_CHARACTERS, MASK, display, mask, mask_with, whole_words},
     state::State,
 };
 use crate::base::text::{Passage, Text};
@@ -53,19 +53,16 @@ impl Event {
     #[must_use]
     pub fn with_text(mut self, raw: &str, dialect: &Dialect) -> Self {
         let sort = Sort::of(&self, dialect);
-        let read = &raw[..raw.floor_char_boundary(READ_BYTES)];
+        let read = whole_words(raw, READ_BYTES);
         let masked = match sort {
             // Without its marks, `**password**: x` gives a secret away that it did not before.
             Sort::Reply | Sort::Plan => mask(&markdown::strip(&mask_with(read, SECRET)).replace(SECRET, MASK)),
             Sort::Literal | Sort::Plain => mask(read),
         };
-        let mut whole = Passage::new(&masked);
-        if read.len() < raw.len() {
-            // What was read may stop in the middle of a secret, so its last word goes too.
-            let words = whole.rsplit_once(char::is_whitespace).map_or(&*whole, |(words, _)| words);
-            whole = Passage::new(&format!("{words}…")).cut(WHOLE_CHARACTERS);
+        let (mut whole, has_end) = (Passage::new(&masked), read.len() == raw.len());
+        if !has_end {
+            whole = Passage::new(&format!("{whole}…")).cut(WHOLE_CHARACTERS);
         }
-        let has_end = read.len() == raw.len();
         self.text = match sort {
             Sort::Plain => display(raw),
             Sort::Literal if has_end => whole.on_one_line().cut_middle(DISPLAY_CHARACTERS),

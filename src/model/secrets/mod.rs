@@ -33,14 +33,28 @@ pub fn display_field(name: &str, raw: &str) -> Text {
         return MASK.into();
     }
     // A character takes at most four bytes, so beyond this the text is sure to be cut.
-    let inspected = &raw[..raw.floor_char_boundary(INSPECTED_BYTES)];
-    let (mut shown, rest) = mask_start(name, inspected, 4 * DISPLAY_CHARACTERS, MASK);
+    let (mut shown, rest) = mask_start(name, whole_words(raw, INSPECTED_BYTES), 4 * DISPLAY_CHARACTERS, MASK);
     if rest.is_empty() && raw.len() > INSPECTED_BYTES {
         shown.push('…');
     }
     // A field may hold a command, and two lines of one must not read as one.
     let has_lines = !name.is_empty() && shown.contains(['\n', '\r']);
     if has_lines { Passage::new(&shown).on_one_line() } else { Text::from(shown) }.cut(DISPLAY_CHARACTERS)
+}
+
+/// The start of `raw`, in at most so many `bytes`. A word that they would cut is left out, as half a secret may not
+/// look like one.
+pub fn whole_words(raw: &str, bytes: usize) -> &str {
+    /// So much of a secret is known for one.
+    const LONGEST_LEFT_OUT: usize = 256;
+    if raw.len() <= bytes {
+        return raw;
+    }
+    let start = &raw[..raw.floor_char_boundary(bytes)];
+    // Compact JSON has no spaces, so there only the last run of letters goes.
+    let shorter =
+        [start.trim_end_matches(|last: char| last.is_ascii_graphic()), start.trim_end_matches(scan::is_in_word)];
+    shorter.into_iter().find(|kept| start.len() - kept.len() <= LONGEST_LEFT_OUT).unwrap_or(start)
 }
 
 /// All of `raw`, with likely secrets masked.
