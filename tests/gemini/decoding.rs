@@ -89,15 +89,16 @@ proptest! {
         }
     }
 
-    /// Whichever lines a look finds, the next look has nothing to add.
+    /// Whichever lines a look finds, the next look has nothing to add, even if the clock was set back after them.
     #[test]
-    fn nothing_is_told_twice(steps in prop::collection::vec((0..7_u8, any::<bool>()), 1..30)) {
+    fn nothing_is_told_twice(steps in prop::collection::vec((0..7_u8, any::<bool>()), 1..30), set_back: bool) {
         let (mut monitor, mut chat, mut now) = (Monitor::new(agents::settings()), Chat::default(), START);
         let report = SelfReport { agent: DIALECT.name.into(), session: "s".into(), ..SelfReport::default() };
         monitor.handle(now, &Input::SelfReport(Process { pid: 1, start: 1 }, report));
         for (sort, looks) in steps {
             now = now + Duration::from_secs(5);
-            chat.read(&line(sort, now - Duration::from_secs(1)).to_string(), now);
+            let written_at = if set_back { now + Duration::from_hours(1) } else { now - Duration::from_secs(1) };
+            chat.read(&line(sort, written_at).to_string(), now);
             let seen = Seen { chat: Some(&chat), ..Seen::default() };
             let news = |monitor: &Monitor| seen.news(monitor.known(&DIALECT).session("s").unwrap(), now);
             if looks {

@@ -253,3 +253,13 @@ fn a_build_of_another_channel_has_the_database_that_it_holds_open() {
     client.open("ses_a").prompt("Go");
     watched.expect(&["running: Go"]);
 }
+
+/// `expect` fails if one more look would tell anything.
+#[test]
+fn a_step_from_before_the_clock_was_set_back_is_told_once() {
+    let (mut watched, mut client) = Watched::with_client();
+    client.prompt("Go");
+    let ahead = json!({ "time": { "created": watched.ticks.next().0 + 3_600_000 } });
+    client.patch("message", &client.newest("assistant"), &ahead);
+    watched.expect(&["running: Go"]);
+}

@@ -138,7 +138,7 @@ impl Seen<'_> {
         let lag =
             if last.is_some_and(|event| event.name.as_str() == "BeforeAgent") { Duration::ZERO } else { HOOK_LAG };
         let is_latest = at + lag >= activity.claimed_at || (activity.working && !is_hooked);
-        let is_untold = activity.ending.is_none_or(|(_, told_at)| told_at < turn.began_at);
+        let is_untold = activity.ending.is_none_or(|(_, told_at)| turn.began_at.has_come_since(told_at, now));
         let told = |name: &str, text: &Text| Event { text: text.clone(), ..of_turn(name, turn) };
         match end {
             _ if !is_latest => Vec::new(),

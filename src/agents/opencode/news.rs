@@ -45,7 +45,8 @@ pub fn tell(sighted: &Sighted, known: Known, now: Millis) -> Vec<Input> {
     let title = conversation.title.clone().filter(|_| !known.hides_text());
     let model = conversation.turn.as_ref().and_then(|turn| turn.step.model.clone());
     let about = |name| Event { title: title.clone(), model: model.clone(), ..event(name) };
-    let has_stepped = |since| conversation.turn.as_ref().is_some_and(|turn| turn.step.created_at > since);
+    let has_stepped =
+        |since| conversation.turn.as_ref().is_some_and(|turn| turn.step.created_at.has_come_since(since, now));
     match told {
         None => teller.say(about(words::OPENED)),
         Some(told)
