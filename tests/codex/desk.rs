@@ -91,6 +91,8 @@ impl Desk {
         self.monitor.configure(settings());
         self.look();
         assert_eq!((self.monitor.view().sessions, self.announced), (view, announced), "restarted at `={expected}`");
+        let mut vitals = self.survey().into_iter().filter(|input| matches!(input, Input::Vitals(_)));
+        assert_eq!(vitals.find(|input| self.monitor.is_news(input)), None, "told twice at `={expected}`");
     }
 
     pub fn sessions(&self) -> Vec<SessionView> {
@@ -122,12 +124,14 @@ impl Desk {
     }
 
     fn look(&mut self) {
+        self.survey().iter().for_each(|input| self.enter(input));
+    }
+
+    fn survey(&self) -> Vec<Input> {
         let threads: Vec<_> = self.threads.iter().collect();
         let without_hooks = (!matches!(self.sources, Sources::Both | Sources::Hooks)).then_some("Blind");
         let (known, terminals) = (self.monitor.known(&DIALECT), &self.terminals);
-        let (inputs, _) =
-            Survey { account: ACCOUNT, threads: &threads, terminals, without_hooks, known, now: self.now }.inputs();
-        inputs.iter().for_each(|input| self.enter(input));
+        Survey { account: ACCOUNT, threads: &threads, terminals, without_hooks, known, now: self.now }.inputs().0
     }
 
     fn step(&mut self, words: &[&str]) {

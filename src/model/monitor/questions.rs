@@ -68,7 +68,11 @@ impl Monitor {
                 if *is_in_front { matters && !is_watched } else { is_watched }
             }),
             Input::Usage { account, news } => self.usage.is_news(account, news),
-            Input::Vitals(line) if self.usage.is_new_report(&line.reporter(), &line.usage) => true,
+            Input::Vitals(line)
+                if line.account.is_some() && self.usage.is_new_report(&line.reporter(), &line.usage) =>
+            {
+                true
+            }
             Input::Vitals(line) => self.sessions.get(&line.session).is_some_and(|session| {
                 let differs = (session.context_percent, session.cache_expires_at)
                     != (line.context_percent, line.cache_expires_at)
