@@ -1,4 +1,5 @@
-# Pushing a tag such as v0.1.0 publishes binaries, and the shell and PowerShell installers that fetch them.
+# Pushing a tag such as v0.2.0, which must be the version in Cargo.toml, publishes binaries, and the shell and PowerShell
+# installers that fetch them.
 name: Release
 
 on:
@@ -64,6 +65,10 @@ jobs:
           path: target/distrib
           merge-multiple: true
       - run: dist build --tag "$GITHUB_REF_NAME" --artifacts global
-      - run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes target/distrib/andon-* target/distrib/sha256.sum
+      # The installers' addresses lead to the latest release, which a candidate such as v0.2.0-rc.1 must not become.
+      - run: >-
+          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes --prerelease="$IS_CANDIDATE"
+          target/distrib/andon-* target/distrib/sha256.sum
         env:
           GH_TOKEN: ${{ github.token }}
+          IS_CANDIDATE: ${{ contains(github.ref_name, '-') }}
