@@ -1,7 +1,10 @@
 //! The wall clock, and a clock that stops while the machine sleeps.
 
 use crate::base::time::Millis;
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::{
+    path::Path,
+    time::{Duration, SystemTime, UNIX_EPOCH},
+};
 
 pub fn now() -> Millis {
     instant_of(SystemTime::now())
@@ -9,6 +12,10 @@ pub fn now() -> Millis {
 
 pub fn instant_of(time: SystemTime) -> Millis {
     Millis(0) + time.duration_since(UNIX_EPOCH).unwrap_or_default()
+}
+
+pub fn written_at(file: &Path) -> Option<Millis> {
+    file.metadata().and_then(|file| file.modified()).ok().map(instant_of)
 }
 
 /// How long the machine has been awake, since some fixed moment.

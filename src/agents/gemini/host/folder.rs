@@ -6,7 +6,7 @@ use crate::{
         pairing::{self, Left, Opening, Switch},
     },
     base::time::Millis,
-    host::{json_lines::Follower, text_file},
+    host::{clock::written_at, json_lines::Follower, text_file},
 };
 use serde::Deserialize;
 use std::{
@@ -14,7 +14,7 @@ use std::{
     fs,
     io::Read,
     path::{Component, Path, PathBuf},
-    time::{Duration, UNIX_EPOCH},
+    time::Duration,
 };
 
 /// The list of projects and a project's log of prompts are rewritten whole by the client, and so stay far smaller.
@@ -142,8 +142,4 @@ pub fn of_transcript(account: &Path, transcript: &str) -> Option<PathBuf> {
 
 fn inside(account: &Path, name: &Path) -> Option<PathBuf> {
     matches!(name.components().collect::<Vec<_>>()[..], [Component::Normal(_)]).then(|| account.join("tmp").join(name))
-}
-
-pub fn written_at(path: &Path) -> Option<Millis> {
-    Some(Millis(0) + fs::metadata(path).ok()?.modified().ok()?.duration_since(UNIX_EPOCH).ok()?)
 }

@@ -17,6 +17,7 @@ use crate::{
     base::{text::Text, time::Millis},
     host::{
         agent::{Lookout, Sighting},
+        clock,
         os::process::{is_alive, start_time},
         terminals::Titles,
     },
@@ -120,7 +121,7 @@ impl Sessions {
     }
 
     fn find_clients(&mut self, accounts: &[PathBuf], now: Millis) {
-        let versions: Vec<_> = accounts.iter().map(|account| (account.clone(), folder::written_at(account))).collect();
+        let versions: Vec<_> = accounts.iter().map(|account| (account.clone(), clock::written_at(account))).collect();
         if self.searched.as_ref() == Some(&versions) || versions.iter().all(|(_, at)| at.is_none()) {
             return;
         }

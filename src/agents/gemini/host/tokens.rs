@@ -6,6 +6,7 @@ use crate::{
     base::time::Millis,
     host::{
         agent::{TokenCount, TokenQuery},
+        clock,
         json_lines::Follower,
         sources::project_sums::ProjectSums,
         text_file,
@@ -33,7 +34,7 @@ pub fn count(wanted: &TokenQuery) -> TokenCount {
             let mut replies = HashMap::new();
             let files = entries(&folder::chats(&project)).flat_map(|path| entries(&path).chain([path]));
             let is_chat = |path: &PathBuf| path.extension().is_some_and(|end| end == "jsonl" || end == "json");
-            for file in files.filter(is_chat).filter(|file| folder::written_at(file) >= Some(sums.since())) {
+            for file in files.filter(is_chat).filter(|file| clock::written_at(file) >= Some(sums.since())) {
                 match read(&file, &mut replies, &mut scan) {
                     Ok(()) => scan.files += 1,
                     Err(_) => scan.skipped_files += 1,
