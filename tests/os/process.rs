@@ -103,7 +103,7 @@ fn pids_that_no_process_has_are_harmless() {
 fn an_unreadable_proc_start_falls_back_on_started_at() {
     let shell = Shell::idle();
     let (now, yesterday) = (clock::now(), clock::now() - Duration::from_hours(24));
-    for proc_start in [None, Some("Fri Jan  1 04:45:23 2027"), Some("639343179230000000"), Some("")] {
+    for proc_start in [None, Some("ven.  1 janv. 04:45:23 2027"), Some("639343179230000000"), Some("")] {
         assert!(wrote_session_file(shell.process(), proc_start, Some(now)));
         assert!(wrote_session_file(shell.process(), proc_start, None));
         assert!(!wrote_session_file(shell.process(), proc_start, Some(yesterday)));

@@ -7,6 +7,7 @@ pub mod hook;
 pub mod host;
 mod limits;
 pub mod prices;
+pub mod proc_start;
 pub mod session_file;
 pub mod status_line;
 

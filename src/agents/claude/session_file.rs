@@ -45,7 +45,9 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
         status_at: file.value("statusUpdatedAt").map(Millis),
         started_at: file.value("startedAt").map(Millis),
         proc_start: file
-            .raw("procStart")
+            .raw("procStartFt")
+            .filter(|start| start.get() != "null")
+            .or_else(|| file.raw("procStart"))
             .map(|start| json::excerpt(start).into_owned())
             .filter(|start| (1..=64).contains(&start.len())),
         pane: tmux.rfind('%').map(|at| Pane { terminal: "tmux".into(), id: tmux[at..].into(), server: None }),

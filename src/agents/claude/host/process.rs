@@ -1,10 +1,11 @@
 //! Tells Claude Code's clients and their tools from other processes.
 
 use crate::{
+    agents::claude::proc_start,
     base::time::Millis,
     host::os::{
         process as system,
-        process::{identify, is_alive, program_name},
+        process::{identify, is_alive, program_name, search::Variables},
     },
     model::process::Process,
 };
@@ -16,8 +17,8 @@ const CLOCK_SLACK: Duration = Duration::from_secs(10);
 /// A hook may sit under a shell. Going further would only find a client that started this one.
 const MOST_ANCESTORS: usize = 2;
 
-/// Thirty years of ticks. A larger `procStart` is in some other unit.
-const MOST_TICKS: u64 = 100_000_000_000;
+/// The client ends this variable in `_agent` for what the model runs, and in `_harness` for its own helpers.
+const ROLE: &str = "AI_AGENT";
 
 /// The client names itself to its hooks and its status line.
 pub fn named_client() -> Option<u32> {
@@ -35,8 +36,8 @@ pub fn own_client() -> Option<Process> {
 
 /// Whether a session file with these fields is this process's, and not left by an earlier owner of its pid.
 pub fn wrote_session_file(process: Process, proc_start: Option<&str>, started_at: Option<Millis>) -> bool {
-    match (proc_start.and_then(parse_proc_start), started_at) {
-        (Some(start), _) => start == process.start,
+    match (proc_start.and_then(|text| proc_start::matches(text, env::consts::OS, process.start)), started_at) {
+        (Some(matches), _) => matches,
         (None, Some(started_at)) => system::start_time(process) <= started_at + CLOCK_SLACK,
         (None, None) => true,
     }
@@ -62,14 +63,12 @@ pub fn tool_processes(client: Process) -> Vec<Process> {
     }
     system::children(client.pid)
         .into_iter()
-        .filter(|&pid| is_tool_command(&system::arguments(pid)) || is_marked_as_tool(pid))
+        .filter(|&pid| {
+            is_tool_command(&system::arguments(pid), || Variables::of(pid, &[ROLE]).get(ROLE).map(String::from))
+                || is_marked_as_tool(pid)
+        })
         .filter_map(identify)
         .collect()
-}
-
-/// What the client writes there has been observed only on Linux.
-fn parse_proc_start(text: &str) -> Option<u64> {
-    text.parse().ok().filter(|&ticks| cfg!(target_os = "linux") && ticks < MOST_TICKS)
 }
 
 /// Finds a tool that has no shell snapshot to source, or whose shell has become the command that it ran.
@@ -92,8 +91,14 @@ fn is_client_command(arguments: &[String]) -> bool {
     }
 }
 
-/// The tool's shell first sources a snapshot of the user's own. The helper that writes the snapshot names it too,
-/// but further in.
-fn is_tool_command(arguments: &[String]) -> bool {
-    arguments.iter().any(|script| script.starts_with("source ") && script.contains("shell-snapshots"))
+/// `role` gives the process's value of [`ROLE`].
+pub fn is_tool_command(arguments: &[String], role: impl Fn() -> Option<String>) -> bool {
+    arguments.iter().any(|script| {
+        // The Bash tool first sources a snapshot of the user's shell. The helper that writes it names it too, further in.
+        (script.starts_with("source ") && script.contains("shell-snapshots"))
+            // The PowerShell tool ends by noting its directory in this file.
+            || script.contains("claude-pwd-ps-")
+            // Or its script is in a variable, and only a launcher is on the command line.
+            || (script.contains("CLAUDE_CODE_SHELL_LAUNCHER_SCRIPT") && role().is_some_and(|role| role.ends_with("_agent")))
+    })
 }

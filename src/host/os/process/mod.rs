@@ -16,6 +16,8 @@ use std::{iter, time::Duration};
 #[cfg(windows)]
 use system::ExitWatch;
 
+#[cfg(windows)]
+pub use system::listed_start;
 pub use system::{children, parent, start_time};
 
 /// How often a process is checked when the system won't announce its exit.
@@ -66,6 +68,10 @@ pub fn environment_of_leader(
 pub fn is_alive(process: Process) -> bool {
     if process.local_pid().is_none() {
         return namespace::is_out_of_sight(process.pid);
+    }
+    #[cfg(windows)]
+    if system::refuses_us(process.pid) {
+        return listed_start(process.pid) == Some(process.start);
     }
     system::start(process.pid).map_or(true, |start| start == Some(process.start))
 }

@@ -63,6 +63,38 @@ pub fn start(pid: u32) -> io::Result<Option<u64>> {
     Ok(Some(u64::from(created.dwHighDateTime) << 32 | u64::from(created.dwLowDateTime)))
 }
 
+/// Whether the process exists but can't be opened: another user's, or an elevated one of ours from another logon.
+pub fn refuses_us(pid: u32) -> bool {
+    open_process(pid).is_err_and(|error| is_code(&error, ERROR_ACCESS_DENIED))
+}
+
+/// The start time from the system's list of all processes, which needs no access to this one but takes milliseconds.
+pub fn listed_start(pid: u32) -> Option<u64> {
+    /// `SystemProcessInformation`. An entry begins with the distance to the next, and 64-bit Windows has the start time
+    /// and the pid at these bytes of it.
+    const ALL_PROCESSES: i32 = 5;
+    const START: usize = 32;
+    const PID: usize = 80;
+    #[link(name = "ntdll")]
+    unsafe extern "system" {
+        fn NtQuerySystemInformation(class: i32, answer: *mut u64, size: u32, needed: *mut u32) -> i32;
+    }
+    let mut needed = 0;
+    // SAFETY: With no buffer, the call only writes the size that it needs.
+    unsafe { NtQuerySystemInformation(ALL_PROCESSES, ptr::null_mut(), 0, &mut needed) };
+    // Twice that, for the processes that start meanwhile.
+    let mut words = vec![0_u64; needed as usize / 4];
+    let size = size_of_val(&words[..]) as u32;
+    // SAFETY: The buffer is aligned, and writable for `size` bytes.
+    if unsafe { NtQuerySystemInformation(ALL_PROCESSES, words.as_mut_ptr(), size, &mut needed) } < 0 {
+        return None;
+    }
+    let list: Vec<u8> = words.into_iter().flat_map(u64::to_le_bytes).collect();
+    let word = |at: usize| Some(u64::from_le_bytes(*list.get(at..)?.first_chunk()?));
+    let next = |&entry: &usize| Some(entry + word(entry)? as u32 as usize).filter(|next| *next > entry);
+    word(std::iter::successors(Some(0), next).find(|entry| word(entry + PID) == Some(pid.into()))? + START)
+}
+
 pub fn start_time(process: Process) -> Millis {
     Millis::from_file_time(process.start.cast_signed())
 }
