@@ -7,7 +7,8 @@ pub fn exit_with_reader() {
     std::thread::spawn(|| {
         use rustix::event::{PollFd, PollFlags, poll};
         let stdout = rustix::stdio::stdout();
-        let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+        // Linux reports a hang-up unasked, but macOS watches nothing unless some event is asked for.
+        let mut watched = [PollFd::new(&stdout, PollFlags::HUP)];
         rustix::io::retry_on_intr(|| poll(&mut watched, None)).ok();
         if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
             std::process::exit(0);

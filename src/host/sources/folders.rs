@@ -87,9 +87,8 @@ impl Target {
         // A file is often saved by replacing it, so its folder is what is watched.
         let folder = real.parent().filter(|_| kind == Kind::File).unwrap_or(&real);
         let watched = folder.ancestors().find(|dir| dir.is_dir()).filter(|nearest| {
-            // A watch on macOS takes in the whole tree, and would wake us for all that the user does.
-            let holds_home = || dirs::home().and_then(fs::canonicalize).is_ok_and(|home| home.starts_with(nearest));
-            !cfg!(target_os = "macos") || (*nearest == folder && !holds_home())
+            let home = || dirs::home().and_then(fs::canonicalize).unwrap_or_default();
+            !cfg!(target_os = "macos") || is_worth_a_deep_watch(nearest, real.exists(), &home())
         });
         let version = fs::metadata(watched.unwrap_or(&real)).ok().map(|found| {
             (os::files::identity(&found), if watched.is_some() { found.created() } else { found.modified() }.ok())
@@ -104,6 +103,13 @@ impl Target {
             Kind::Folder => Some(self.path.join(changed.file_name().filter(|_| changed.parent() == Some(&self.real))?)),
         }
     }
+}
+
+/// Whether to watch `folder` for a path in it where, as on macOS, a watch takes in the whole tree. The home, or the
+/// nearest folder to a path that is missing, would wake us for all that the user does. Those paths are checked at
+/// intervals instead.
+pub fn is_worth_a_deep_watch(folder: &Path, path_exists: bool, home: &Path) -> bool {
+    path_exists && !home.starts_with(folder)
 }
 
 impl Folders {

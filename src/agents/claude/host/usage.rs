@@ -53,7 +53,9 @@ async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
                 Changed::Files(files) => usage_cache::places(&account).iter().any(|file| files.contains(file)),
             };
             let read = account.clone();
-            if touched && let Ok(Some(cache)) = tokio::task::spawn_blocking(move || usage_cache::read(&read)).await {
+            if touched
+                && let Ok(Some(cache)) = tokio::task::spawn_blocking(move || usage_cache::read_once_quiet(&read)).await
+            {
                 daemon.send(about(&account, News::Cache(cache))).await?;
             }
         }
