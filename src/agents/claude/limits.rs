@@ -12,6 +12,9 @@ use core::time::Duration;
 pub const SESSION: &str = "session";
 pub const WEEKLY: &str = "weekly_all";
 
+/// What a company's gateway allows. The client does not say over what time.
+pub const SPEND: &str = "spend_limit";
+
 /// A weekly limit on one model, whose name follows after a colon.
 pub const SCOPED: &str = "weekly_scoped";
 

@@ -2,7 +2,7 @@
 
 use super::{
     PROBE_SESSION,
-    limits::{self, SESSION, WEEKLY},
+    limits::{self, SESSION, SPEND, WEEKLY},
 };
 use crate::model::{
     json::Object,
@@ -30,7 +30,7 @@ fn usage(payload: &Object) -> SessionUsage {
     let limit = |(key, name)| limits::decode(key, &limits.object(name), "used_percentage");
     let total = |key, scale: f64| libm::round(cost.value(key).unwrap_or(0.0) * scale) as u64;
     SessionUsage {
-        limits: [(SESSION, "five_hour"), (WEEKLY, "seven_day")].into_iter().filter_map(limit).collect(),
+        limits: [(SESSION, "five_hour"), (WEEKLY, "seven_day"), (SPEND, SPEND)].into_iter().filter_map(limit).collect(),
         spent: Spent { microdollars: total("total_cost_usd", 1e6), api_ms: total("total_api_duration_ms", 1.0) },
     }
 }
