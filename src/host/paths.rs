@@ -66,7 +66,7 @@ impl Paths {
         let (config_dir, state_dir) = match dirs::named_dir("ANDON_HOME")? {
             // The config is watched, so the journal's writes are kept out of its directory.
             Some(root) => (root.clone(), root.join("state")),
-            None => (dirs::config_home()?.join("andon"), dirs::state_home()?.join("andon")),
+            None => dirs::own_dirs()?,
         };
         let agent_dirs = homes.into_iter().map(AgentHome::find).collect::<io::Result<_>>()?;
         os::owner::create_files_for_owner_of(&state_dir);

@@ -14,7 +14,26 @@ pub fn xdg_config_home() -> io::Result<PathBuf> {
     base_dir("XDG_CONFIG_HOME", ".config")
 }
 
-pub fn config_home() -> io::Result<PathBuf> {
+/// Where andon's config goes, and where its state does, unless `ANDON_HOME` says otherwise.
+pub fn own_dirs() -> io::Result<(PathBuf, PathBuf)> {
+    let (config, state) = (config_home()?.join("andon"), state_home()?.join("andon"));
+    if !cfg!(windows) {
+        return Ok((config, state));
+    }
+    let home = home()?;
+    Ok((
+        outside_app_data(home.join(r".config\andon"), config),
+        outside_app_data(home.join(r".local\state\andon"), state),
+    ))
+}
+
+/// Windows diverts a folder that a packaged app, or anything that it runs, makes in AppData to a store that no terminal
+/// sees. So ours are made `in_profile`. One that 0.1.1 made `in_app_data` stays in use, since its hooks and its task name it.
+pub fn outside_app_data(in_profile: PathBuf, in_app_data: PathBuf) -> PathBuf {
+    if !in_profile.is_dir() && in_app_data.is_dir() { in_app_data } else { in_profile }
+}
+
+fn config_home() -> io::Result<PathBuf> {
     if cfg!(windows) { base_dir("APPDATA", r"AppData\Roaming") } else { xdg_config_home() }
 }
 
@@ -57,6 +76,28 @@ pub fn search_path() -> Vec<PathBuf> {
 /// Windows takes forward slashes too, and Git Bash takes nothing else.
 pub fn with_forward_slashes(path: &str) -> String {
     if cfg!(windows) { path.replace('\\', "/") } else { path.into() }
+}
+
+/// The home with forward slashes, if every shell takes `~` for it. On Windows they go by different variables, and a
+/// company may point some of those at a network drive.
+pub fn tilde() -> Option<String> {
+    let home = home().ok()?;
+    let on_drive = env::var("HOMEDRIVE").and_then(|drive| Ok(drive + &env::var("HOMEPATH")?));
+    let mut others = env::var("HOME").into_iter().chain(on_drive);
+    others
+        .all(|other| one_spelling(other.as_ref()) == one_spelling(&home))
+        .then(|| home.to_str().map(with_forward_slashes))?
+}
+
+/// `program` with the 8.3 name of each folder that exists and has one. Only Windows has such names.
+pub fn short_path(#[cfg_attr(unix, expect(unused_variables))] program: &str) -> Option<String> {
+    #[cfg(unix)]
+    return None;
+    #[cfg(windows)]
+    return Path::new(program).ancestors().skip(1).find_map(|folder| {
+        let short = super::windows::short_path(folder)?;
+        Some(with_forward_slashes(short.join(Path::new(program).strip_prefix(folder).ok()?).to_str()?))
+    });
 }
 
 /// The same text for the different ways of writing one path.

@@ -7,6 +7,7 @@ use std::{
         ffi::OsStrExt,
         io::{AsRawHandle, FromRawHandle, OwnedHandle},
     },
+    path::{Path, PathBuf},
     ptr, slice,
 };
 use windows_sys::{
@@ -16,6 +17,7 @@ use windows_sys::{
             Authorization::{ConvertSidToStringSidW, GetSecurityInfo, SE_KERNEL_OBJECT},
             GetTokenInformation, OWNER_SECURITY_INFORMATION, PSID, TOKEN_QUERY, TOKEN_USER, TokenUser,
         },
+        Storage::FileSystem::GetShortPathNameW,
         System::Threading::{
             GetCurrentProcess, OpenProcess, OpenProcessToken, PROCESS_QUERY_LIMITED_INFORMATION, PROCESS_SYNCHRONIZE,
             QueryFullProcessImageNameW,
@@ -63,6 +65,14 @@ pub fn program(process: &OwnedHandle) -> Option<String> {
     // SAFETY: The handle is open, and the buffer is as long as stated.
     check(unsafe { QueryFullProcessImageNameW(process.as_raw_handle(), 0, path.as_mut_ptr(), &mut length) }).ok()?;
     Some(String::from_utf16_lossy(path.get(..length as usize)?))
+}
+
+/// `None` if the path does not exist. A part that has no 8.3 name keeps its own.
+pub fn short_path(path: &Path) -> Option<PathBuf> {
+    let (long, mut short) = (wide(path.components().collect::<PathBuf>()), vec![0; LONGEST_STRING]);
+    // SAFETY: The path ends in NUL, and the buffer is as long as stated.
+    let length = unsafe { GetShortPathNameW(long.as_ptr(), short.as_mut_ptr(), LONGEST_STRING as u32) };
+    String::from_utf16(short.get(..length as usize).filter(|short| !short.is_empty())?).ok().map(PathBuf::from)
 }
 
 /// Memory that the system allocated for us.
