@@ -17,6 +17,7 @@ pub mod os;
 pub mod outputs;
 pub mod panics;
 pub mod paths;
+pub mod program_copy;
 pub mod scenario;
 pub mod setup;
 pub mod simulator;

@@ -21,6 +21,7 @@ fn hooked_by(machine: &Machine, program: &Path) -> PathBuf {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "the hooks always run a copy there")]
 fn an_installed_binary_is_used_where_it_is_and_never_removed() {
     let machine = Machine::new();
     let installed = place_andon(&machine, ".cargo/bin/andon");
@@ -30,6 +31,7 @@ fn an_installed_binary_is_used_where_it_is_and_never_removed() {
 }
 
 #[test]
+#[cfg_attr(target_os = "macos", ignore = "the hooks always run a copy there")]
 fn a_package_managers_link_is_preferred_to_its_versioned_folder() {
     let machine = Machine::new();
     let versioned = place_andon(&machine, "Cellar/andon/0.1.0/bin/andon");

@@ -8,6 +8,7 @@ use crate::{
     host::{
         os::{self, channel::Connection},
         paths::Paths,
+        program_copy,
         store::inbox::{Inbox, Stamp},
         uninstalled,
     },
@@ -144,7 +145,11 @@ pub fn start_daemon(paths: &Paths) -> io::Result<()> {
         return Err(io::Error::other("its files are not the ones that this environment names"));
     }
     paths.create_state_dir()?;
-    let mut daemon = Command::new(own_program()?);
+    let mut program = own_program()?;
+    if program_copy::IS_ALWAYS_USED {
+        program = program_copy::standing_in_for(program, program_copy::path(paths));
+    }
+    let mut daemon = Command::new(program);
     daemon.envs(paths.kept_variables.iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
     // These may be relative to a working directory that the daemon won't share.
     for variable in paths.agent_dirs.iter().map(|(home, _)| home.variable).chain(["ANDON_HOME"]) {

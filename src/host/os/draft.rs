@@ -43,7 +43,11 @@ impl<'a> Draft<'a> {
         // A file that is open for writing can't be run, so it is closed first.
         match self.file.into_temp_path().persist(self.target) {
             Err(failure) if cfg!(windows) => {
-                fs::rename(self.target, replaced_program(self.target))?;
+                remove_replaced(self.target);
+                let Some(aside) = places_aside(self.target).find(|place| !place.exists()) else {
+                    return Err(failure.error);
+                };
+                fs::rename(self.target, aside)?;
                 Ok(failure.path.persist(self.target)?)
             }
             outcome => Ok(outcome?),
@@ -51,7 +55,14 @@ impl<'a> Draft<'a> {
     }
 }
 
-/// Where [`Draft::replace_program`] may leave the program that was running.
-pub fn replaced_program(program: &Path) -> PathBuf {
-    program.with_extension("old")
+/// Removes the programs that [`Draft::replace_program`] has moved aside, but for those that still run.
+pub fn remove_replaced(program: &Path) {
+    places_aside(program).for_each(|place| drop(fs::remove_file(place)));
+}
+
+/// A service's daemon stays, as the parent of the newer one that it has started, so each upgrade may need a new place.
+fn places_aside(program: &Path) -> impl Iterator<Item = PathBuf> {
+    const MOST_PLACES: usize = 32;
+    let numbers = (1..MOST_PLACES).map(|number| number.to_string());
+    [String::new()].into_iter().chain(numbers).map(|number| program.with_extension(format!("old{number}")))
 }

@@ -1,8 +1,9 @@
 //! A path to this program that will still work after an upgrade, a `cargo clean` or a restart.
 
 use crate::host::{
-    os::{self, dirs, draft::Draft},
+    os::dirs,
     paths::Paths,
+    program_copy::{self, file_name},
 };
 use anyhow::{Context, Result};
 use std::{
@@ -27,8 +28,8 @@ impl Program {
             .and_then(|name| path::absolute(name).ok());
         let mut names = on_path().chain(invoked).chain([running.clone()]);
         let lasting = names.find(|name| name.ends_with(file_name()) && is_same_file(name, &running));
-        let copy = copy_path(paths);
-        Ok(match lasting.filter(|_| !is_short_lived(&running)) {
+        let copy = program_copy::path(paths);
+        Ok(match lasting.filter(|_| !program_copy::IS_ALWAYS_USED && !is_short_lived(&running)) {
             Some(path) => Self { path, source: None },
             None => Self { source: (fs::read(&copy).ok() != Some(fs::read(&running)?)).then_some(running), path: copy },
         })
@@ -40,21 +41,10 @@ impl Program {
         Ok(dirs::with_forward_slashes(text))
     }
 
-    /// Hooks that start meanwhile run either the old copy or the new one.
     pub fn copy_from(&self, source: &Path) -> Result<()> {
-        let copy = || {
-            self.path.parent().map(os::files::create_private_dir).transpose()?;
-            let draft = Draft::of(&self.path, fs::read(source)?)?;
-            draft.file().set_permissions(fs::metadata(source)?.permissions())?;
-            draft.replace_program()
-        };
-        copy().with_context(|| format!("can't copy {} to {}", source.display(), self.path.display()))
+        program_copy::renew(&self.path, source)
+            .with_context(|| format!("can't copy {} to {}", source.display(), self.path.display()))
     }
-}
-
-/// Where set-up keeps a binary that has no lasting place of its own.
-pub fn copy_path(paths: &Paths) -> PathBuf {
-    paths.shared_state_dir().join("bin").join(file_name())
 }
 
 pub fn is_on_path() -> bool {
@@ -63,10 +53,6 @@ pub fn is_on_path() -> bool {
 
 fn on_path() -> impl Iterator<Item = PathBuf> {
     dirs::search_path().into_iter().map(|directory| directory.join(file_name()))
-}
-
-fn file_name() -> PathBuf {
-    Path::new("andon").with_extension(env::consts::EXE_EXTENSION)
 }
 
 fn is_same_file(one: &Path, other: &Path) -> bool {

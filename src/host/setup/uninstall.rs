@@ -1,6 +1,6 @@
 //! `andon uninstall`. Each step says what it changed.
 
-use super::{DAEMON_TIMEOUT, program};
+use super::DAEMON_TIMEOUT;
 use crate::host::{
     agent::Agent,
     agent_setup::Steps,
@@ -9,7 +9,7 @@ use crate::host::{
     machine::claim::Claim,
     os::{self, service::Service},
     paths::Paths,
-    uninstalled,
+    program_copy, uninstalled,
 };
 use anyhow::Result;
 use std::{
@@ -60,8 +60,8 @@ fn remove_service_and_daemon(paths: &Paths, report: &mut Steps) -> Result<()> {
 
 /// Removes set-up's copy of the binary, if it made one, and says what became of it.
 fn remove_program(paths: &Paths, needed_by: Option<&str>) -> Option<String> {
-    let copy = program::copy_path(paths);
-    fs::remove_file(os::draft::replaced_program(&copy)).ok();
+    let copy = program_copy::path(paths);
+    os::draft::remove_replaced(&copy);
     if !copy.exists() {
         return None;
     }
