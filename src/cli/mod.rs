@@ -183,6 +183,10 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
     {
         uninstalled::clear(&paths).ok();
     }
+    // A dry run writes nothing, and a daemon's agent is no news to it.
+    if !matches!(command, Some(Command::Setup(_) | Command::Daemon(_))) {
+        crate::host::ssh_agents::note(&paths);
+    }
     match command.unwrap_or(Command::Watch(watch::Args::default())) {
         Command::Watch(args) => watch::run(&paths, &args),
         Command::Demo(args) => demo::run(&paths, &args),

@@ -22,6 +22,7 @@ pub mod scenario;
 pub mod setup;
 pub mod simulator;
 pub mod sources;
+pub mod ssh_agents;
 pub mod store;
 mod syntax_hints;
 pub mod terminals;

@@ -4,7 +4,7 @@ use super::{
     bash,
     far::{self, Unlink, expect},
 };
-use crate::home::{ANDON, Home, Running, wait_until};
+use crate::home::{ANDON, Home, Running, run_hook, wait_until};
 use andon::host::os;
 use serde_json::json;
 use std::{
@@ -12,6 +12,7 @@ use std::{
     io::{Read, Write},
     net::{Shutdown, TcpListener, TcpStream},
     os::unix::fs::symlink,
+    process::Stdio,
     sync::{
         Arc,
         atomic::{AtomicUsize, Ordering::SeqCst},
@@ -57,12 +58,13 @@ impl Server {
         new_key(near);
         near.write("known_hosts", format!("[127.0.0.1]:{port} {}", self.home.read("key.pub")));
         let root = near.path().display();
-        // The last four are what a user might have for their own logins, and would each break a link.
+        // The last seven are what a user might have for their own logins, and would each break a link.
         let config = format!(
-            "Host devbox\nHostName 127.0.0.1\nPort {port}\nIdentityFile {root}/key\nIdentitiesOnly yes\n\
+            "IgnoreUnknown UseKeychain\nUseKeychain yes\nHost devbox\nHostName 127.0.0.1\nPort {port}\nIdentityFile {root}/key\nIdentitiesOnly yes\n\
              IdentityAgent none\nUserKnownHostsFile {root}/known_hosts\nGlobalKnownHostsFile none\n\
              ControlPath {root}/shared\n\
-             RequestTTY force\nRemoteCommand tmux attach\nRemoteForward 47831 127.0.0.1:1\nExitOnForwardFailure yes\n"
+             RequestTTY force\nRemoteCommand tmux attach\nRemoteForward 47831 127.0.0.1:1\nExitOnForwardFailure yes\n\
+             SessionType none\nStdinNull yes\nForkAfterAuthentication yes\n"
         );
         near.write("ssh_config", config);
         far::script(near, "stand-ins/ssh", &format!("exec /usr/bin/ssh -F '{root}/ssh_config' \"$@\""));
@@ -185,8 +187,18 @@ fn after_a_sleep_the_host_is_lost_and_comes_back_unaided_past_a_lingering_connec
     install(&far, ".cargo/bin");
     // A login of the user's own, which the link shares, and which will not notice that it is dead.
     let mut login = near.command(near.path().join("stand-ins/ssh"));
-    let _login =
-        Running(login.args(["-qMNT", "-oRemoteCommand=none", "-oClearAllForwardings=yes", "devbox"]).spawn().unwrap());
+    let _login = Running(
+        login
+            .args([
+                "-qMNT",
+                "-oRemoteCommand=none",
+                "-oClearAllForwardings=yes",
+                "-oForkAfterAuthentication=no",
+                "devbox",
+            ])
+            .spawn()
+            .unwrap(),
+    );
     wait_until(|| near.path().join("shared").exists());
     let (_unlink, api, mut web) = (Unlink(&near), far.client("api"), far.client("web"));
     api.hook("PermissionRequest", bash("ls"));
@@ -203,4 +215,33 @@ fn after_a_sleep_the_host_is_lost_and_comes_back_unaided_past_a_lingering_connec
     wait_until(|| near.log().matches("out of reach").count() > 1);
     network.sleep_or_wake();
     expect(&near, &["devbox:api waiting_input"]);
+}
+
+#[test]
+#[ignore = "needs sshd"]
+fn a_daemon_with_no_agent_logs_in_with_the_one_of_a_shell_that_has_the_key() {
+    let (server, near, far) = (Server::start(), Home::new(), Home::new());
+    server.introduce(&near, server.port);
+    let (_quiet, _daemon, _unlink) = (Quiet(&[&far]), near.start_daemon(&[]), Unlink(&near));
+    server.admit(&near, &far);
+    install(&far, ".cargo/bin");
+    let start_agent = |name: &str| {
+        let (socket, mut agent) = (near.path().join(name), near.command("ssh-agent"));
+        let agent = Running(agent.arg("-Da").arg(&socket).stdout(Stdio::null()).spawn().unwrap());
+        wait_until(|| socket.exists());
+        (socket, agent)
+    };
+    let ((empty, _one), (holder, _other)) = (start_agent("empty"), start_agent("holder"));
+    assert!(near.command("ssh-add").args(["-q", "key"]).env("SSH_AUTH_SOCK", &holder).status().unwrap().success());
+    fs::remove_file(near.path().join("key")).unwrap();
+    near.write("ssh_config", near.read("ssh_config").replace("IdentityAgent none\n", ""));
+    let api = far.client("api");
+    api.hook("PermissionRequest", bash("ls"));
+
+    near.andon(&["list"]).env("SSH_AUTH_SOCK", &empty).output().unwrap();
+    near.configure("[[remotes]]\nname = 'devbox'\nssh = 'devbox'");
+    wait_until(|| near.log().contains("without a password"));
+    let local = near.client("local");
+    run_hook(local.hook_command().env("SSH_AUTH_SOCK", &holder), local.payload("SessionStart", json!({})).as_bytes());
+    expect(&near, &["devbox:api waiting_permission", ":local waiting_input"]);
 }

@@ -40,6 +40,23 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
     Ok(())
 }
 
+/// Creates the directory only if its parent is there.
+pub fn create_private_subdir(path: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return fs::DirBuilder::new().mode(0o700).create(path);
+    #[cfg(windows)]
+    return fs::create_dir(path);
+}
+
+/// Makes a symbolic link. Windows keeps that for administrators, so there it fails.
+#[cfg_attr(windows, expect(unused_variables))]
+pub fn link(target: &Path, link: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::os::unix::fs::symlink(target, link);
+    #[cfg(windows)]
+    return Err(io::ErrorKind::Unsupported.into());
+}
+
 /// Fails if the path exists.
 pub fn create_private_file(path: &Path) -> io::Result<File> {
     let mut options = File::options();

@@ -13,6 +13,7 @@ use crate::{
         },
         log, os,
         paths::Paths,
+        ssh_agents,
         store::inbox::{Inbox, Stamp},
         terminals, uninstalled,
     },
@@ -62,6 +63,10 @@ pub fn forward(agents: Agents, arguments: &[String]) {
     let receipt = client::ask_running(&paths, &request, DAEMON_TIMEOUT.min(time_left()));
     if !receipt.as_ref().is_ok_and(|receipt| receipt.journalled) {
         leave_for_daemon(agents, &paths, stamp, &request.1, receipt.as_ref().err());
+    }
+    // A daemon that this hook has started has its agent already.
+    if !matches!(receipt, Err(Failure::Absent)) {
+        ssh_agents::note(&paths);
     }
     if may_log && receipt.map_or_else(|_| agents.config(&paths).log_events, |receipt| receipt.log_payload) {
         log::payload(&paths, &payload);

@@ -16,8 +16,8 @@ pub fn check_remote(remote: &Remote, link: Result<Reached, Failure>, lost: Optio
         (Ok(reached), None) => ok(format!("{}: {reached}", remote.name)),
         (Ok(_), Some(lost)) => note(
             format!("this shell reaches it, but for the daemon {lost}"),
-            "It tries again. If this lasts, the daemon lacks a variable such as SSH_AUTH_SOCK; \
-             name your agent with IdentityAgent in ~/.ssh/config.",
+            "It tries again, also with this shell's SSH agent. If this lasts, run `andon setup` here, \
+             which gives the service this shell's PATH and containers.",
         ),
         (Err(failure), _) => {
             let fact = Problem::out_of_reach(&remote.name, &failure).to_string();

@@ -21,7 +21,7 @@ pub fn all(remotes: &[Remote], timeout: Option<Duration>) -> anyhow::Result<Vec<
 }
 
 pub async fn one(remote: &Remote) -> Result<Reached, Failure> {
-    let mut link = RemoteLink::open(&remote.route, Sharing::Allowed).await?;
+    let mut link = RemoteLink::open(&remote.route, Sharing::Allowed, None).await?;
     let sessions = link.next().await?.sessions.len();
     Ok(Reached { release: link.release().unwrap_or_default().into(), sessions })
 }

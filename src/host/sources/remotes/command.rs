@@ -9,7 +9,7 @@ const FAR_COMMAND: &str =
     r#"sh -c 'PATH="$PATH:$HOME/.cargo/bin:$HOME/.local/bin:/opt/homebrew/bin:/usr/local/bin"; exec andon stream'"#;
 
 /// These override what the user's ssh config says for their own logins to the same host.
-const SSH_OPTIONS: [&str; 10] = [
+const SSH_OPTIONS: [&str; 14] = [
     "BatchMode=yes",
     "ConnectTimeout=10",
     "ServerAliveInterval=10",
@@ -22,6 +22,12 @@ const SSH_OPTIONS: [&str; 10] = [
     "RemoteCommand=none",
     // Ending a link must not end logins that had come to share it.
     "ControlMaster=no",
+    // A tunnel's entry may run no command, or leave at once. ssh knows the three options for that only since 8.7. It
+    // takes the first list of options to ignore, so ours must cover any that the user's own would have named.
+    "IgnoreUnknown=*",
+    "SessionType=default",
+    "StdinNull=no",
+    "ForkAfterAuthentication=no",
 ];
 
 /// Whether ssh may go through a connection that the user already has open.

@@ -64,6 +64,18 @@ impl Failure {
         }
     }
 
+    /// Adds what only `system`, as Rust names it, could mean by the failure.
+    pub fn on(self, system: &str) -> Self {
+        match self {
+            // Since macOS 15 this is also what a service gets that may not use the local network.
+            Self::Ended(line) if system == "macos" && line.contains("No route to host") => Self::Ended(
+                format!("{line}; if it is on, allow andon in System Settings > Privacy & Security > Local Network")
+                    .into(),
+            ),
+            other => other,
+        }
+    }
+
     /// Whether a machine that is only switched off, or off the network, would fail in this way.
     pub fn may_be_off(&self) -> bool {
         matches!(self, Self::Silent(_) | Self::Ended(_))

@@ -5,13 +5,13 @@ use super::{
     failure::Failure,
 };
 use crate::{
-    host::{config::Route, os},
+    host::{config::Route, os, ssh_agents},
     model::remote::{
         Batch,
         stream::{Decoder, Fault},
     },
 };
-use std::{collections::VecDeque, process::Stdio, time::Duration};
+use std::{collections::VecDeque, path::Path, process::Stdio, time::Duration};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     process::{Child, ChildStderr, ChildStdin, ChildStdout},
@@ -60,11 +60,13 @@ pub struct RemoteLink {
 }
 
 impl RemoteLink {
-    pub async fn open(route: &Route, sharing: Sharing) -> Result<Self, Failure> {
+    /// `agent` is the socket of an SSH agent to use in place of our own.
+    pub async fn open(route: &Route, sharing: Sharing, agent: Option<&Path>) -> Result<Self, Failure> {
         let words = command::words(route, sharing);
         let mut command = tokio::process::Command::from(os::spawn::unattended(words[0]));
         // A jump host's ssh does not inherit `BatchMode`, and would ask in a window.
         command.args(&words[1..]).env("SSH_ASKPASS_REQUIRE", "never");
+        command.envs(agent.map(|socket| (ssh_agents::VARIABLE, socket)));
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         let mut child =
             command.spawn().map_err(|error| Failure::Unstarted(format!("can't run {}: {error}", words[0]).into()))?;
@@ -142,6 +144,7 @@ impl RemoteLink {
         self.decoder.take(b"\n");
         let complaint = String::from_utf8_lossy(&self.complaint).replace('\0', "");
         Failure::of_exit(status, if complaint.trim().is_empty() { &self.decoder.stray } else { &complaint })
+            .on(std::env::consts::OS)
     }
 }
 

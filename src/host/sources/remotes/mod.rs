@@ -1,5 +1,6 @@
 //! Keeps a link to each machine that the config lists, and passes on what it says.
 
+mod agent_turns;
 pub mod check;
 pub mod command;
 mod failure;
@@ -23,6 +24,7 @@ use crate::{
         remote::{News, Skew},
     },
 };
+use agent_turns::AgentTurns;
 use command::Sharing;
 use link::RemoteLink;
 use std::{collections::BTreeMap, time::Duration};
@@ -56,11 +58,12 @@ pub async fn follow_all(mut daemon: Handle) -> Result<(), Gone> {
 
 async fn follow(daemon: Handle, remote: Remote) -> Result<(), Gone> {
     let (mut wait, mut sharing, mut last_failure) = (Duration::ZERO, Sharing::Allowed, None);
+    let mut agents = AgentTurns::default();
     // A list that lacks the machine's sessions says why from the start.
     tell(&daemon, &remote, News::Lost(Text::default())).await?;
     loop {
         let (mut up_since, mut skew, mut heard_at) = (None, Skew::default(), clock::now());
-        let failure = match RemoteLink::open(&remote.route, sharing).await {
+        let failure = match RemoteLink::open(&remote.route, sharing, agents.current()).await {
             Err(failure) => failure,
             Ok(mut link) => loop {
                 match link.next().await {
@@ -81,6 +84,9 @@ async fn follow(daemon: Handle, remote: Remote) -> Result<(), Gone> {
                 }
             },
         };
+        if failure == Failure::Login && agents.pass_on(&daemon.paths) {
+            continue;
+        }
         if last_failure.as_ref() != Some(&failure) {
             log::line(format_args!("remote {}", Problem::out_of_reach(&remote.name, &failure)));
             tell(&daemon, &remote, News::Lost(failure.to_string().into())).await?;
@@ -91,8 +97,11 @@ async fn follow(daemon: Handle, remote: Remote) -> Result<(), Gone> {
         let [shortest, longest] = if failure == Failure::Login { LOGIN_RETRY } else { RETRY };
         wait = (wait * 2).clamp(shortest, longest);
         sharing = if matches!(failure, Failure::Silent(_)) { Sharing::Avoided } else { Sharing::Allowed };
+        match failure {
+            Failure::Login => agents.wait(&daemon.paths, wait).await,
+            _ => tokio::time::sleep(wait).await,
+        }
         last_failure = Some(failure);
-        tokio::time::sleep(wait).await;
     }
 }
 
