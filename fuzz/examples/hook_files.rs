@@ -15,6 +15,7 @@ mod gemini;
 #[path = "../../src/host"]
 mod host {
     pub mod setup {
+        pub mod call;
         pub mod hooks;
         pub mod json;
         pub mod shell;
@@ -26,6 +27,7 @@ use andon::agents;
 use andon_fuzz::{plain_object, without_empty_lists};
 use codex::HooksFile;
 use gemini::Hooks;
+use host::setup::call::{Location, Shell};
 use serde_json::Value;
 
 const PROGRAM: &str = "/home/Zoë O'Neil/bin/andon";
@@ -43,13 +45,13 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
 fn check_codex(text: &str) -> anyhow::Result<()> {
     let original = HooksFile::parse(text)?;
     let mut file = original.clone();
-    file.install(PROGRAM)?;
+    file.install(Shell::Posix, &PROGRAM.into())?;
     let mut again = HooksFile::parse(file.text()).expect("installing leaves valid JSON");
-    again.install(PROGRAM).unwrap();
+    again.install(Shell::Posix, &PROGRAM.into()).unwrap();
     assert_eq!(again.text(), file.text());
     for event in agents::codex::DIALECT.events {
         let programs = file.ours().into_iter().filter(|(hook, _)| hook.event == *event).map(|(_, program)| program);
-        assert_eq!(programs.collect::<Vec<_>>(), [PROGRAM]);
+        assert_eq!(programs.collect::<Vec<_>>(), [Location::from(PROGRAM)]);
     }
 
     again.uninstall();
@@ -64,10 +66,10 @@ fn check_codex(text: &str) -> anyhow::Result<()> {
 fn check_gemini(text: &str) -> anyhow::Result<()> {
     let mut file = Hooks::parse(text)?;
     let had_ours = file.missing().len() < agents::gemini::HOOKS.len();
-    file.install(PROGRAM);
+    file.install(Shell::Posix, &PROGRAM.into())?;
     assert_eq!((file.missing(), file.program()), (Vec::new(), Some(PROGRAM.into())));
     let mut again = Hooks::parse(file.text()).expect("installing leaves valid JSON");
-    again.install(PROGRAM);
+    again.install(Shell::Posix, &PROGRAM.into()).unwrap();
     assert_eq!(again.text(), file.text());
 
     again.uninstall();

@@ -14,6 +14,7 @@ mod shell;
 #[path = "../../src/host"]
 mod host {
     pub mod setup {
+        pub mod call;
         pub mod hooks;
         pub mod json;
         pub mod shell;
@@ -41,12 +42,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         }
     };
     let mut installed = original.clone();
-    if let Err(refusal) = installed.install(PROGRAM, &EVENTS) {
+    if let Err(refusal) = installed.install(&PROGRAM.into(), &EVENTS) {
         return assert!(refusal.to_string().contains("line "), "{refusal}");
     }
 
     let mut again = Settings::parse(installed.text()).expect("installing leaves valid JSON");
-    again.install(PROGRAM, &EVENTS).unwrap();
+    again.install(&PROGRAM.into(), &EVENTS).unwrap();
     assert_eq!(again.text(), installed.text());
     let mut events: Vec<_> = installed.hooks().into_iter().map(|hook| hook.event).collect();
     events.sort();

@@ -119,6 +119,9 @@ enum Command {
         /// Give the payload to your own status line too, and print what that prints
         #[arg(long, value_name = "COMMAND")]
         wrap: Option<String>,
+        /// The same with %XX escapes, as set-up writes it on Windows
+        #[arg(long, value_name = "COMMAND")]
+        wrap_escaped: Option<String>,
     },
 }
 

@@ -8,8 +8,8 @@ use std::path::PathBuf;
 pub const RUN_SETUP: &str = "Run `andon setup`.";
 
 pub trait Setup {
-    /// Works out how to make the agent run `program`. It may refuse, and writes nothing.
-    fn plan(&self, paths: &Paths, program: &str) -> Result<Plan>;
+    /// Works out how to make the agent run andon. It may refuse, and writes nothing.
+    fn plan(&self, paths: &Paths, wanted: &Wanted) -> Result<Plan>;
 
     fn uninstall(&self, paths: &Paths, report: &mut Steps) -> Result<Leftovers>;
 
@@ -20,6 +20,14 @@ pub trait Setup {
 
     /// On a machine that `has_remotes`, an agent that is neither installed nor set up is no fault.
     fn examine(&self, paths: &Paths, view: &View, has_remotes: bool) -> Findings;
+}
+
+/// What an agent's settings are to run.
+pub struct Wanted {
+    /// andon's path on this machine, with forward slashes.
+    pub program: String,
+    /// The user has said that other machines read the settings too.
+    pub is_shared: bool,
 }
 
 /// The lines to print. They are worth printing even after a failure, since they say what was done before it.

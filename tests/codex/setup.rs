@@ -42,7 +42,8 @@ fn hooks_are_appended_once_and_uninstall_gives_the_bytes_back() {
     assert!(home.ok(SETUP).contains("Codex will ask you to review"));
     let (once, stop) = (home.read(HOOKS), hooks(&home)["Stop"].take());
     assert_eq!(stop[0]["hooks"][0]["command"], "say done");
-    assert!(stop[1]["hooks"][0]["command"].as_str().unwrap().ends_with(" hook --agent codex"));
+    let end = if cfg!(windows) { " *> $null } catch {}; exit 0" } else { "" };
+    assert!(stop[1]["hooks"][0]["command"].as_str().unwrap().ends_with(&format!(" hook --agent codex{end}")));
     assert!(home.ok(SETUP).contains("Nothing changed"));
     assert_eq!(home.read(HOOKS), once);
     assert!(!home.path().join(".codex/config.toml").exists() && !home.claude_dir.join("settings.json").exists());

@@ -34,6 +34,8 @@ fn each_fault_in_the_hooks_is_mended_by_the_command_that_it_names() {
     ];
     let machine = healthy();
     for (damage, fact) in faults {
+        // Windows won't remove the program while the daemon runs from it.
+        machine.stop_daemon();
         damage(&machine);
         let report = machine.run(&["doctor"]).unwrap_err();
         assert_says(&report, fact);
@@ -53,7 +55,9 @@ fn settings_that_setup_cannot_mend_are_explained() {
 
 #[test]
 fn the_plugin_counts_as_hooks() {
-    let machine = Machine::with_settings(r#"{"enabledPlugins": {"andon@andon": true}}"#);
+    // On Windows it needs Git Bash, for which any file will do here.
+    let settings = json!({ "enabledPlugins": { "andon@andon": true }, "env": { "CLAUDE_CODE_GIT_BASH_PATH": ANDON } });
+    let machine = Machine::with_settings(settings.to_string());
     assert_says(&machine.run(&["doctor"]).unwrap(), "from the plugin");
 }
 

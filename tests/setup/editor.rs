@@ -47,7 +47,7 @@ fn file(fewest: usize) -> impl Strategy<Value = String> {
 
 fn installed(text: &str, program: &str, events: &[&str]) -> Settings {
     let mut settings = Settings::parse(text).unwrap();
-    settings.install(program, events).unwrap();
+    settings.install(&program.into(), events).unwrap();
     Settings::parse(settings.text()).unwrap()
 }
 
@@ -125,7 +125,7 @@ proptest! {
     fn a_damaged_file_is_refused_or_stays_valid(original in file(0), place: sample::Index, damage in text()) {
         let (before, after) = original.split_at(original.floor_char_boundary(place.index(original.len())));
         let damaged = format!("{before}{damage}{}", &after[after.ceil_char_boundary(1)..]);
-        match Settings::parse(&damaged).and_then(|mut settings| settings.install(PROGRAM, EVENTS).map(|()| settings)) {
+        match Settings::parse(&damaged).and_then(|mut settings| settings.install(&PROGRAM.into(), EVENTS).map(|()| settings)) {
             Ok(settings) => prop_assert!(serde_json::from_str::<Value>(settings.text()).is_ok()),
             Err(refusal) => prop_assert!(refusal.to_string().contains("line "), "{}", refusal),
         }

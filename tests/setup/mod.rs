@@ -13,6 +13,9 @@ mod program;
 mod service;
 mod settings;
 #[cfg(unix)]
+mod shared;
+mod shells;
+#[cfg(unix)]
 mod status_line;
 mod uninstall;
 

@@ -177,14 +177,19 @@ fn a_dry_run_shows_the_diff_without_secrets_and_writes_nothing() {
 }
 
 #[test]
-fn interrupt_is_hooked_only_while_every_client_is_known_to_accept_it() {
+fn interrupt_is_hooked_unless_a_client_here_would_refuse_it() {
     let machine = Machine::new();
     let all: BTreeSet<String> = EVENTS.iter().map(ToString::to_string).collect();
     let missing_after_setup = || {
         machine.setup();
         all.symmetric_difference(&hooked_events(&machine)).cloned().collect::<Vec<_>>()
     };
+    assert_eq!(missing_after_setup(), [""; 0]);
+    // A client that is not on the PATH is known by its transcripts, for as long as those are recent.
+    let transcript = machine.write(".claude/projects/api/s.jsonl", "{\"version\":\"2.1.326\"}\n{\"type\":\"mode\"}\n");
     assert_eq!(missing_after_setup(), ["Interrupt"]);
+    fs::File::options().write(true).open(transcript).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(missing_after_setup(), [""; 0]);
     machine.install_client("2.1.326");
     assert_eq!(missing_after_setup(), ["Interrupt"]);
     machine.install_client("2.10.0");

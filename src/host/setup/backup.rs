@@ -4,15 +4,17 @@
 //! the directory for as long as it is set up.
 
 use super::document::Document;
-use crate::host::{
-    os::{self, dirs, draft::Draft},
-    paths::Paths,
+use crate::{
+    base::time::Millis,
+    host::{
+        os::{self, dirs, draft::Draft},
+        paths::Paths,
+    },
 };
 use anyhow::{Context, Result};
 use std::{
     fs,
     path::{Path, PathBuf},
-    time::SystemTime,
 };
 
 /// The names under which one agent's backups are stored.
@@ -106,8 +108,8 @@ impl Backup {
     }
 
     /// When the directory was set up.
-    pub fn saved_at(&self) -> Option<SystemTime> {
-        fs::metadata(self.marker()).and_then(|marker| marker.modified()).ok()
+    pub fn saved_at(&self) -> Option<Millis> {
+        os::clock::written_at(&self.marker())
     }
 
     /// Removes the folder of every agent directory but those in `kept`. A copy can hold the user's keys, and 0.1.1

@@ -53,8 +53,9 @@ pub fn handlers(json: &Json) -> Vec<Handler> {
 }
 
 /// Adds a group of just this handler, after the event's others.
-pub fn append(json: &mut Json, event: &str, handler: &str) -> Result<()> {
-    let group = format!(r#"{{ "hooks": [{handler}] }}"#);
+pub fn append(json: &mut Json, event: &str, matcher: Option<&str>, handler: &str) -> Result<()> {
+    let matcher = matcher.map(|matcher| format!(r#""matcher": {}, "#, quote(matcher))).unwrap_or_default();
+    let group = format!(r#"{{ {matcher}"hooks": [{handler}] }}"#);
     let all = json.object_in_root("hooks");
     json.expect(&all, '{', "`hooks`")?;
     match json.member(&all, event) {

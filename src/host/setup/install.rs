@@ -3,7 +3,7 @@
 use super::program::{self, Program};
 use crate::host::{
     agent::Agent,
-    agent_setup::Steps,
+    agent_setup::{Steps, Wanted},
     os::{
         self, dirs,
         service::{Definition, Service},
@@ -19,6 +19,9 @@ pub struct Options {
     /// Don't start the daemon at login; it still starts on demand
     #[arg(long)]
     pub no_service: bool,
+    /// Write entries that suit any machine or container that reads these settings; done anyway among dotfiles
+    #[arg(long)]
+    pub shared: bool,
     /// Show what would change, and change nothing
     #[arg(long)]
     pub dry_run: bool,
@@ -34,8 +37,9 @@ pub fn install(
     report: &mut Steps,
 ) -> Result<()> {
     let (program, mut plans) = (Program::find(paths)?, Vec::new());
+    let wanted = Wanted { program: program.as_text()?, is_shared: options.shared };
     for setup in chosen.iter().filter_map(|agent| agent.setup()) {
-        plans.push(setup.plan(paths, &program.as_text()?)?);
+        plans.push(setup.plan(paths, &wanted)?);
     }
 
     if let Some(source) = &program.source {

@@ -1,12 +1,14 @@
 //! Connects the agents to andon and disconnects them again, and holds the tools that their own steps use.
 
 pub mod backup;
+pub mod call;
 pub mod doctor;
 pub mod document;
 pub mod hooks;
 mod install;
 pub mod json;
 mod program;
+pub mod sharing;
 pub mod shell;
 mod uninstall;
 

@@ -23,12 +23,34 @@ pub fn is_andon(program: &str) -> bool {
     name == "andon" || name.eq_ignore_ascii_case("andon.exe")
 }
 
-/// Quotes only when it must, since PowerShell too can run an unquoted path.
+/// Quotes only when it must.
 pub fn word(word: &str) -> String {
-    let is_plain = word.chars().all(|character| character.is_alphanumeric() || "/._-:+".contains(character));
-    if is_plain { word.into() } else { single_quoted(word) }
+    if is_plain(word) { word.into() } else { single_quoted(word) }
+}
+
+/// Whether a path needs no quotes, in a POSIX shell or in PowerShell.
+pub fn is_plain(path: &str) -> bool {
+    path.chars().all(|character| character.is_alphanumeric() || "/._-:+~".contains(character))
 }
 
 pub fn single_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// `text` with `%XX` for all that could be changed on its way to a Windows program, even inside single quotes. The two
+/// shells there disagree on how to write a quote, Windows PowerShell drops double ones, and Git's rewrites paths.
+pub fn escape(text: &str) -> String {
+    let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || b" ._-~".contains(&byte);
+    text.bytes().map(|byte| if is_safe(byte) { char::from(byte).into() } else { format!("%{byte:02X}") }).collect()
+}
+
+pub fn unescape(text: &str) -> Option<String> {
+    let mut parts = text.split('%');
+    let mut bytes = Vec::from(parts.next()?);
+    for part in parts {
+        let (digits, rest) = part.split_at_checked(2)?;
+        bytes.push(u8::from_str_radix(digits, 16).ok()?);
+        bytes.extend(rest.bytes());
+    }
+    String::from_utf8(bytes).ok()
 }

@@ -1,6 +1,9 @@
 //! `andon statusline`: tells the daemon a session's model and usage, and prints the client's status line.
 
-use super::{process::named_client, setup};
+use super::{
+    process::named_client,
+    setup::{self, settings::Wrap},
+};
 use crate::{
     agents::{self, claude},
     base::text::Text,
@@ -32,7 +35,7 @@ pub fn print(arguments: &[String]) -> ExitCode {
     let payload = read_payload(io::stdin(), || ()).unwrap_or_default();
     let wrapping = wrapped(arguments).map(|command| (command, wrapped_above()));
     let is_outermost = wrapping.as_ref().is_some_and(|(_, above)| above.is_empty());
-    let Some(mut shell) = wrapping.and_then(|(command, above)| shell_for(command, above)) else {
+    let Some(mut shell) = wrapping.and_then(|(command, above)| shell_for(&command, above)) else {
         // The client has stopped listening if this fails.
         io::stdout().write_all(report(&payload).unwrap_or_default().as_bytes()).ok();
         return ExitCode::SUCCESS;
@@ -45,8 +48,8 @@ pub fn print(arguments: &[String]) -> ExitCode {
     })
 }
 
-fn wrapped(arguments: &[String]) -> Option<&String> {
-    arguments.iter().skip_while(|argument| *argument != "--wrap").nth(1)
+fn wrapped(arguments: &[String]) -> Option<String> {
+    arguments.windows(2).find_map(|pair| Wrap::read(&pair[0], &pair[1]))
 }
 
 /// Another program's wrapper may lead back to us. Then the line that the user had before set-up is run in its place,
@@ -73,7 +76,7 @@ fn wrapped_above() -> Vec<String> {
     let client = named_client();
     let ancestors = os::process::ancestors().take_while(|pid| Some(*pid) != client).map(os::process::arguments);
     let andons = ancestors.filter(|arguments| arguments.get(1).is_some_and(|verb| verb == "statusline"));
-    cmp::max_by_key(inherited, andons.filter_map(|arguments| wrapped(&arguments).cloned()).collect(), Vec::len)
+    cmp::max_by_key(inherited, andons.filter_map(|arguments| wrapped(&arguments)).collect(), Vec::len)
 }
 
 fn report(payload: &str) -> Option<Text> {

@@ -10,7 +10,7 @@ use crate::{
         agent::Agent,
         agent_setup::{Finding, Findings, RUN_SETUP, fault, note, ok},
         paths::Paths,
-        setup::doctor::check_program,
+        setup::doctor::check_location,
     },
     model::view::View,
 };
@@ -57,12 +57,14 @@ fn check_hooks(account: &Path, view: &View) -> Finding {
         view.iter().any(|it| it.host.is_none() && it.agent.as_str() == DIALECT.name && !it.events.is_empty());
     let answer = "Start Codex and answer its review of the hooks, or type /hooks in it.";
     let trust = match trust::of(account, &hooks) {
-        Trust::Given => return check_program(program).unwrap_or_else(|| ok(format!("{} events, trusted", ours.len()))),
+        Trust::Given => {
+            return check_location(program).unwrap_or_else(|| ok(format!("{} events, trusted", ours.len())));
+        }
         // Trust can be bypassed for one run, or be noted in a way that is new to us.
         Trust::Awaited if is_heard => note("they have run, but config.toml does not show them as trusted", answer),
         Trust::Awaited => note("not trusted yet, so Codex does not run them", answer),
         Trust::SwitchedOff => fault("switched off in Codex's config.toml", "Switch them on with /hooks in Codex."),
         Trust::Unknown => note("whether they are trusted is unknown, as Codex's config.toml can't be read", answer),
     };
-    check_program(program).unwrap_or(trust)
+    check_location(program).unwrap_or(trust)
 }

@@ -5,6 +5,7 @@
 use crate::{
     agents::codex::DIALECT,
     host::setup::{
+        call::{self, Location, Shell},
         hooks::{self, Handler},
         json::{Json, quote},
         shell,
@@ -14,6 +15,8 @@ use anyhow::Result;
 
 /// In seconds, and the most that Codex allows every event. The hook ends itself far sooner.
 pub const TIMEOUT: u64 = 3;
+
+const ARGUMENTS: &str = "hook --agent codex";
 
 #[derive(Clone)]
 pub struct HooksFile(pub Json);
@@ -27,20 +30,20 @@ impl HooksFile {
         self.0.text()
     }
 
-    /// Our hooks, each with the program that it runs.
-    pub fn ours(&self) -> Vec<(Handler, String)> {
-        let program = |handler: &Handler| {
-            let words = shell::simple_words(&self.0.get::<String>(&handler.value, "command")?)?;
-            let (program, rest) = words.split_first()?;
-            (shell::is_andon(program) && rest == ["hook", "--agent", DIALECT.name]).then(|| program.clone())
-        };
+    /// Our hooks, each with where it finds andon.
+    pub fn ours(&self) -> Vec<(Handler, Location)> {
+        let program = |handler: &Handler| call::read(&self.0.get::<String>(&handler.value, "command")?, ARGUMENTS);
         hooks::handlers(&self.0).into_iter().filter_map(|it| program(&it).map(|program| (it, program))).collect()
     }
 
     /// Leaves exactly one hook of ours on each event.
-    pub fn install(&mut self, program: &str) -> Result<()> {
-        let command = quote(&format!("{} hook --agent {}", shell::word(program), DIALECT.name));
-        let handler = format!(r#"{{ "type": "command", "command": {command}, "timeout": {TIMEOUT} }}"#);
+    pub fn install(&mut self, shell: Shell, program: &Location) -> Result<()> {
+        let command = match (shell, program) {
+            // The shell then becomes the hook, rather than starting it.
+            (Shell::Posix, Location::Path(path)) => format!("{} {ARGUMENTS}", shell::word(path)),
+            _ => call::quiet(shell, program, ARGUMENTS),
+        };
+        let handler = format!(r#"{{ "type": "command", "command": {}, "timeout": {TIMEOUT} }}"#, quote(&command));
         for event in DIALECT.events {
             let of_event =
                 |file: &Self| file.ours().into_iter().filter(|(it, _)| it.event == *event).collect::<Vec<_>>();
@@ -48,9 +51,9 @@ impl HooksFile {
                 self.0.remove(&surplus.extent);
             }
             match of_event(self).pop() {
-                Some((_, earlier)) if earlier == program => {}
+                Some((earlier, _)) if self.0.get(&earlier.value, "command").as_ref() == Some(&command) => {}
                 Some((outdated, _)) => self.0.replace(&outdated.value, &handler),
-                None => hooks::append(&mut self.0, event, &handler)?,
+                None => hooks::append(&mut self.0, event, None, &handler)?,
             }
         }
         Ok(())
@@ -76,7 +79,7 @@ impl HooksFile {
         let Some(mut earlier) = Self::parse(earlier).ok().filter(|earlier| earlier.ours().is_empty()) else {
             return false;
         };
-        let (mut present, is_installed) = (self.clone(), earlier.install("andon").is_ok());
+        let (mut present, is_installed) = (self.clone(), earlier.install(Shell::Posix, &"andon".into()).is_ok());
         earlier.uninstall();
         present.uninstall();
         is_installed && earlier.text() == present.text()

@@ -7,11 +7,12 @@ use super::{
 };
 use crate::{
     host::{
-        agent_setup::{Findings, Leftovers, Plan, Setup, Steps},
+        agent_setup::{Findings, Leftovers, Plan, Setup, Steps, Wanted},
         paths::Paths,
         setup::{
             backup::{Backup, Layout},
             document::Document,
+            sharing::{self, SYSTEM_SHELL},
         },
     },
     model::view::View,
@@ -22,10 +23,12 @@ use std::path::{Path, PathBuf};
 pub const FILE: &str = "hooks.json";
 
 impl Setup for Codex {
-    fn plan(&self, paths: &Paths, program: &str) -> Result<Plan> {
-        let (file, before) = read(dir(paths))?;
-        let mut after = before.clone();
-        after.install(program).with_context(|| file.untouched())?;
+    fn plan(&self, paths: &Paths, wanted: &Wanted) -> Result<Plan> {
+        let ((file, before), backup) = (read(dir(paths))?, backup(paths));
+        let earlier: Vec<_> = before.ours().into_iter().map(|(_, program)| program).collect();
+        let (mut after, program) =
+            (before.clone(), sharing::locate(wanted, SYSTEM_SHELL, &file.path, &earlier, &backup));
+        after.install(SYSTEM_SHELL, &program).with_context(|| file.untouched())?;
         let warning = match trust::of(dir(paths), &after) {
             Trust::Given => None,
             Trust::SwitchedOff => Some("Codex's config.toml switches andon's hooks off, so they won't run."),
@@ -33,7 +36,8 @@ impl Setup for Codex {
                 Some("Codex will ask you to review the new hooks when it next starts. They run once you trust them.")
             }
         };
-        let (backup, changes) = (backup(paths), [format!("hooks        {} events", after.ours().len())]);
+        let mut changes = vec![format!("hooks        {} events", after.ours().len())];
+        changes.extend(sharing::describe(&program));
         let change = move |dry_run: bool, report: &mut Steps| {
             backup.change(&file, after.text(), before.ours().is_empty(), &changes, dry_run, report)
         };

@@ -8,7 +8,7 @@ use crate::{
         agent_setup::{Finding, Findings, RUN_SETUP, fault, note, ok},
         clock,
         paths::Paths,
-        setup::doctor::check_program,
+        setup::doctor::check_location,
         text_file,
     },
     model::{json::Object, view::View},
@@ -46,7 +46,7 @@ fn check_extension(account: &Path, is_used: bool) -> Finding {
     if !extension.has_our_hooks() || extension.manifest.content().is_none() {
         let finding = if is_used { fault } else { note };
         finding(format!("no extension in {folder}, so Gemini CLI's dialogs can be seen only by its title"), RUN_SETUP)
-    } else if let Some(broken) = extension.hooks.program().as_deref().and_then(check_program) {
+    } else if let Some(broken) = extension.hooks.program().as_ref().and_then(check_location) {
         broken
     } else if !missing.is_empty() {
         fault(format!("no hooks for {}", missing.join(", ")), RUN_SETUP)

@@ -7,12 +7,13 @@ use super::{
 use crate::{
     agents::gemini::HOOKS,
     host::{
-        agent_setup::{Findings, Leftovers, Plan, Setup, Steps},
+        agent_setup::{Findings, Leftovers, Plan, Setup, Steps, Wanted},
         paths::Paths,
         setup::{
             backup::{Backup, Layout},
             document::Document,
             json::Json,
+            sharing::{self, SYSTEM_SHELL},
         },
     },
     model::view::View,
@@ -46,10 +47,12 @@ impl Extension {
 }
 
 impl Setup for super::Gemini {
-    fn plan(&self, paths: &Paths, program: &str) -> Result<Plan> {
+    fn plan(&self, paths: &Paths, wanted: &Wanted) -> Result<Plan> {
         let (mut extension, backup) = (Extension::read(dir(paths))?, backup(paths));
         let is_first = !extension.has_our_hooks();
-        extension.hooks.install(program);
+        let earlier = extension.hooks.program();
+        let program = sharing::locate(wanted, SYSTEM_SHELL, &extension.file.path, earlier.as_slice(), &backup);
+        extension.hooks.install(SYSTEM_SHELL, &program).with_context(|| extension.file.untouched())?;
         let change = move |dry_run: bool, report: &mut Steps| {
             let Extension { folder, manifest, file, hooks } = extension;
             let lacks_manifest = manifest.text().trim().is_empty();

@@ -7,7 +7,7 @@ use super::{
 use crate::{
     agents::opencode::DIALECT,
     host::{
-        agent_setup::{Finding, Findings, Leftovers, Plan, Setup, Steps, fault, note, ok},
+        agent_setup::{Finding, Findings, Leftovers, Plan, Setup, Steps, Wanted, fault, note, ok},
         clock,
         paths::Paths,
     },
@@ -21,7 +21,7 @@ const UPDATE: &str = "Update andon. If that doesn't help, please report it with 
 pub struct NothingToSetUp;
 
 impl Setup for NothingToSetUp {
-    fn plan(&self, _paths: &Paths, _program: &str) -> Result<Plan> {
+    fn plan(&self, _paths: &Paths, _wanted: &Wanted) -> Result<Plan> {
         let change = |_, report: &mut Steps| {
             report.push("OpenCode needs no set-up: andon reads its database and log.".into());
             Ok(())

@@ -81,7 +81,14 @@ pub fn exit_after(limit: Duration) {
 
 /// A command line of the user's, run by PowerShell. `cmd` would read a variable's value as more of the command.
 pub fn shell(command: &str) -> Command {
-    let mut shell = unattended("powershell.exe");
+    let mut shell = powershell("powershell.exe", command);
+    // PowerShell 7 leaves a value that makes Windows PowerShell load modules which it can't run.
+    shell.env_remove("PSModulePath");
+    shell
+}
+
+fn powershell(program: &str, command: &str) -> Command {
+    let mut shell = unattended(program);
     shell.args(["-NoProfile", "-NonInteractive", "-Command", command]);
     shell
 }
@@ -101,11 +108,15 @@ pub fn unattended(program: &str) -> Command {
     command
 }
 
-/// A status line of the user's, run as the client would: by Git Bash if that is what started us.
+/// A status line of the user's, run as the client would: by Git Bash if that is what started us, and otherwise
+/// by PowerShell 7 if it is installed.
 pub fn status_line_shell(command: &str) -> Command {
     // Git's bash has an `sh` beside it, unlike the `bash.exe` that starts WSL.
     let git = dirs::search_path().into_iter().find(|dir| dir.join("sh.exe").exists() && dir.join("bash.exe").exists());
-    let Some(git) = git.filter(|_| env::var_os("MSYSTEM").is_some()) else { return shell(command) };
+    let Some(git) = git.filter(|_| env::var_os("MSYSTEM").is_some()) else {
+        let newer = dirs::find_program("pwsh", []);
+        return newer.map_or_else(|| shell(command), |pwsh| powershell(&pwsh.to_string_lossy(), command));
+    };
     let mut bash = Command::new(git.join("bash.exe"));
     bash.args(["-c", command]);
     bash

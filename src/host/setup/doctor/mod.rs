@@ -4,7 +4,7 @@ mod daemon;
 mod hooked;
 mod links;
 
-pub use hooked::check_program;
+pub use hooked::{check_location, check_program};
 
 use crate::{
     host::{

@@ -6,22 +6,25 @@ use super::{
     reaches_us_indirectly, read_settings,
     settings::{Settings, StatusLine},
     versions::{Clients, OLDEST_SUPPORTED},
+    windows::has_posix_shell,
 };
 use crate::{
     agents::claude::host::{dir as claude_dir, session_files},
     base::time::Millis,
     host::{
         agent_setup::{Finding, Findings, Health, RUN_SETUP, fault, note, ok},
+        clock,
         paths::Paths,
-        setup::doctor::check_program,
+        setup::{
+            call::Location,
+            doctor::{check_location, check_program},
+        },
     },
     model::{input::Input, self_report::SelfReport, view::View},
 };
 use std::{
     collections::BTreeSet,
-    fs,
     path::{Path, PathBuf},
-    time::UNIX_EPOCH,
 };
 
 pub fn examine(paths: &Paths, view: &View, has_remotes: bool) -> Findings {
@@ -99,8 +102,7 @@ fn remedy_for(found: &Override) -> &'static str {
 
 /// Since when the hooks have been in the settings. `None` if that is unknown.
 fn set_up_at(paths: &Paths) -> Option<Millis> {
-    let edited = || fs::metadata(claude_dir(paths).join("settings.json")).and_then(|file| file.modified()).ok();
-    Some(Millis(0) + backup(paths).saved_at().or_else(edited)?.duration_since(UNIX_EPOCH).ok()?)
+    backup(paths).saved_at().or_else(|| clock::written_at(&claude_dir(paths).join("settings.json")))
 }
 
 /// A session that has worked since set-up has sent hooks, unless something that we can't read has switched them off.
@@ -121,16 +123,25 @@ fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding
     let (hooks, wanted) = (settings.hooks(), clients.events());
     let has_events = |event: &str| hooks.iter().any(|hook| hook.event == event);
     let missing: Vec<&str> = wanted.iter().copied().filter(|event| !has_events(event)).collect();
-    let literal = hooks.iter().filter(|hook| hook.is_standard || !is_expanded(&hook.program));
-    let programs: BTreeSet<&str> = literal.map(|hook| hook.program.as_str()).collect();
+    let programs: BTreeSet<_> = hooks.iter().map(|hook| (&hook.program, hook.is_standard)).collect();
+    let check = |(program, is_standard): (&Location, bool)| match program {
+        // With `args` there is no shell to expand anything.
+        Location::Path(path) if is_standard => check_program(path),
+        _ => check_location(program),
+    };
 
     if settings.disables_all_hooks() {
         fault("all hooks are switched off", format!("Remove `disableAllHooks` from {file}."))
+    } else if settings.enables_plugin() && !has_posix_shell(settings) {
+        fault(
+            "the plugin's hooks need Git Bash, and without it each event shows an error",
+            "Run `/plugin uninstall andon` in Claude Code, and then `andon setup`.",
+        )
     } else if hooks.is_empty() && settings.enables_plugin() {
         ok("from the plugin")
     } else if hooks.is_empty() {
         fault(format!("none in {file}, so andon can't say what a session waits for"), RUN_SETUP)
-    } else if let Some(broken) = programs.into_iter().find_map(check_program) {
+    } else if let Some(broken) = programs.into_iter().find_map(check) {
         broken
     } else if !missing.is_empty() {
         fault(format!("none for {}", missing.join(", ")), RUN_SETUP)
@@ -141,16 +152,12 @@ fn check_hooks(settings: &Settings, clients: &Clients, paths: &Paths) -> Finding
     }
 }
 
-/// People who share their settings between machines write such paths, which only the client's shell can follow.
-fn is_expanded(program: &str) -> bool {
-    program.starts_with(['~', '$'])
-}
-
 fn check_status_line(settings: &Settings) -> Finding {
     match settings.status_line() {
-        StatusLine::Ours { program, wrapped } => (!is_expanded(&program))
-            .then(|| check_program(&program))
-            .flatten()
+        _ if settings.status_line_needs_posix_shell() && !has_posix_shell(settings) => {
+            fault("it is written for Git Bash, and PowerShell can't run it", RUN_SETUP)
+        }
+        StatusLine::Ours { program, wrapped } => check_location(&program)
             .unwrap_or_else(|| ok(if wrapped.is_some() { "yours, run through andon" } else { "andon's" })),
         StatusLine::Custom => ok("your own, which `andon setup` leaves alone"),
         StatusLine::Foreign { .. } if reaches_us_indirectly(settings) => ok("a script that runs andon's"),

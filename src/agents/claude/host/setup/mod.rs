@@ -8,10 +8,11 @@ pub mod settings;
 mod shell;
 mod uninstall;
 mod versions;
+mod windows;
 
 use crate::{
     host::{
-        agent_setup::{Findings, Leftovers, Plan, Setup, Steps},
+        agent_setup::{Findings, Leftovers, Plan, Setup, Steps, Wanted},
         paths::Paths,
         setup::{
             backup::{Backup, Layout},
@@ -25,8 +26,8 @@ use settings::{Settings, StatusLine};
 use std::path::{Path, PathBuf};
 
 impl Setup for super::Claude {
-    fn plan(&self, paths: &Paths, program: &str) -> Result<Plan> {
-        install::plan(paths, program)
+    fn plan(&self, paths: &Paths, wanted: &Wanted) -> Result<Plan> {
+        install::plan(paths, wanted)
     }
 
     fn uninstall(&self, paths: &Paths, report: &mut Steps) -> Result<Leftovers> {

@@ -3,6 +3,7 @@
 //! An entry is recognised by its command alone, because the client drops keys that it doesn't know.
 
 use super::shell::{self, is_andon};
+use crate::host::setup::call::{self, Location, Shell};
 use crate::host::setup::hooks::{self, Handler};
 use crate::host::setup::json::{Item, Json, Span, quote};
 use anyhow::Result;
@@ -21,8 +22,8 @@ pub struct Settings(Json);
 #[derive(Clone, Debug)]
 pub struct Hook {
     pub event: String,
-    pub program: String,
-    /// It runs without a shell, synchronously and for every such event, as `andon setup` writes it.
+    pub program: Location,
+    /// It runs synchronously, for every such event, and through a shell only to search, as `andon setup` writes it.
     pub is_standard: bool,
     /// The handler, and whatever would be left empty without it.
     extent: Item,
@@ -35,11 +36,38 @@ pub enum StatusLine {
         command: String,
     },
     Ours {
-        program: String,
+        program: Location,
         wrapped: Option<String>,
     },
     /// It isn't a command, or the user has built `andon statusline` into a longer one. It is left alone.
     Custom,
+}
+
+/// How our status line holds the user's own command.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wrap {
+    /// As a POSIX shell's word.
+    Quoted,
+    /// So that it means the same to each shell on Windows.
+    Escaped,
+}
+
+impl Wrap {
+    fn option(self) -> &'static str {
+        match self {
+            Self::Quoted => "--wrap",
+            Self::Escaped => "--wrap-escaped",
+        }
+    }
+
+    /// The command that an option of `andon statusline` and its value name.
+    pub fn read(option: &str, value: &str) -> Option<String> {
+        if option == Self::Escaped.option() {
+            shell::unescape(value)
+        } else {
+            (option == Self::Quoted.option()).then(|| value.into())
+        }
+    }
 }
 
 impl Settings {
@@ -51,13 +79,13 @@ impl Settings {
         self.0.text()
     }
 
-    /// Our hooks and our status line.
-    pub fn install(&mut self, program: &str, events: &[&str]) -> Result<()> {
-        self.install_hooks(program, events).map(|()| self.install_status_line(program))
+    /// Our hooks and our status line, for a POSIX shell.
+    pub fn install(&mut self, program: &Location, events: &[&str]) -> Result<()> {
+        self.install_hooks(program, events).map(|()| self.install_status_line(program, Wrap::Quoted))
     }
 
     /// Leaves exactly one hook of ours on each of `events`, and none on others.
-    pub fn install_hooks(&mut self, program: &str, events: &[&str]) -> Result<()> {
+    pub fn install_hooks(&mut self, program: &Location, events: &[&str]) -> Result<()> {
         while let Some(surplus) = self.surplus_hook(program, events) {
             self.0.remove(&surplus.extent);
         }
@@ -68,16 +96,16 @@ impl Settings {
         Ok(())
     }
 
-    fn install_status_line(&mut self, program: &str) {
+    pub fn install_status_line(&mut self, program: &Location, wrap: Wrap) {
         match self.status_line() {
             StatusLine::Missing => {
-                let command = quote(&our_command(program, None));
+                let command = quote(&our_command(program, wrap, None));
                 self.0
                     .append(&self.0.root(), &format!(r#""statusLine": {{ "type": "command", "command": {command} }}"#));
             }
-            StatusLine::Foreign { command } => self.set_status_command(&our_command(program, Some(&command))),
-            StatusLine::Ours { program: earlier, wrapped } if earlier != program => {
-                self.set_status_command(&our_command(program, wrapped.as_deref()));
+            StatusLine::Foreign { command } => self.set_status_command(&our_command(program, wrap, Some(&command))),
+            StatusLine::Ours { program: earlier, wrapped } if earlier != *program || wrap == Wrap::Escaped => {
+                self.set_status_command(&our_command(program, wrap, wrapped.as_deref()));
             }
             StatusLine::Ours { .. } | StatusLine::Custom => {}
         }
@@ -90,15 +118,19 @@ impl Settings {
     }
 
     pub fn uninstall(&mut self) {
+        self.uninstall_status_line();
+        while let Some(hook) = self.hooks().pop() {
+            self.0.remove(&hook.extent);
+        }
+    }
+
+    pub fn uninstall_status_line(&mut self) {
         loop {
             match (self.status_line(), self.0.member(&self.0.root(), "statusLine")) {
                 (StatusLine::Ours { wrapped: Some(command), .. }, _) => self.set_status_command(&command),
                 (StatusLine::Ours { wrapped: None, .. }, Some(member)) => self.0.remove(&member),
                 _ => break,
             }
-        }
-        while let Some(hook) = self.hooks().pop() {
-            self.0.remove(&hook.extent);
         }
     }
 
@@ -110,7 +142,7 @@ impl Settings {
         };
         let (mut present, hooks) = (self.clone(), self.hooks());
         let events: Vec<&str> = hooks.iter().map(|hook| hook.event.as_str()).collect();
-        let is_installed = earlier.install("andon", &events).is_ok();
+        let is_installed = earlier.install(&"andon".into(), &events).is_ok();
         earlier.uninstall();
         present.uninstall();
         is_installed && earlier.text() == present.text()
@@ -137,12 +169,8 @@ impl Settings {
 
     pub fn hooks(&self) -> Vec<Hook> {
         let ours = |Handler { event, group, value, extent, .. }| {
-            Some(Hook {
-                event,
-                program: self.hook_program(&value)?,
-                is_standard: self.is_standard(&group, &value),
-                extent,
-            })
+            let program = self.hook_program(&value)?;
+            Some(Hook { event, is_standard: self.is_standard(&group, &value, &program), program, extent })
         };
         hooks::handlers(&self.0).into_iter().filter_map(ours).collect()
     }
@@ -152,15 +180,31 @@ impl Settings {
         let (Some(command), None) = (self.status_command(), self.0.member(&member.value, "args")) else {
             return StatusLine::Custom;
         };
+        if let Some((program, rest)) = Location::of_search(&command) {
+            let mut guesses = [None, shlex::split(rest).and_then(|mut words| words.pop())].into_iter();
+            if let Some(wrapped) = guesses.find(|it| our_command(&program, Wrap::Quoted, it.as_deref()) == command) {
+                return StatusLine::Ours { program, wrapped };
+            }
+        }
         let words = shell::simple_words(&command).unwrap_or_default();
         match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             [program, "statusline"] if is_andon(program) => StatusLine::Ours { program: program.into(), wrapped: None },
-            [program, "statusline", "--wrap", wrapped] if is_andon(program) => {
-                StatusLine::Ours { program: program.into(), wrapped: Some(wrapped.into()) }
+            [program, "statusline", option, value] if is_andon(program) && Wrap::read(option, value).is_some() => {
+                StatusLine::Ours { program: program.into(), wrapped: Wrap::read(option, value) }
             }
             _ if shell::runs_our_status_line(&command) => StatusLine::Custom,
             _ => StatusLine::Foreign { command },
         }
+    }
+
+    /// Whether the status line is ours, and is written in a way that PowerShell would misread.
+    pub fn status_line_needs_posix_shell(&self) -> bool {
+        let (StatusLine::Ours { program, wrapped }, Some(command)) = (self.status_line(), self.status_command()) else {
+            return false;
+        };
+        let has_quotes =
+            wrapped.is_some_and(|wrapped| wrapped.contains(['\'', '"']) && !command.contains(Wrap::Escaped.option()));
+        matches!(program, Location::Search(_)) || command.starts_with(['\'', '"']) || has_quotes
     }
 
     pub fn disables_all_hooks(&self) -> bool {
@@ -173,36 +217,37 @@ impl Settings {
         names.any(|name| name.starts_with("andon@") && self.0.get(&plugins.value, &name) == Some(true))
     }
 
-    fn surplus_hook(&self, program: &str, events: &[&str]) -> Option<Hook> {
+    fn surplus_hook(&self, program: &Location, events: &[&str]) -> Option<Hook> {
         let mut unclaimed = events.to_vec();
         self.hooks().into_iter().find(|hook| {
             let place = unclaimed.iter().position(|event| *event == hook.event);
-            let claimed = place.filter(|_| hook.is_standard && hook.program == program).map(|at| unclaimed.remove(at));
+            let claimed = place.filter(|_| hook.is_standard && hook.program == *program).map(|at| unclaimed.remove(at));
             claimed.is_none()
         })
     }
 
-    fn add_hook(&mut self, program: &str, event: &str) -> Result<()> {
-        let program = quote(program);
-        let handler =
-            format!(r#"{{ "type": "command", "command": {program}, "args": ["hook"], "timeout": {HOOK_TIMEOUT} }}"#);
-        hooks::append(&mut self.0, event, &handler)
-    }
-
-    /// The program, if the handler runs `andon hook` and nothing else.
-    fn hook_program(&self, handler: &Span) -> Option<String> {
-        let command: String = self.0.get(handler, "command")?;
-        let words = match self.0.get::<Vec<String>>(handler, "args") {
-            Some(arguments) => [vec![command], arguments].concat(),
-            None => shell::simple_words(&command)?,
+    fn add_hook(&mut self, program: &Location, event: &str) -> Result<()> {
+        let command = match program {
+            Location::Path(path) => format!(r#"{}, "args": ["hook"]"#, quote(path)),
+            // Not `sh` with `args`: a client that drops those would have the shell run the payload.
+            Location::Search(_) => quote(&call::quiet(Shell::Posix, program, "hook")),
         };
-        let [program, verb] = <[String; 2]>::try_from(words).ok()?;
-        (is_andon(&program) && verb == "hook").then_some(program)
+        let handler = format!(r#"{{ "type": "command", "command": {command}, "timeout": {HOOK_TIMEOUT} }}"#);
+        hooks::append(&mut self.0, event, None, &handler)
     }
 
-    fn is_standard(&self, group: &Span, handler: &Span) -> bool {
+    /// Where the handler finds andon, if it runs `andon hook` and nothing else.
+    fn hook_program(&self, handler: &Span) -> Option<Location> {
+        let command: String = self.0.get(handler, "command")?;
+        match self.0.get::<Vec<String>>(handler, "args") {
+            Some(arguments) => (is_andon(&command) && arguments == ["hook"]).then_some(Location::Path(command)),
+            None => call::read(&command, "hook"),
+        }
+    }
+
+    fn is_standard(&self, group: &Span, handler: &Span, program: &Location) -> bool {
         self.0.get::<String>(group, "matcher").is_none_or(|matcher| matcher.is_empty() || matcher == "*")
-            && self.0.member(handler, "args").is_some()
+            && self.0.member(handler, "args").is_some() == matches!(program, Location::Path(_))
             && self.0.get(handler, "async") != Some(true)
     }
 
@@ -214,8 +259,16 @@ impl Settings {
     }
 }
 
-/// A status line has no exec form, so it goes through a POSIX shell: Git Bash on Windows.
-fn our_command(program: &str, wrapped: Option<&str>) -> String {
-    let wrap = wrapped.map(|command| format!(" --wrap {}", shell::single_quoted(command))).unwrap_or_default();
-    format!("{} statusline{wrap}", shell::word(program))
+/// A status line has no exec form, so it goes through a shell.
+fn our_command(program: &Location, wrap: Wrap, wrapped: Option<&str>) -> String {
+    let value = |command: &str| if wrap == Wrap::Escaped { shell::escape(command) } else { command.into() };
+    let option = wrapped.map(|command| format!(" {} {}", wrap.option(), shell::single_quoted(&value(command))));
+    let (search, word) = program.in_posix();
+    let ours = format!("{word} statusline{}", option.unwrap_or_default());
+    if search.is_empty() {
+        return ours;
+    }
+    // A machine with no andon keeps the user's own line.
+    let without = wrapped.map_or_else(|| "cat >/dev/null".into(), |own| format!("eval {}", shell::single_quoted(own)));
+    format!("{search}command -v {word} >/dev/null && exec {ours}; {without}")
 }

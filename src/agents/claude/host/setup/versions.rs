@@ -4,12 +4,18 @@ use crate::{
     agents::claude::{
         EVENTS,
         host::{dir as claude_dir, process::wrote_session_file},
+        session_file,
     },
-    base::time::Millis,
-    host::{os, paths::Paths},
+    host::{clock, os, paths::Paths, text_file},
+    model::json::Object,
 };
-use serde::Deserialize;
-use std::{fmt, fs, path::Path, process::Command, time::Duration};
+use std::{
+    fmt, fs,
+    io::{Read, Seek, SeekFrom},
+    path::{Path, PathBuf},
+    process::Command,
+    time::Duration,
+};
 
 /// Before this, a hook's `args` were ignored, and the client would run `andon` with no arguments.
 pub const OLDEST_SUPPORTED: Version = Version([2, 1, 139]);
@@ -19,6 +25,12 @@ const OLDEST_WITH_INTERRUPT: Version = Version([2, 1, 335]);
 
 /// `claude --version` takes under a second, unless a virus scanner reads the whole binary first.
 const TIMEOUT: Duration = Duration::from_secs(10);
+
+/// A client updates itself, so an older transcript says nothing of the one that will run next.
+const RECENT: Duration = Duration::from_hours(14 * 24);
+
+/// How much of a transcript's end is searched for a version, and how much of a session file is read.
+const MOST_BYTES: u64 = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Version([u32; 3]);
@@ -42,24 +54,27 @@ impl fmt::Display for Version {
 pub struct Clients {
     pub installed: Option<Version>,
     pub running: Vec<Version>,
+    /// Where neither is found, the one that wrote the latest transcript.
+    lately: Option<Version>,
 }
 
 impl Clients {
     pub fn find(paths: &Paths) -> Self {
-        let files = fs::read_dir(claude_dir(paths).join("sessions")).into_iter().flatten().flatten();
-        Self {
-            installed: installed_version(paths),
-            running: files.filter_map(|file| running_version(&file.path())).collect(),
-        }
+        let installed = installed_version(paths);
+        let running: Vec<_> =
+            entries(claude_dir(paths).join("sessions")).filter_map(|file| running_version(&file)).collect();
+        let lately = (installed.is_none() && running.is_empty()).then(|| latest_version(claude_dir(paths))).flatten();
+        Self { installed, running, lately }
     }
 
     pub fn oldest(&self) -> Option<Version> {
         self.running.iter().copied().chain(self.installed).min()
     }
 
-    /// The events that the model reads and every client here is known to accept.
+    /// The events that the model reads, but for any that a client here would refuse. With no sign of a client, the one
+    /// that gets installed will be new.
     pub fn events(&self) -> Vec<&'static str> {
-        let accept_interrupt = self.oldest().is_some_and(|version| version >= OLDEST_WITH_INTERRUPT);
+        let accept_interrupt = self.oldest().or(self.lately).is_none_or(|version| version >= OLDEST_WITH_INTERRUPT);
         EVENTS.iter().copied().filter(|&event| event != "Interrupt" || accept_interrupt).collect()
     }
 }
@@ -69,21 +84,28 @@ fn installed_version(paths: &Paths) -> Option<Version> {
     os::spawn::output_within(Command::new(program).arg("--version"), TIMEOUT).ok()?.lines().find_map(Version::parse)
 }
 
-fn running_version(session_file: &Path) -> Option<Version> {
-    #[derive(Deserialize)]
-    #[serde(rename_all = "camelCase")]
-    struct Fields {
-        pid: u32,
-        version: String,
-        proc_start: Option<String>,
-        started_at: Option<Millis>,
-    }
+fn running_version(path: &Path) -> Option<Version> {
+    let pid = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
+    let text = text_file::read(path, MOST_BYTES).ok()?;
+    let (file, process) = (session_file::decode(&text, pid, "")?, os::process::identify(pid)?);
+    wrote_session_file(process, file.proc_start.as_deref(), file.started_at).then(|| version_in(&text))?
+}
 
-    if session_file.extension()? != "json" {
-        return None;
-    }
-    let file: Fields =
-        serde_json::from_str(crate::host::setup::document::Document::read(session_file).ok()?.text()).ok()?;
-    let process = os::process::identify(file.pid)?;
-    wrote_session_file(process, file.proc_start.as_deref(), file.started_at).then(|| Version::parse(&file.version))?
+fn latest_version(claude_dir: &Path) -> Option<Version> {
+    let files = entries(claude_dir.join("projects")).flat_map(entries);
+    let transcripts = files.filter(|file| file.extension().is_some_and(|extension| extension == "jsonl"));
+    let dated = transcripts.filter_map(|file| Some((clock::written_at(&file)?, file)));
+    let (_, latest) = dated.max().filter(|(at, _)| clock::now().since(*at) < RECENT)?;
+    let (mut file, mut end) = (text_file::open_regular(&latest).ok()?, Vec::new());
+    file.seek(SeekFrom::Start(file.metadata().ok()?.len().saturating_sub(MOST_BYTES))).ok()?;
+    file.take(MOST_BYTES).read_to_end(&mut end).ok()?;
+    String::from_utf8_lossy(&end).lines().rev().find_map(version_in)
+}
+
+fn version_in(json: &str) -> Option<Version> {
+    Version::parse(&Object::parse(json)?.string("version")?)
+}
+
+fn entries(folder: PathBuf) -> impl Iterator<Item = PathBuf> {
+    fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path())
 }
