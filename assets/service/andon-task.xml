@@ -1,7 +1,7 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <Task version="1.2" xmlns="http://schemas.microsoft.com/windows/2004/02/mit/task">
   <RegistrationInfo>
-    <Description>andon, the Claude Code session monitor. `andon uninstall` removes this task.</Description>
+    <Description>andon, the monitor of coding agents' sessions. `andon uninstall` removes this task.</Description>
   </RegistrationInfo>
   <Triggers>
     <!-- Only an administrator may add a logon trigger that names no user. -->

@@ -46,9 +46,11 @@ fn systemd_accepts_the_unit_and_reads_its_paths_whole() {
 fn the_launch_agent_is_a_property_list() {
     for folder in AWKWARD_FOLDERS {
         let program = format!("/Users/{folder}/andon");
-        let agent = python("plistlib.load(open(sys.argv[1], 'rb'))", definition(&program, folder).launch_agent());
+        let agent = python("plistlib.load(open(sys.argv[1], 'rb'))", definition(&program, folder).launch_agent(folder));
         assert_eq!(agent["ProgramArguments"], serde_json::json!([program, "daemon"]));
         assert_eq!(agent["EnvironmentVariables"]["ANDON_HOME"], folder);
+        assert_eq!(agent["EnvironmentVariables"]["LANG"], "en_US.UTF-8");
+        assert_eq!(agent["StandardErrorPath"], folder);
         assert_eq!(agent["KeepAlive"]["SuccessfulExit"], false);
     }
 }

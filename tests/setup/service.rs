@@ -8,6 +8,9 @@ const UNIT: &str = ".config/systemd/user/andon.service";
 fn machine_with_systemd() -> Machine {
     let machine = Machine::new();
     machine.stand_in("systemctl");
+    // A unit writes a dollar sign twice.
+    let start = format!(r#"eval "$(/bin/sed -n 's/[$][$]/$/g; s/^ExecStart=//p' ~/{UNIT})" >/dev/null 2>&1 &"#);
+    machine.write("systemctl.does", format!("[ \"$2\" != restart ] || {{ {start} }}"));
     machine
 }
 
@@ -57,10 +60,25 @@ fn a_second_account_does_not_take_the_service_over() {
 }
 
 #[test]
-fn doctor_notices_a_service_that_is_not_running() {
+fn setup_and_doctor_notice_a_service_that_is_not_running() {
     let machine = machine_with_systemd();
-    machine.run(&["setup"]).unwrap();
+    machine.write("systemctl.does", "");
+    let report = machine.run(&["setup"]).unwrap();
+    assert!(report.contains("its daemon has not answered") && !report.contains("started"), "{report}");
     assert_says(&machine.run(&["doctor"]).unwrap(), "andon.service is not running");
     let _daemon = machine.start_daemon(&[]);
     assert_says(&machine.run(&["doctor"]).unwrap(), "andon.service\n");
+}
+
+#[test]
+fn the_first_releases_unit_is_renewed_by_setup_and_removed_by_uninstall() {
+    let earlier =
+        "[Unit]\nDescription=andon, the Claude Code session monitor\n\n[Service]\nExecStart=\"/old/andon\" daemon\n";
+    let machine = machine_with_systemd();
+    machine.write(UNIT, earlier);
+    assert_says(&machine.run(&["setup"]).unwrap(), "Installed and started");
+    assert!(!machine.read(UNIT).contains("/old/andon"));
+    machine.write(UNIT, earlier);
+    machine.uninstall();
+    assert!(!machine.path().join(UNIT).exists());
 }

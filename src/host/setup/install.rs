@@ -1,18 +1,31 @@
 //! `andon setup`. Everything that could refuse is tried before anything is written, and each step says what it changed.
 
-use super::program::{self, Program};
+use super::{
+    DAEMON_TIMEOUT,
+    program::{self, Program},
+};
 use crate::host::{
     agent::Agent,
     agent_setup::{Steps, Wanted},
+    ipc::{client, request},
     os::{
         self, dirs,
         service::{Definition, Service},
     },
     paths::Paths,
-    uninstalled,
+    ssh_agents, uninstalled,
 };
 use anyhow::Result;
-use std::path::PathBuf;
+use std::{
+    path::PathBuf,
+    thread,
+    time::{Duration, Instant},
+};
+
+/// How long a service that has been started has to answer. A virus scanner may read the program first.
+const START_TIMEOUT: Duration = Duration::from_secs(5);
+
+const RETRY_INTERVAL: Duration = Duration::from_millis(20);
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct Options {
@@ -59,7 +72,7 @@ pub fn install(
     let wants_service = !options.no_service && (program.source.is_some() || !service.is_current(&definition)?);
     let can_serve = wants_service && os::service::is_available();
     if can_serve {
-        report.push(install_service(&service, &definition, options));
+        report.push(install_service(paths, &service, &definition, options));
     }
 
     if report.is_empty() {
@@ -70,6 +83,7 @@ pub fn install(
     report.extend(warnings);
     if !options.dry_run {
         uninstalled::clear(paths)?;
+        ssh_agents::note(paths);
         report.extend(hints(&program, more_hints));
     }
     Ok(())
@@ -88,15 +102,31 @@ fn service_dirs(paths: &Paths, agents: &[&dyn Agent]) -> Result<Vec<(&'static st
 }
 
 /// A service that can't be installed is no failure, because the daemon also starts on demand.
-fn install_service(service: &Service, definition: &Definition, options: Options) -> String {
+fn install_service(paths: &Paths, service: &Service, definition: &Definition, options: Options) -> String {
     let (kind, file) = (os::service::KIND, service.file.display());
     if options.dry_run {
         return format!("Would install and start a {kind}: {file}");
     }
-    match service.install(definition) {
-        Ok(()) => format!("Installed and started a {kind}, which runs the daemon from login on: {file}"),
-        Err(error) => format!("Couldn't install a {kind}, so the daemon will start on demand: {error:#}"),
+    let foreground_daemon = || {
+        let about = client::ask_running(paths, &request::About, DAEMON_TIMEOUT).ok()?;
+        about.foreground.then_some(about.pid)
+    };
+    let earlier = foreground_daemon();
+    if let Err(error) = service.install(definition) {
+        return format!("Couldn't install a {kind}, so the daemon will start on demand: {error:#}");
     }
+    // Each system's manager reports success before the program has run.
+    let began = Instant::now();
+    while foreground_daemon().is_none_or(|pid| Some(pid) == earlier) {
+        if began.elapsed() > START_TIMEOUT {
+            return format!(
+                "Installed a {kind}, but its daemon has not answered: {file}\n  {} Until it runs, the daemon starts on demand.",
+                os::service::WHERE_IT_COMPLAINS
+            );
+        }
+        thread::sleep(RETRY_INTERVAL);
+    }
+    format!("Installed and started a {kind}, which runs the daemon from login on: {file}")
 }
 
 fn hints(program: &Program, more: Vec<String>) -> Vec<String> {

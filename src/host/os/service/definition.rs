@@ -6,6 +6,9 @@ use std::{
     path::{Path, PathBuf},
 };
 
+/// What a link's command needs to reach the same containers as the shell.
+const LINK_VARIABLES: [&str; 3] = ["DOCKER_HOST", "DOCKER_CONTEXT", "KUBECONFIG"];
+
 /// What a service runs, and with which variables.
 pub struct Definition {
     pub program: String,
@@ -24,7 +27,8 @@ impl Definition {
         let agent_dirs = agent_dirs.into_iter().map(|(name, dir)| (name, Some(dir)));
         let paths = paths.into_iter().chain(agent_dirs).chain(["XDG_CONFIG_HOME", "XDG_STATE_HOME"].map(xdg));
         let variables = paths.filter_map(|(name, path)| Some((name, path?.display().to_string())));
-        Ok(Self { program: program.display().to_string(), variables: variables.collect() })
+        let of_links = LINK_VARIABLES.into_iter().filter_map(|name| Some((name, env::var(name).ok()?)));
+        Ok(Self { program: program.display().to_string(), variables: variables.chain(of_links).collect() })
     }
 
     pub fn systemd_unit(&self) -> String {
@@ -40,11 +44,13 @@ impl Definition {
         fill(include_str!("../../../../assets/service/andon.service"), [&command, &environment])
     }
 
-    pub fn launch_agent(&self) -> String {
+    /// launchd discards what a program says when it can't start, unless it is given a `log`.
+    pub fn launch_agent(&self, log: &str) -> String {
         let environment: String = (self.variables.iter())
             .map(|(name, value)| format!("    <key>{name}</key>\n    <string>{}</string>\n", markup::escape(value)))
             .collect();
-        fill(include_str!("../../../../assets/service/andon.plist"), [&markup::escape(&self.program), &environment])
+        let (program, log) = (markup::escape(&self.program), markup::escape(log));
+        fill(include_str!("../../../../assets/service/andon.plist"), [&program, &environment, &log])
     }
 
     /// In UTF-16, as `schtasks` wants it. A task can't set variables, and gets those of the user's account.

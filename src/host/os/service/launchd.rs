@@ -10,6 +10,8 @@ use std::{
 };
 
 pub const KIND: &str = "LaunchAgent";
+pub const WHERE_IT_COMPLAINS: &str =
+    "See ~/Library/Logs/andon.log, and allow andon in System Settings > General > Login Items.";
 const LABEL: &str = "local.andon.daemon";
 
 /// launchd may take five seconds to let go of an agent that has been booted out.
@@ -26,7 +28,7 @@ pub fn file(_state_dir: &Path) -> Result<PathBuf> {
 }
 
 pub fn content(definition: &Definition) -> Result<Vec<u8>> {
-    Ok(definition.launch_agent().into())
+    Ok(definition.launch_agent(&dirs::home()?.join("Library/Logs/andon.log").to_string_lossy()).into())
 }
 
 pub fn start(file: &Path) -> Result<()> {

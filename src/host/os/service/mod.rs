@@ -7,7 +7,7 @@ mod definition;
 mod system;
 
 pub use definition::Definition;
-pub use system::{KIND, is_available};
+pub use system::{KIND, WHERE_IT_COMPLAINS, is_available};
 
 use super::{files, spawn};
 use anyhow::{Context, Result};

@@ -6,6 +6,7 @@ use anyhow::Result;
 use std::path::{Path, PathBuf};
 
 pub const KIND: &str = "systemd user unit";
+pub const WHERE_IT_COMPLAINS: &str = "`journalctl --user -u andon` says why.";
 const UNIT: &str = "andon.service";
 
 /// Containers, and WSL by default, have no user instance of systemd.

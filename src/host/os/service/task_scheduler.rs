@@ -6,6 +6,7 @@ use anyhow::Result;
 use std::path::{Path, PathBuf};
 
 pub const KIND: &str = "logon task";
+pub const WHERE_IT_COMPLAINS: &str = "See its history in Task Scheduler; security software may have blocked it.";
 
 pub fn is_available() -> bool {
     true

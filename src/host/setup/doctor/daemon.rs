@@ -37,7 +37,10 @@ pub fn check_service(paths: &Paths, daemon: Option<&About>) -> Finding {
     };
     let fact = format!("{} {}", os::service::KIND, service.file.display());
     if daemon.is_some_and(|daemon| !daemon.foreground) {
-        note(format!("{fact} is not running"), "It starts at your next login, unless you have disabled it.")
+        note(
+            format!("{fact} is not running"),
+            format!("It starts at your next login. If not: {}", os::service::WHERE_IT_COMPLAINS),
+        )
     } else {
         ok(fact)
     }
