@@ -9,6 +9,7 @@ mod process;
 mod service;
 #[cfg(unix)]
 mod spawn;
+mod systems;
 
 use std::time::Duration;
 
