@@ -51,9 +51,36 @@ fn a_key_added_below_a_table_is_told_where_it_belongs() {
         for (key, words) in [("focus_command", "`focus_command` belongs at the top"), ("focus", "unknown key `focus`")]
         {
             let problem = &load(format!("{table}\n\n{key} = 'x'\n")).problems[0];
-            assert!(problem.contains(words), "{problem}");
+            let line = format!("line {}:", table.lines().count() + 2);
+            assert!(problem.contains(words) && problem.contains(&line), "{problem}");
         }
     }
+}
+
+#[test]
+fn a_mistake_in_a_remote_has_the_line_of_its_key() {
+    for (entry, line) in [
+        ("name = 'b'\nssh = 3", 6),
+        ("ssh = 'b'\nname = '-b'", 6),
+        ("name = 'b'\ncommand = 'docker exec'", 6),
+        ("name = 'b'\nssh = 'b'\ncommand = ['b']", 4),
+        ("ssh = 'b'", 4),
+    ] {
+        let problem = &load(format!("[[remotes]]\nname = 'a'\nssh = 'a'\n[[remotes]]\n{entry}")).problems[0];
+        assert!(problem.contains(&format!("line {line}:")), "{problem}");
+    }
+}
+
+#[test]
+fn a_mistake_that_has_been_mended_is_not_told_again_with_the_next() {
+    let home = Home::new();
+    let problems = |text: &str| {
+        home.configure(text);
+        andon::agents::AGENTS.config(&home.paths).problems
+    };
+    assert_eq!(problems("[[remotes]]\nname = 'a'\nssh = 'a'\nmute = true").len(), 1);
+    let later = problems("mute = yes\n[[remotes]]\nname = 'a'\nssh = 'a'");
+    assert!(later.len() == 1 && later[0].contains("config.toml, line 1"), "{later:?}");
 }
 
 #[test]
@@ -80,20 +107,26 @@ fn nicknames_lose_stray_spaces_and_a_slip_among_them_is_named() {
 #[test]
 fn a_bad_hook_disables_only_itself() {
     let bad = [
-        "on_event = 'Stopp'\ncommand = 'x'",
-        "on_state_change = { to = 'busy' }\ncommand = 'x'",
-        "on_state_change = { to = ['plan', 'busy'] }\ncommand = 'x'",
-        "on_state_change = { to = [] }\ncommand = 'x'",
-        "on_state_change = { from = 3 }\ncommand = 'x'",
-        "on_event = 'Stop'",
-        "on_event = 'Stop'\ncommand = ' '",
-        "on_event = 'Stop'\non_state_change = {}\ncommand = 'x'",
-        "on_event = 'Stop'\nafter = '5s'\ncommand = 'x'",
+        ("on_event = 'Stopp'\ncommand = 'x'", 3),
+        ("on_state_change = { to = 'busy' }\ncommand = 'x'", 3),
+        ("on_state_change = { to = ['plan', 'busy'] }\ncommand = 'x'", 3),
+        ("on_state_change = { to = [] }\ncommand = 'x'", 3),
+        ("on_state_change = { from = 3 }\ncommand = 'x'", 3),
+        ("command = 'x'\non_state_change = { into = 'plan' }", 4),
+        ("command = 'x'\non_usage = { above = 200 }", 4),
+        ("on_event = 'Stop'", 2),
+        ("on_event = 'Stop'\ncommand = ' '", 4),
+        ("on_event = 'Stop'\non_state_change = {}\ncommand = 'x'", 2),
+        ("on_event = 'Stop'\nafter = '5s'\ncommand = 'x'", 4),
+        ("on_event = 'Stop'\ncommand = 'x'\ntimeout = 5", 5),
     ];
-    for entry in bad {
+    for (entry, line) in bad {
         let config =
             load(format!("notify = true\n[[hooks]]\n{entry}\n[[hooks]]\non_state_change = {{}}\ncommand = 'good'"));
-        assert!(config.notify && config.hooks.len() == 1 && config.problems[0].contains("line 2"), "{config:?}");
+        assert!(
+            config.notify && config.hooks.len() == 1 && config.problems[0].contains(&format!("line {line}:")),
+            "{config:?}"
+        );
     }
 }
 

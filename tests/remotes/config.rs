@@ -14,22 +14,22 @@ const FILE: &str = "config.toml";
 
 #[test]
 fn a_bad_entry_is_reported_and_disables_only_itself() {
-    for (entry, reason) in [
-        ("name = 'b'", "exactly one of `ssh` and `command`"),
-        ("name = 'b'\nssh = 'b'\ncommand = ['b']", "exactly one of"),
-        ("ssh = 'b'", "missing key `name`"),
-        ("name = 'a'\nssh = 'b'", "already one called `a`"),
-        ("name = 'b:c'\nssh = 'b'", "no colon"),
-        ("name = 'b'\nssh = '-oProxyCommand=true'", "must be one host"),
-        ("name = 'b'\nssh = 'b -p 2'", "must be one host"),
-        ("name = 'b'\ncommand = []", "`command` is empty"),
-        ("name = 'b'\ncommand = 'wsl.exe andon stream'", "a list of words"),
-        ("name = 'b'\nhost = 'b'", "unknown key `host`"),
+    for (entry, reason, line) in [
+        ("name = 'b'", "exactly one of `ssh` and `command`", 4),
+        ("name = 'b'\nssh = 'b'\ncommand = ['b']", "exactly one of", 4),
+        ("ssh = 'b'", "missing key `name`", 4),
+        ("name = 'a'\nssh = 'b'", "already one called `a`", 4),
+        ("name = 'b:c'\nssh = 'b'", "no colon", 5),
+        ("name = 'b'\nssh = '-oProxyCommand=true'", "must be one host", 6),
+        ("name = 'b'\nssh = 'b -p 2'", "must be one host", 6),
+        ("name = 'b'\ncommand = []", "`command` is empty", 6),
+        ("name = 'b'\ncommand = 'wsl.exe andon stream'", "a list of words", 6),
+        ("name = 'b'\nhost = 'b'", "unknown key `host`", 6),
     ] {
         let text = format!("[[remotes]]\nname = 'a'\nssh = 'a'\n[[remotes]]\n{entry}\n");
         let config = Config::parse(&text, Path::new(FILE), &andon::agents::AGENTS.schema()).unwrap();
         let [problem] = &config.problems[..] else { panic!("{entry}: {:?}", config.problems) };
-        assert!(problem.starts_with("config.toml, line 4: this remote is disabled"), "{problem}");
+        assert!(problem.starts_with(&format!("config.toml, line {line}: this remote is disabled")), "{problem}");
         assert!(problem.contains(reason) && config.remotes.len() == 1, "{problem}");
     }
 }

@@ -129,7 +129,9 @@ impl Config {
         let (mut config, problem) =
             last_good::read(paths, &paths.config_file(), |text, path| Self::parse(text, path, schema));
         let (nicknames, other_problem) = last_good::read(paths, &paths.projects_file(), parse_nicknames);
-        config.problems.extend(problem.into_iter().chain(other_problem));
+        // What was wrong with an entry of the last good version may have been mended since.
+        config.problems = problem.map_or(config.problems, |problem| vec![problem]);
+        config.problems.extend(other_problem);
         Self { nicknames, dialects: schema.dialects, ..config }
     }
 
@@ -147,20 +149,24 @@ impl Config {
             let message = error.message().split(", expected one of").next().unwrap_or_default();
             problem(error.span().map_or(0, |span| span.start), "", message)
         })?;
+        let disabled = |kind: &str, at: usize, reason: &str| {
+            let at = schema::key_at_fault(text, at, reason).unwrap_or(at);
+            problem(at, &format!("this {kind} is disabled: "), reason)
+        };
         let mut config = Self { agent_keys, dialects: schema.dialects, ..config };
         config.log_events &= !config.hide_text;
         for entry in mem::take(&mut config.hook_entries) {
             let at = entry.span().start;
             match UserHook::read(entry.into_inner(), schema.dialects) {
                 Ok(hook) => config.hooks.push(hook),
-                Err(reason) => config.problems.push(problem(at, "this hook is disabled: ", &reason)),
+                Err(reason) => config.problems.push(disabled("hook", at, &reason)),
             }
         }
         for entry in mem::take(&mut config.remote_entries) {
             let at = entry.span().start;
             match Remote::read(entry.into_inner(), &config.remotes) {
                 Ok(remote) => config.remotes.push(remote),
-                Err(reason) => config.problems.push(problem(at, "this remote is disabled: ", &reason)),
+                Err(reason) => config.problems.push(disabled("remote", at, &reason)),
             }
         }
         Ok(config)

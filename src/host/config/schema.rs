@@ -66,6 +66,23 @@ pub(super) fn has_key<T: DeserializeOwned>(key: &str) -> bool {
     read.err().is_none_or(|error| unknown_key(error.message()).is_none())
 }
 
+/// Where the key is that `reason` is about, in the entry of a list that begins at `entry_at`. A reason puts keys in
+/// backticks, and one that names several of the entry's, or none, is about the whole entry.
+pub(super) fn key_at_fault(text: &str, entry_at: usize, reason: &str) -> Option<usize> {
+    let document = DeTable::parse(text).ok()?.into_inner();
+    let mut entries = document.values().filter_map(|list| list.get_ref().as_array()).flat_map(|list| list.iter());
+    let entry = entries.find(|entry| entry.span().start == entry_at)?.get_ref().as_table()?;
+    let place = |name: &str| {
+        let name = name.split('.').next()?;
+        let found = entry.iter().find(|(key, value)| key.get_ref() == name || value.get_ref().get(name).is_some());
+        found.map(|(key, _)| key.span().start)
+    };
+    unknown_key(reason).and_then(place).or_else(|| {
+        let mut named = reason.split('`').skip(1).step_by(2).filter_map(place);
+        named.next().filter(|first| named.all(|other| other == *first))
+    })
+}
+
 fn unknown_key(message: &str) -> Option<&str> {
     message.strip_prefix("unknown field `")?.split('`').next()
 }

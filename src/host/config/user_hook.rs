@@ -53,9 +53,10 @@ fn states(side: toml::Value) -> Result<Vec<State>, String> {
     for word in side.as_array().filter(|words| !words.is_empty()).map_or(slice::from_ref(&side), Vec::as_slice) {
         match word.as_str().unwrap_or_default() {
             "needs_you" => states.extend(State::ALL.into_iter().filter(|state| state.needs_you())),
-            name => {
-                states.push(name.parse().map_err(|choices| format!("{word} is no state: {choices}, or needs_you"))?)
-            }
+            name => states.push(
+                name.parse()
+                    .map_err(|choices| format!("in `on_state_change`, {word} is no state: {choices}, or needs_you"))?,
+            ),
         }
     }
     Ok(states)
