@@ -77,7 +77,7 @@ fn a_busy_day_shows_tasks_agents_remarks_and_the_whole_command_with_the_jobs_on_
         "Task    Tidy the build",
         "Prompt  Clean up the build",
         "echo a\n rm -rf b\n",
-        "s seen  z snooze",
+        "m seen  z snooze  / filter",
     ] {
         assert!(wide.contains(words), "{words} is missing from\n{wide}");
     }
@@ -237,13 +237,53 @@ mod in_tmux {
             (&["d"][..], "more rows; PgDn shows them"),
             (&["PageDown", "PageDown"], "\n step-30\n"),
             (&["d", "z"], "▌ ✓ docs"),
-            (&["s"], "▌ ✓ web"),
-            (&["S"], "1 snoozed   ○ 2 idle"),
+            (&["m"], "▌ ✓ web"),
+            (&["M"], "1 snoozed   ○ 2 idle"),
             (&["z"], "1 needs you"),
         ] {
             desk.run(&[&["send-keys"], keys].concat());
             desk.expect(&[shown]);
         }
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn a_filter_finds_one_session_in_a_crowd_and_the_keys_then_act_on_it() {
+        let home = Home::new();
+        let names = (0..40).map(|number| format!("service-{number}")).chain(["Quay-émail".into()]);
+        let clients: Vec<_> = names.map(|name| home.client(&name)).collect();
+        clients.iter().for_each(|client| client.hook("Stop", json!({})));
+        let desk = open(&home, "", "");
+        desk.expect(&["41 done", "more below"]);
+        for (keys, shown) in [
+            (&["/", "É", "Space", "quay"][..], &["▌ ✓ Quay-émail", "/É quay", "1 of 41"][..]),
+            (&["z"], &["No session matches", "0 of 41"]),
+            (&["BSpace", "Enter", "M"], &["▌ ○ Quay-émail", "40 done"]),
+            (&["/", "C-u", "claude", "Space", "e-3", "Down"], &["▌ ✓ service-30", "11 of 41"]),
+            (&["Escape"], &["▌ ✓ service-30", "service-29", "/ filter"]),
+            (&["s"], &["39 done"]),
+        ] {
+            desk.run(&[&["send-keys"], keys].concat());
+            desk.expect(shown);
+        }
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn set_up_is_not_suggested_to_someone_whose_only_agent_needs_none() {
+        let home = Home::new();
+        std::fs::create_dir_all(home.paths.agent_dir("opencode").unwrap()).unwrap();
+        std::fs::remove_dir_all(home.paths.agent_dir("claude").unwrap()).ok();
+        let screen = open(&home, "PATH=/nowhere", "").expect(&["andon demo"]);
+        assert!(!screen.contains("andon setup"), "{screen}");
+    }
+
+    #[test]
+    #[ignore = "needs tmux"]
+    fn the_demo_keeps_its_dashboards_address_in_sight() {
+        let home = Home::new();
+        // With no `PATH`, there is no browser to open.
+        open(&home, "PATH=/nowhere", "demo --browser").expect(&["▌ ◆ api", "Dashboard: http://localhost:"]);
     }
 
     /// A key that comes with a resize is held back for the same reason, but only now and then.
@@ -254,7 +294,7 @@ mod in_tmux {
         let desk = open(&home, "", "");
         desk.expect(&["andon demo"]);
         desk.run(&["send-keys", "-l", &("x".repeat(1500) + "?")]);
-        desk.expect(&["show this help"]);
+        desk.expect(&["filter by name"]);
     }
 
     #[test]

@@ -23,11 +23,8 @@ impl Choice {
         candidates().filter(|agent| self.agent.as_ref().is_none_or(|name| name == agent.dialect().name)).collect()
     }
 
-    /// The one that is named, or else those on this machine. With none here, the default agent is expected to come.
+    /// The one that is named, or else those on this machine.
     pub fn or_present(&self, paths: &Paths) -> Vec<&'static dyn Agent> {
-        let has_dir = |agent: &dyn Agent| paths.agent_dir(agent.dialect().name).is_some_and(|dir| dir.exists());
-        let mut chosen = self.or_all();
-        chosen.retain(|&agent| self.agent.is_some() || has_dir(agent) || agent.program(paths).is_some());
-        if chosen.is_empty() { vec![agents::AGENTS.first()] } else { chosen }
+        if self.agent.is_some() { self.or_all() } else { agents::AGENTS.present(paths) }
     }
 }

@@ -55,14 +55,15 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 }
 
 fn show(demo: &Demo, browser: bool, on_boards: bool) -> anyhow::Result<()> {
-    if browser {
-        print::out(&format!("{}\n", open::dashboard(&demo.paths)?))?;
+    let address = browser.then(|| open::dashboard(&demo.paths)).transpose()?;
+    if let Some(address) = &address {
+        print::out(&format!("{address}\n"))?;
     }
     if !io::stdout().is_terminal() && (browser || on_boards) {
         host::runtime()?.block_on(os::spawn::termination_or_hangup());
         return Ok(());
     }
     let mut screen = Screen::default();
-    screen.subtitle = " demo";
+    (screen.subtitle, screen.dashboard) = (" demo", address);
     watch::show(&demo.paths, screen)
 }

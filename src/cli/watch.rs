@@ -25,7 +25,7 @@ pub struct Args {
 
 pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let mut screen = Screen::default();
-    (screen.needs_setup, screen.hides_header) = (!paths.is_set_up(), args.no_header);
+    (screen.needs_setup, screen.hides_header) = (crate::agents::AGENTS.need_setup(paths), args.no_header);
     show(paths, screen)
 }
 

@@ -275,6 +275,20 @@ impl Agents {
         self.all[0]
     }
 
+    /// Those that are installed or have a directory. With none here, the default agent is expected to come.
+    pub fn present(self, paths: &Paths) -> Vec<&'static dyn Agent> {
+        let is_present = |agent: &&dyn Agent| {
+            paths.agent_dir(agent.dialect().name).is_some_and(|dir| dir.exists() || agent.program(paths).is_some())
+        };
+        let present: Vec<_> = self.all.iter().copied().filter(is_present).collect();
+        if present.is_empty() { vec![self.first()] } else { present }
+    }
+
+    /// Whether `andon setup` has yet to be run, and would add anything.
+    pub fn need_setup(self, paths: &Paths) -> bool {
+        !paths.is_set_up() && self.present(paths).iter().filter_map(|agent| agent.setup()).any(Setup::is_needed)
+    }
+
     /// An empty name stands for the default agent.
     pub fn named(self, name: &str) -> Option<&'static dyn Agent> {
         self.all.iter().copied().find(|agent| name.is_empty() || agent.dialect().name == name)

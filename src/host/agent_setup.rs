@@ -8,6 +8,11 @@ use std::path::PathBuf;
 pub const RUN_SETUP: &str = "Run `andon setup`.";
 
 pub trait Setup {
+    /// Whether set-up adds anything to what andon knows of the agent.
+    fn is_needed(&self) -> bool {
+        true
+    }
+
     /// Works out how to make the agent run andon. It may refuse, and writes nothing.
     fn plan(&self, paths: &Paths, wanted: &Wanted) -> Result<Plan>;
 

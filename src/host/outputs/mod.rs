@@ -6,6 +6,7 @@ pub mod boards;
 pub mod click;
 pub mod dashboard;
 pub mod evidence;
+mod filter;
 pub mod jump;
 pub mod notifications;
 pub mod session_json;

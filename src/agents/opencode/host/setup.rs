@@ -21,6 +21,10 @@ const UPDATE: &str = "Update andon. If that doesn't help, please report it with 
 pub struct NothingToSetUp;
 
 impl Setup for NothingToSetUp {
+    fn is_needed(&self) -> bool {
+        false
+    }
+
     fn plan(&self, _paths: &Paths, _wanted: &Wanted) -> Result<Plan> {
         let change = |_, report: &mut Steps| {
             report.push("OpenCode needs no set-up: andon reads its database and log.".into());

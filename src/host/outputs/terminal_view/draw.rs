@@ -8,7 +8,10 @@ use super::{
     text::{mark, wrapped},
     usage,
 };
-use crate::{base::time::Millis, model::view::Attention};
+use crate::{
+    base::{text::Text, time::Millis},
+    model::view::Attention,
+};
 use ratatui::{
     Frame,
     layout::{Constraint, Layout, Margin, Rect},
@@ -27,12 +30,13 @@ const ROOMY: u16 = 18;
 const MESSAGE_ROWS: usize = 3;
 
 /// Each key, what it does, and the narrowest screen that mentions it.
-const HINTS: [(&str, &str, usize); 8] = [
+const HINTS: [(&str, &str, usize); 9] = [
     ("↑↓", "choose", 0),
     ("⏎", "go", 0),
     ("n", "next", 0),
-    ("s", "seen", 68),
+    ("m", "seen", 68),
     ("z", "snooze", 68),
+    ("/", "filter", 78),
     ("d", "details", 0),
     ("?", "help", 0),
     ("q", "quit", 0),
@@ -46,6 +50,7 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     let gap = u16::from(area.height >= ROOMY);
     let width = usize::from(area.width);
     let mut top = Vec::from_iter((!screen.hides_header).then(|| header(screen, width)));
+    top.extend(screen.dashboard.iter().map(|address| Line::from(vec!["Dashboard: ".dim(), address.clone().into()])));
     top.extend(warnings(screen, width));
     top.extend((gap > 0 && !top.is_empty()).then(Line::default));
     let account = screen.view.usage.current().filter(|_| screen.page == Page::Sessions);
@@ -60,12 +65,13 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     let body = Rect { height: body.height.saturating_sub(gap), ..body };
     match (screen.page, screen.selected()) {
         (Page::Help, _) => frame.render_widget(help(), body),
+        (_, None) if !screen.view.sessions.is_empty() => frame.render_widget("No session matches.", body),
         (_, None) => frame.render_widget(welcome(screen), body),
         (Page::Details, Some(session)) => {
             screen.details_scroll = inspector::draw_all(frame, body, session, screen.details_scroll, now);
         }
         (Page::Sessions, Some(session)) => {
-            let rows = u16::try_from(screen.view.sessions.len().min(screen.listed() + 1) + 1).unwrap_or(u16::MAX);
+            let rows = u16::try_from(screen.matching.sessions.len().min(screen.listed() + 1) + 1).unwrap_or(u16::MAX);
             // A long list keeps two thirds of the room.
             let spare = body.height.saturating_sub(rows).max(body.height / 3);
             let details = if spare >= FEWEST_DETAIL_ROWS { spare } else { 0 };
@@ -104,11 +110,20 @@ fn warnings(screen: &Screen, width: usize) -> Vec<Line<'static>> {
 fn footer(screen: &Screen, width: usize) -> Vec<Line<'static>> {
     match &screen.notice {
         Some(notice) => wrapped(notice, width, MESSAGE_ROWS).into_iter().map(Stylize::bold).collect(),
+        None if screen.is_typing || !screen.filter.is_empty() => vec![filter(screen)],
         None => {
             let hints = HINTS.iter().filter(|(.., narrowest)| width >= *narrowest);
             vec![hints.flat_map(|(key, action, _)| [key.bold(), format!(" {action}  ").dim()]).collect()]
         }
     }
+}
+
+fn filter(screen: &Screen) -> Line<'static> {
+    let typed = format!("/{}", Text::new(&screen.filter));
+    let cursor = if screen.is_typing { " ".reversed() } else { " ".into() };
+    let count = format!("  {} of {}  ", screen.matching.sessions.len(), screen.view.sessions.len());
+    let enter = if screen.is_typing { " keep  " } else { " go  " };
+    Line::from(vec![typed.bold(), cursor, count.dim(), "⏎".bold(), enter.dim(), "Esc".bold(), " clear".dim()])
 }
 
 fn help() -> Paragraph<'static> {

@@ -37,7 +37,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
     // One row goes to the count of those that don't fit.
     let room = usize::from(area.height).saturating_sub(usize::from(total > area.height.into())).max(1);
     screen.scroll = screen.scroll.clamp((selected + 1).saturating_sub(room), selected).min(total.saturating_sub(room));
-    let (view, width) = (&screen.view, usize::from(area.width));
+    let (view, width) = (&screen.matching, usize::from(area.width));
     let shown: Vec<_> = view.iter().take(total).skip(screen.scroll).take(room).collect();
 
     let is_wide = width >= WIDE;
@@ -45,7 +45,7 @@ pub fn draw(frame: &mut Frame, area: Rect, screen: &mut Screen, now: Millis) {
         if is_wide || session.lost { table::state_words(session, now) } else { table::state_word(session).into() }
     };
     let agent = |session: &SessionView| -> String {
-        let letters = view.agent_to_name(session).unwrap_or_default().chars();
+        let letters = screen.view.agent_to_name(session).unwrap_or_default().chars();
         letters.take(if is_wide { usize::MAX } else { AGENT_LETTERS }).collect()
     };
     // On a narrow screen, a task is worth its room only where it tells equal labels apart, in place of their numbers.
