@@ -1,12 +1,17 @@
-// Calls the user when a session comes to need them, ends a long turn, meets a limit or dies: by sound, notification and
-// screen reader.
+// Decides when to call the user: as a session comes to need them, ends a long turn, meets a limit or dies.
 
 /** @import { Session } from "./updates.d.ts" */
 
-import { element, find, set } from "./dom.js";
+import { element, find } from "./dom.js";
+import { inherited, notify } from "./notifications.js";
+import { chime } from "./sound.js";
+import { shareFocus } from "./tabs.js";
 
 /** A dialog that a rule or another hook settles at once calls nobody. */
 const SETTLING_TIME = 1000;
+
+/** Nothing answers a death, so its notification goes after this long. */
+const DEATH_NOTICE_TIME = 3_600_000;
 
 /** Enough for a screen reader to catch up with. */
 const MOST_ANNOUNCEMENTS = 5;
@@ -14,10 +19,7 @@ const MOST_ANNOUNCEMENTS = 5;
 /** As many sessions as a daemon holds. Past it, the one longest unchanged is forgotten. */
 const MOST_KNOWN = 10_000;
 
-/** Pairs of notes in hertz. The first two are the Tab5's. */
-const TUNES = { needs_you: [880, 1175], error: [660, 440], finished: [523, 784] };
-
-/** @typedef {{ session: Session, timer: number, notification?: Notification }} Call */
+/** @typedef {{ session: Session, timer?: number, end: AbortController }} Call */
 
 /** @typedef {Pick<Session, "state" | "state_since">} Spell */
 /** @typedef {Spell & { told: boolean, covered?: boolean }} Known */
@@ -26,59 +28,48 @@ const TUNES = { needs_you: [880, 1175], error: [660, 440], finished: [523, 784] 
 const calls = new Map();
 /** What the user last knew of each session, kept after it has gone. @type {Map<string, Known>} */
 const known = new Map();
-/** @type {AudioContext | undefined} */
-let audio;
 
-const buttons = { sound: find("#sound"), notify: find("#notify") };
-const isOn = (/** @type {keyof typeof buttons} */ name) => localStorage.getItem(name) === "on";
+/** @param {Session} session */
+export function noteDeath(session) {
+  // It has a key of its own, since the session may be resumed and call again.
+  make({ ...session, key: `${session.key} died`, state: "error" }, AbortSignal.timeout(DEATH_NOTICE_TIME));
+}
 
-/**
- * @param {(key: string) => void} go
- * @param {(message: string) => void} complain
- */
-export function startAlerts(go, complain) {
-  buttons.sound.addEventListener("click", () => {
-    turn("sound", !isOn("sound"));
-    if (isOn("sound")) play(TUNES.needs_you);
-  });
-  buttons.notify.addEventListener("click", async () => {
-    const wanted = !isOn("notify");
-    const allowed = wanted && (await globalThis.Notification?.requestPermission()) === "granted";
-    if (wanted && !allowed) complain("The browser blocks notifications from this page. Its site settings allow them.");
-    turn("notify", allowed);
-  });
-  addEventListener("storage", showSettings);
-  showSettings();
+/** @param {string} key @param {Session | undefined} session @param {boolean} isNews */
+export function noteChange(key, session, isNews) {
+  shareFocus();
+  const standing = calls.get(key);
+  // The hook that says what a session waits for can come just after the news that it waits.
+  if (standing && session?.call && isSame(standing.session, session)) {
+    standing.session = session;
+    return;
+  }
+  clearTimeout(standing?.timer);
+  standing?.end.abort();
+  calls.delete(key);
+  // A remote's sessions drop out with their link or the daemon, and come back with nothing new to tell.
+  if (!session || session.lost) return;
 
-  /** @param {Session} session */
-  const noteDeath = (session) => make({ session: { ...session, state: "error" }, timer: 0 }, go, complain);
+  const last = known.get(key);
+  if (session.state === "compacting") {
+    // The client compacts an idle session by itself. That is no turn, and what shows again afterwards is no news.
+    if (last?.state === "waiting_input") last.covered = true;
+  } else if (session.call && isNews && !(last?.told && isSame(last, session)) && !isUncovered(last, session)) {
+    const call = begin(session);
+    call.timer = setTimeout(() => (remember(call.session, true), make(call.session, call.end.signal)), SETTLING_TIME);
+  } else {
+    remember(session, session.call !== null);
+    const stood = !isNews && session.call && inherited.some((spell) => spell.key === key && isSame(spell, session));
+    if (stood) notify(session, begin(session).end.signal, true);
+  }
+}
 
-  /** @param {string} key @param {Session | undefined} session @param {boolean} isNews */
-  const noteChange = (key, session, isNews) => {
-    const standing = calls.get(key);
-    // The hook that says what a session waits for can come just after the news that it waits.
-    if (standing && session?.call && isSame(standing.session, session)) {
-      standing.session = session;
-      return;
-    }
-    clearTimeout(standing?.timer);
-    standing?.notification?.close();
-    calls.delete(key);
-    // A remote's sessions drop out with their link or the daemon, and come back with nothing new to tell.
-    if (!session || session.lost) return;
-
-    const last = known.get(key);
-    if (session.state === "compacting") {
-      // The client compacts an idle session by itself. That is no turn, and what shows again afterwards is no news.
-      if (last?.state === "waiting_input") last.covered = true;
-    } else if (session.call && isNews && !(last?.told && isSame(last, session)) && !isUncovered(last, session)) {
-      const timer = setTimeout(() => (remember(call.session, true), make(call, go, complain)), SETTLING_TIME);
-      /** @type {Call} */
-      const call = { session, timer };
-      calls.set(key, call);
-    } else remember(session, session.call !== null);
-  };
-  return { noteChange, noteDeath };
+/** @param {Session} session */
+function begin(session) {
+  /** @type {Call} */
+  const call = { session, end: new AbortController() };
+  calls.set(session.key, call);
+  return call;
 }
 
 /** Another machine's instants shift a little with each new link, and all go back with the clock.
@@ -100,62 +91,11 @@ function remember({ key, state, state_since }, told) {
   if (known.size > MOST_KNOWN) known.delete(oldest);
 }
 
-/** @param {keyof typeof buttons} name @param {boolean} on */
-function turn(name, on) {
-  localStorage.setItem(name, on ? "on" : "off");
-  showSettings();
-}
-
-function showSettings() {
-  set(buttons.sound, { "aria-pressed": String(isOn("sound")) });
-  set(buttons.notify, { "aria-pressed": String(isOn("notify")) });
-}
-
-/** @param {Call} call @param {(key: string) => void} go @param {(message: string) => void} complain */
-function make(call, go, complain) {
-  const { session } = call;
-  const headline = session.call ?? "";
+/** Calls by screen reader, sound and notification. @param {Session} session @param {AbortSignal} end */
+function make(session, end) {
   const announcements = find("#announcements");
-  announcements.append(element("p", "", `${headline}. ${session.detail}`));
+  announcements.append(element("p", "", `${session.call}. ${session.detail}`));
   if (announcements.children.length > MOST_ANNOUNCEMENTS) announcements.firstElementChild?.remove();
-
-  if (isOn("sound")) {
-    if (!mayPlay()) complain("Sound is on, but the browser plays none until you click this page.");
-    else chime(TUNES[session.section === "done" ? "finished" : session.state === "error" ? "error" : "needs_you"]);
-  }
-  if (isOn("notify") && Notification.permission === "granted" && !document.hasFocus()) {
-    // The tag makes one notification of those that several tabs show.
-    call.notification = new Notification(headline, { body: session.detail, tag: session.key });
-    call.notification.addEventListener("click", () => go(session.key));
-  }
-}
-
-function mayPlay() {
-  return navigator.userActivation.hasBeenActive || (audio ??= new AudioContext()).state === "running";
-}
-
-/** However many tabs are open and sessions call together, one tune is heard. @param {number[]} notes */
-function chime(notes) {
-  navigator.locks.request("chime", { ifAvailable: true }, async (lock) => {
-    if (!lock) return;
-    play(notes);
-    await new Promise((resolve) => setTimeout(resolve, SETTLING_TIME));
-  });
-}
-
-/** @param {number[]} notes */
-function play(notes) {
-  // An open context keeps the sound card awake, so each tune has its own.
-  const context = audio ?? new AudioContext();
-  audio = undefined;
-  context.resume();
-  notes.forEach((frequency, index) => {
-    const start = context.currentTime + 0.03 + index * 0.16;
-    const [tone, volume] = [new OscillatorNode(context, { frequency }), new GainNode(context, { gain: 0 })];
-    volume.gain.setTargetAtTime(0.25, start, 0.004).setTargetAtTime(0, start + 0.04, 0.09);
-    tone.connect(volume).connect(context.destination);
-    tone.start(start);
-    tone.stop(start + 0.7);
-    if (index === notes.length - 1) tone.onended = () => context.close();
-  });
+  chime(session.section === "done" ? "finished" : session.state === "error" ? "error" : "needs_you");
+  notify(session, end);
 }

@@ -7,12 +7,18 @@
 
 import { write } from "./dom.js";
 
-/** @type {WeakMap<Element, { since: number, format: Format, put: Put }>} */
+/** Without a GPU, every frame that the browser draws costs the processor. An animation would have it draw sixty. */
+const STEPS_A_SECOND = 3;
+
+/** @type {WeakMap<Element, { since: number, format: Format, put: Put, shownFor?: number }>} */
 const clocks = new WeakMap();
 /** @type {Set<Element>} */
 const inView = new Set();
 let timer = 0;
-let running = true;
+/** The instant at which all clocks stand, if they do. @type {number | undefined} */
+let stoppedAt;
+
+const now = () => stoppedAt ?? Date.now();
 
 const watcher = new IntersectionObserver((entries) => {
   for (const { target, isIntersecting } of entries) {
@@ -42,14 +48,16 @@ export function age(seconds) {
 
 /** Such as `wakes in 4m`, or nothing outside the remark's time. @param {Remark} remark */
 export function remarkNow({ words, at, from, until }) {
-  const now = Date.now();
-  if (now < from || now >= (until ?? Infinity)) return "";
-  const seconds = Math.abs(at - now) / 1000;
+  if (now() < from || now() >= (until ?? Infinity)) return "";
+  const seconds = Math.abs(at - now()) / 1000;
   return `${words} ${seconds < 60 || seconds >= 3600 ? stopwatch(seconds) : `${Math.floor(seconds / 60)}m`}`;
 }
 
 /** The laps of the work ring, at ten minutes each, in steps of three seconds. @type {Format} */
 export const laps = (seconds) => String(Math.floor(seconds / 3) / 200);
+
+/** The steps that a gear has made. @type {Format} */
+export const steps = (seconds) => String(Math.round((seconds % 3600) * STEPS_A_SECOND));
 
 /** @param {Element} target @param {number} since @param {Format} format @param {Put} put */
 export function startClock(target, since, format, put = (reading) => write(target, reading)) {
@@ -67,9 +75,14 @@ export function stopClock(target, text) {
   if (text !== undefined) write(target, text);
 }
 
+/** @param {Element} parent */
+export function stopClocksIn(parent) {
+  for (const part of parent.querySelectorAll("*")) if (clocks.has(part)) stopClock(part);
+}
+
 /** Without the daemon, nothing is known to be going on. @param {boolean} run */
 export function runClocks(run) {
-  running = run;
+  stoppedAt = run ? undefined : now();
   tick();
 }
 
@@ -77,14 +90,18 @@ export function runClocks(run) {
 function show(target) {
   const clock = clocks.get(target);
   if (!clock) return Infinity;
-  const elapsed = Math.max(0, Date.now() - clock.since);
-  clock.put(clock.format(elapsed / 1000));
-  // All stopwatches step together, so that the page is drawn once a second.
-  return clock.format === age ? 60_000 - (elapsed % 60_000) : 1000 - (Date.now() % 1000);
+  const period = clock.format === age ? 60_000 : clock.format === steps ? 1000 / STEPS_A_SECOND : 1000;
+  // All stopwatches and gears step together, so that the page is drawn as seldom as can be.
+  const origin = clock.format === age ? clock.since : 0;
+  const instant = origin + Math.floor((now() - origin) / period) * period;
+  if (instant !== clock.shownFor) clock.put(clock.format(Math.max(0, instant - clock.since) / 1000));
+  clock.shownFor = instant;
+  return Math.ceil(instant + period - now());
 }
 
 function tick() {
   clearTimeout(timer);
-  if (!running || document.hidden || inView.size === 0) return;
-  timer = setTimeout(tick, Math.min(...[...inView].map(show)));
+  if (document.hidden || inView.size === 0) return;
+  const delay = Math.min(...[...inView].map(show));
+  if (stoppedAt === undefined) timer = setTimeout(tick, delay);
 }

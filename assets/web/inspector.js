@@ -3,22 +3,38 @@
 
 /** @import { Session } from "./updates.d.ts" */
 
-import { age, startClock, stopClock, stopwatch } from "./clocks.js";
+import { age, startClock, stopClock, stopClocksIn, stopwatch } from "./clocks.js";
+import { openDialog } from "./dialogs.js";
 import { dialog, element, fill, find, set, write } from "./dom.js";
+import { field } from "./filter.js";
+import { light } from "./icons.js";
 import { focusTile, paintHeading } from "./tiles.js";
 
 const panel = dialog("#inspector");
 const timeOfDay = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });
 
-panel.addEventListener("close", () => focusTile(panel.dataset.key));
+panel.addEventListener("close", () => document.activeElement === field || focusTile(panel.dataset.key));
 
 /** The key of the session on show. */
 export const inspected = () => (panel.open ? panel.dataset.key : undefined);
 
-/** Shows a session, or closes if it has ended. @param {Session | undefined} session */
+/** Keeps what was last known of the session on show, now that it has gone. @param {boolean} [died] */
+export function showEnded(died) {
+  if (find("#ended").textContent) return;
+  write(find("#ended"), died ? "This session died in the middle of a turn." : "This session has ended.");
+  stopClocksIn(set(panel, { "data-ended": "" }));
+  keepFocus();
+}
+
+/** @param {Session} session */
 export function inspect(session) {
-  if (!session) return panel.close();
-  paintHeading(set(panel, { "data-key": session.key }), session);
+  if (panel.dataset.key !== session.key) panel.scrollTop = 0;
+  // An icon that has been stopped must be lit anew.
+  if ("ended" in panel.dataset) light(find(".lamp", panel), null);
+  paintHeading(set(panel, { "data-key": session.key, "data-ended": null }), session);
+  write(find("#ended"), "");
+  write(find(".name", panel), session.name);
+  write(find(".host", panel), session.host);
   write(find(".detail", panel), session.full_detail || session.detail);
   write(find("#prompt"), session.last_prompt);
   find("#asked").hidden = !session.last_prompt;
@@ -52,7 +68,13 @@ export function inspect(session) {
   );
   find("#hooks").hidden = events.length === 0;
   find("#no-hooks").hidden = events.length > 0;
-  if (!panel.open) panel.showModal();
+  openDialog(panel);
+  keepFocus();
+}
+
+/** The button that has the focus may have just been hidden. */
+function keepFocus() {
+  if (!document.activeElement?.checkVisibility()) find(".sheet", panel).focus({ preventScroll: true });
 }
 
 /**

@@ -1,28 +1,21 @@
 // Draws what the daemon sends. Every state, word and order is the daemon's; the page only keeps clocks ticking.
 
+/** @import { Link } from "./link.js" */
 /** @import { Action, Message, Session, Summary } from "./updates.d.ts" */
 
-import { startAlerts } from "./alerts.js";
+import { noteChange, noteDeath } from "./alerts.js";
 import { runClocks } from "./clocks.js";
-import { dialog, element, fill, find, set, write } from "./dom.js";
-import { learnIcons, light, lightTab } from "./icons.js";
-import { inspect, inspected } from "./inspector.js";
+import { isSecondClick, openDialog } from "./dialogs.js";
+import { dialog, element, fill, find, set } from "./dom.js";
+import { clearFilter, startFilter } from "./filter.js";
+import { learnIcons, lightTab } from "./icons.js";
+import { inspect, inspected, showEnded } from "./inspector.js";
 import { startKeys } from "./keys.js";
-import { keyAt, markNext, showAll, showTiles, showWork } from "./tiles.js";
+import { press, startLink } from "./link.js";
+import { showSummary } from "./summary.js";
+import { arrangeTiles, keyAt, markNext, showAll, showTiles } from "./tiles.js";
+import { say } from "./toast.js";
 import { showUsage } from "./usage.js";
-
-const TOAST_TIME = 8000;
-const NO_BREAK = "\u00a0";
-
-/** How many sessions each size of tile suits. */
-const CROWDS = [
-  { name: "none", most: 0 },
-  { name: "few", most: 3 },
-  { name: "some", most: 12 },
-];
-
-/** More than this many dots under the lone icon could not be told apart. */
-const MOST_DOTS = 16;
 
 /** @type {Map<string, Session>} */
 const sessions = new Map();
@@ -30,24 +23,23 @@ const sessions = new Map();
 let order = [];
 /** @type {Summary | undefined} */
 let summary;
-let toastTimer = 0;
 
-const { noteChange, noteDeath } = startAlerts(go, complain);
-startKeys({ go, mark, open: (key) => inspect(sessions.get(key)) });
+startKeys({ go, mark, open });
+startFilter(arrangeTiles);
 turnPage();
 addEventListener("hashchange", turnPage);
 addEventListener("click", click);
-
-const worker = new SharedWorker("/worker.js", { type: "module" }).port;
-worker.onmessage = ({ data }) => (data === "gone" || data === "outdated" ? showLink(data) : take(JSON.parse(data)));
-addEventListener("pagehide", () => worker.postMessage("closing"));
-addEventListener("pageshow", ({ persisted }) => persisted && location.reload());
+startLink(take, showLink);
 
 /** @param {Message} message */
 function take({ icons = {}, sessions: changed = [], ...message }) {
   // What was already so when the page opened is no news.
   const isNews = summary !== undefined;
   learnIcons(icons);
+  if (message.daemon) {
+    document.body.toggleAttribute("data-demo", message.daemon.is_demo);
+    document.body.toggleAttribute("data-needs-setup", message.daemon.needs_setup);
+  }
   for (const session of changed) {
     noteChange(session.key, session, isNews);
     sessions.set(session.key, session);
@@ -63,52 +55,31 @@ function take({ icons = {}, sessions: changed = [], ...message }) {
     }
   }
   summary = message.summary ?? summary;
-  showTiles(changed, order, sessions);
-  showSummary();
   showLink("live");
+  showTiles(changed, order, sessions);
+  markNext(summary?.next ?? null);
+  if (summary) showSummary(summary, order, sessions);
   const key = inspected();
-  if (key !== undefined && (message.order || changed.some((session) => session.key === key)))
-    inspect(sessions.get(key));
+  const shown = changed.find((session) => session.key === key);
+  if (shown) inspect(shown);
+  else if (key !== undefined && !sessions.has(key)) showEnded(message.died?.some((dead) => dead.key === key));
   if (message.usage) showUsage(message.usage);
   if (message.problems) fill(find("#problems"), ...message.problems.map((problem) => element("p", "notice", problem)));
 }
 
-function showSummary() {
-  if (!summary) return;
-  const attended = order.filter((key) => sessions.get(key)?.section !== "jobs").length || Math.min(order.length, 1);
-  const crowd = CROWDS.find(({ most }) => attended <= most)?.name ?? "many";
-  set(document.body, {
-    "data-overall": summary.overall,
-    "data-crowd": crowd,
-    "data-agents": summary.several_agents ? "" : null,
-  });
-  write(find("#headline"), summary.headline);
-  write(find("#rest"), summary.rest.map((count) => count.replaceAll(" ", NO_BREAK)).join(`${NO_BREAK}· `));
-  markNext(summary.next);
-
-  light(find("#icon .lamp"), summary.icon);
-  showWork(find("#icon .lamp"), sessions.get(summary.lit ?? ""));
-  write(find("#icon h1"), summary.headline);
-  write(find("#icon .detail"), sessions.get(summary.head ?? "")?.detail);
-  const [dots, shown] = [find("#dots"), order.length > 1 ? order.slice(0, MOST_DOTS) : []];
-  while (dots.children.length > shown.length) dots.lastElementChild?.remove();
-  shown.forEach((key, at) => {
-    const dot = /** @type {HTMLElement} */ (dots.children[at] ?? dots.appendChild(element("i", "")));
-    set(dot, { "data-state": sessions.get(key)?.state ?? null, "data-section": sessions.get(key)?.section ?? null });
-  });
-}
-
-/** @param {"live" | "gone" | "outdated"} link */
+/** @param {Link} link */
 function showLink(link) {
-  const live = link === "live";
-  const title = `${live ? summary?.headline : "Not connected"} · andon`;
+  const [live, isDemo] = [link === "live", "demo" in document.body.dataset];
+  const title = `${live ? summary?.headline : isDemo ? "Ended" : "Not connected"} · andon${isDemo ? " demo" : ""}`;
   if (document.title !== title) document.title = title;
   lightTab(live ? (summary?.icon ?? null) : null);
   if (document.body.dataset.link === link) return;
   document.body.dataset.link = link;
-  find("#gone").hidden = link !== "gone";
+  find("#demo").hidden = !live || !isDemo;
+  find("#demo-ended").hidden = link !== "gone" || !isDemo;
+  find("#gone").hidden = link !== "gone" || isDemo;
   find("#outdated").hidden = link !== "outdated";
-  if (!live) dialog("#inspector").close();
+  find("#not-live").hidden = live;
   runClocks(live);
 }
 
@@ -122,24 +93,31 @@ function turnPage() {
 }
 
 /** @param {MouseEvent} event */
-function click({ target }) {
-  if (!(target instanceof Element)) return;
+function click(event) {
+  const { target } = event;
+  if (!(target instanceof Element) || isSecondClick(event)) return;
   const key = keyAt(target);
   const action = target.closest("[data-action]")?.getAttribute("data-action");
-  // A dialog's content fills it, so a click on the dialog itself is on its backdrop.
-  if (target instanceof HTMLDialogElement || target.closest(".close")) target.closest("dialog")?.close();
-  else if (target.closest(".go")) go(key);
-  else if (action) post(action, key);
-  else if (target.closest(".tile")) inspect(sessions.get(key ?? ""));
-  else if (target.closest(".show-all")) showAll(target, sessions);
-  else if (target.closest("#show-help")) dialog("#help").showModal();
+  const endsSelection = !target.closest("button") && getSelection()?.type === "Range";
+  if (target.closest(".go")) go(key);
+  else if (action) press(action, key);
+  else if (target.closest(".tile") && !endsSelection) open(key);
+  else if (target.closest(".show-all")) showAll(target);
+  else if (target.closest(".clear-filter")) clearFilter();
+  else if (target.closest("#show-help")) openDialog(dialog("#help"));
   else if (target.closest("#reload")) location.reload();
+}
+
+/** @param {string | undefined} key */
+function open(key) {
+  const session = sessions.get(key ?? "");
+  if (session) inspect(session);
 }
 
 /** With no key, goes where `andon next` would. @param {string} [key] */
 function go(key) {
-  if (key === undefined && !summary?.next) complain("No session needs you.");
-  else post("go", key);
+  if (key === undefined && !summary?.next && document.body.dataset.link === "live") say("No session needs you.");
+  else press("go", key);
 }
 
 /**
@@ -148,27 +126,5 @@ function go(key) {
  */
 function mark(wanted, key = summary?.head ?? undefined) {
   const action = wanted.find((action) => sessions.get(key ?? "")?.actions.includes(action));
-  if (action) post(action, key);
-}
-
-/** @param {string} route @param {string} [key] */
-async function post(route, key) {
-  try {
-    const query = key === undefined ? "" : `?${new URLSearchParams({ key })}`;
-    const reply = await fetch(`/${route}${query}`, { method: "POST" });
-    if (!reply.ok) complain((await reply.json()).error);
-  } catch {
-    complain("The daemon does not answer.");
-  }
-}
-
-/** @param {string} message */
-function complain(message) {
-  const toast = find("#toast");
-  // Outside an open dialog it could be neither seen nor read out.
-  const place = document.querySelector("dialog[open]") ?? document.body;
-  if (toast.parentNode !== place) place.append(toast);
-  write(toast, message);
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => write(toast, ""), TOAST_TIME);
+  if (action) press(action, key);
 }

@@ -2,15 +2,21 @@
 
 /** @import { Session } from "./updates.d.ts" */
 
-import { age, laps, remarkNow, startClock, stopClock, stopwatch } from "./clocks.js";
+import { age, laps, remarkNow, startClock, stopClock, stopClocksIn, stopwatch } from "./clocks.js";
 import { find, set, write } from "./dom.js";
+import { applyFilter, isFiltering } from "./filter.js";
 import { light } from "./icons.js";
+import { shortenAmong } from "./shorten.js";
 
-/** Every tile adds to the cost of each frame, so a section has this many until it is asked for more. */
-const MOST_TILES = 60;
+/** Every tile adds to the cost of each frame. With more sessions than this, long sections are cut short. */
+const MOST_TILES = 400;
+const CUT_SECTION = 60;
 
-/** A long name is cut before its last words, which are what tells it from its like. */
-const LAST_WORDS = /[-_/@:( ].{1,12}$/u;
+/** How many sessions each size of tile suits: of all, and of those that need you. With more, tiles are small. */
+const SIZES = [
+  { name: "large", attended: 3, needing: 2 },
+  { name: "medium", attended: 12, needing: 8 },
+];
 
 const template = /** @type {HTMLTemplateElement} */ (find("#tile"));
 const sections = [...find("#sessions").querySelectorAll("section")];
@@ -19,26 +25,49 @@ const sections = [...find("#sessions").querySelectorAll("section")];
 const tiles = new Map();
 /** @type {string[]} */
 let knownOrder = [];
+/** @type {Map<string, Session>} */
+let known = new Map();
 /** The keys that have tiles. @type {string[]} */
 let shownOrder = [];
 /** @type {HTMLElement | undefined} */
 let next;
+/** @type {string | null} */
+let nextKey = null;
+/** Where in `shownOrder` the keyboard was when its session went. */
+let vacancy = 0;
+
+const [names, hosts] = [nameWriter(), nameWriter()];
 
 /** @param {Session[]} changed @param {string[]} order @param {Map<string, Session>} sessions */
 export function showTiles(changed, order, sessions) {
   const focused = document.activeElement;
-  let moved = order !== knownOrder;
+  let moved = order !== knownOrder || isFiltering();
+  [knownOrder, known] = [order, sessions];
+  const all = [...sessions.values()];
+  const renamed = [names.learn(all.map(({ name }) => name)), hosts.learn(all.map(({ host }) => host ?? ""))];
+  if (renamed.includes(true)) for (const [key, tile] of tiles) paintName(tile, sessions.get(key));
   for (const session of changed) {
     const tile = tiles.get(session.key);
     moved ||= tile?.dataset.section !== session.section;
     if (tile) paint(tile, session);
   }
-  if (!moved) return;
-  [knownOrder, shownOrder] = [order, []];
-  const [all, focusedKey] = [order.flatMap((key) => sessions.get(key) ?? []), keyAt(focused)];
+  if (moved) arrangeTiles(changed);
+  // The button that has the focus may have just been hidden.
+  const tile = focused?.closest(".tile");
+  if (tile?.isConnected && !focused?.checkVisibility()) find(".label", tile).focus({ preventScroll: true });
+}
+
+/** Gives each session that is to be shown a tile, in its place. @param {Session[]} changed */
+export function arrangeTiles(changed = []) {
+  const focused = document.activeElement;
+  const [focusedKey, earlier] = [keyAt(focused), shownOrder];
+  const all = knownOrder.flatMap((key) => known.get(key) ?? []);
+  const found = applyFilter(all);
+  sizeTiles(all);
+  shownOrder = [];
   const lists = sections.map((section) => {
-    const held = all.filter((session) => session.section === section.dataset.section);
-    const shown = held.filter(({ key }, at) => at < MOST_TILES || "whole" in section.dataset || key === focusedKey);
+    const held = found.filter((session) => session.section === section.dataset.section);
+    const shown = found.length > MOST_TILES && !("whole" in section.dataset) ? cut(held, focusedKey) : held;
     write(find(".count", section), String(held.length));
     write(find(".show-all", section), shown.length < held.length ? `Show ${held.length - shown.length} more` : "");
     section.hidden = held.length === 0;
@@ -48,23 +77,63 @@ export function showTiles(changed, order, sessions) {
   const kept = new Set(shownOrder);
   for (const [key, tile] of tiles) {
     if (kept.has(key)) continue;
-    for (const part of [".clock", ".remark", ".lamp"]) stopClock(find(part, tile));
+    if (key === focusedKey) vacancy = earlier.slice(0, earlier.indexOf(key)).filter((key) => kept.has(key)).length;
+    stopClocksIn(tile);
     tiles.delete(key);
     tile.remove();
   }
   const movers = new Set(changed.map(({ key }) => tiles.get(key)));
   sections.forEach((section, at) => arrange(find("ul", section), lists[at], movers));
-  // An element that moves loses the focus.
-  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  markNext(nextKey);
+  // An element that moves or goes loses the focus.
+  if (!(focused instanceof HTMLElement) || focused === document.activeElement) return;
+  (focused.isConnected ? focused : tileFor(focusedKey)?.querySelector("button"))?.focus({ preventScroll: true });
 }
 
-/** Gives every session of a section its tile. @param {Element} button @param {Map<string, Session>} sessions */
-export function showAll(button, sessions) {
+/** A section's first session and its newest, and the one that has the focus.
+ * @param {Session[]} held @param {string | undefined} focusedKey */
+function cut(held, focusedKey) {
+  const newest = held.slice(1).sort((one, other) => other.state_since - one.state_since);
+  const kept = new Set([held[0], ...newest.slice(0, CUT_SECTION - 1)]);
+  return held.filter((session) => kept.has(session) || session.key === focusedKey);
+}
+
+/** @param {Session[]} all */
+function sizeTiles(all) {
+  const count = (/** @type {string} */ name) => all.filter(({ section }) => section === name).length;
+  const [attended, needing] = [all.length - count("jobs"), count("needs_you")];
+  for (const section of sections) {
+    const name = section.dataset.section;
+    const size = SIZES.find((most) => attended <= most.attended || (name === "needs_you" && needing <= most.needing));
+    set(section, { "data-size": size && name !== "jobs" ? size.name : "small" });
+  }
+  const isCrowd = SIZES.every((most) => all.length > most.attended);
+  set(document.body, { "data-crowd": all.length === 0 ? "none" : isCrowd ? "many" : "some" });
+}
+
+/** Gives every session of a section its tile. @param {Element} button */
+export function showAll(button) {
   const section = sections.find((section) => section.contains(button));
   if (!section) return;
+  const earlier = new Set(shownOrder);
   set(section, { "data-whole": "" });
-  showTiles([], [...knownOrder], sessions);
-  focusTile(keyAt(find("ul", section).children[MOST_TILES]));
+  arrangeTiles();
+  focusTile(shownOrder.find((key) => !earlier.has(key)));
+}
+
+/** Writes names so that each can be told from the others that it has learnt. */
+function nameWriter() {
+  let learnt = new Set();
+  return {
+    write: shortenAmong([]),
+    /** @param {string[]} all @returns {boolean} Whether they have changed, so that each must be written again. */
+    learn(all) {
+      const present = new Set(all);
+      if (present.size === learnt.size && all.every((name) => learnt.has(name))) return false;
+      [learnt, this.write] = [present, shortenAmong([...present])];
+      return true;
+    },
+  };
 }
 
 /**
@@ -92,9 +161,20 @@ function makeTile(session) {
   return tile;
 }
 
+/** @param {HTMLElement} tile @param {Session | undefined} session */
+function paintName(tile, session) {
+  if (!session) return;
+  set(names.write(find(".name", tile), session.name), { title: null });
+  set(find(".label", tile), { title: session.title });
+  hosts.write(find(".host", tile), session.host ?? "");
+}
+
 /** @param {HTMLElement} tile @param {Session} session */
 function paint(tile, session) {
   paintHeading(tile, session);
+  paintName(tile, session);
+  write(find(".agent", tile), session.agent);
+  set(find(".task", tile), { title: session.task });
   set(find(".go", tile), { "aria-label": `Go to ${session.title}` });
   write(find(".detail", tile), session.detail);
   write(find(".job", tile), session.job && session.section !== "jobs" ? "job" : "");
@@ -115,13 +195,8 @@ export function paintHeading(target, session) {
   });
   light(find(".lamp", target), session.icon);
   showWork(find(".lamp", target), session);
-  const end = LAST_WORDS.exec(session.name)?.[0] ?? "";
-  write(find(".start", target), session.name.slice(0, session.name.length - end.length));
-  write(find(".end", target), end);
   write(find(".twin", target), session.number === null ? "" : ` #${session.number}`);
-  write(find(".agent", target), session.agent);
   write(find(".task", target), session.task);
-  write(find(".host", target), session.host);
   write(find(".state", target), session.state_label);
   write(find(".resets", target), session.resets);
   for (const button of target.querySelectorAll("[data-action]")) {
@@ -133,7 +208,7 @@ export function paintHeading(target, session) {
   else stopClock(find(".remark", target), "");
   const clock = find(".clock", target);
   if (session.lost) stopClock(clock, "out of reach");
-  else startClock(clock, session.state_since, session.section === "done" ? age : stopwatch);
+  else startClock(clock, session.state_since, ["done", "idle"].includes(session.section) ? age : stopwatch);
 }
 
 /** The boards' work ring. @param {HTMLElement} lamp @param {Session | undefined} session */
@@ -146,15 +221,21 @@ export function showWork(lamp, session) {
 
 /** Shows which tile the `N` key leads to. @param {string | null} key */
 export function markNext(key) {
+  nextKey = key;
   const tile = tiles.get(key ?? "");
   if (tile === next) return;
   next?.removeAttribute("data-next");
   next = tile && set(tile, { "data-next": "" });
 }
 
+/** A session's tile, or the one that has taken its place. @param {string | undefined} key */
+function tileFor(key) {
+  return key === undefined ? undefined : (tiles.get(key) ?? tiles.get(keyBeside(key, 1) ?? ""));
+}
+
 /** @param {string | undefined} key */
 export function focusTile(key) {
-  const tile = tiles.get(key ?? "");
+  const tile = tileFor(key);
   if (!tile) return;
   find(".label", tile).focus({ preventScroll: true });
   tile.scrollIntoView({ block: "nearest" });
@@ -179,7 +260,12 @@ export function keyAcrossRows(key, step) {
   return best;
 }
 
-/** The tile after (1) or before (-1) this one, or the first. @param {string | undefined} key @param {number} step */
+/**
+ * The tile after (1) or before (-1) this one or the place where it was. With no key, the first.
+ * @param {string | undefined} key @param {number} step @returns {string | undefined}
+ */
 export function keyBeside(key, step) {
-  return key === undefined ? shownOrder[0] : (shownOrder[shownOrder.indexOf(key) + step] ?? key);
+  if (key === undefined) return shownOrder[0];
+  const at = tiles.has(key) ? shownOrder.indexOf(key) + step : vacancy + Math.min(step, 0);
+  return shownOrder[Math.max(0, Math.min(at, shownOrder.length - 1))];
 }

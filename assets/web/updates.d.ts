@@ -1,8 +1,9 @@
 // What the daemon sends on `/feed`. `src/host/outputs/dashboard/` writes it. Instants are Unix milliseconds.
 
-/** A part that is absent has not changed. */
+/** A part that is absent has not changed. `link.js` has taken out `sent_at`. */
 export interface Message {
   edition?: string;
+  daemon?: { is_demo: boolean; needs_setup: boolean };
   icons?: Record<string, string>;
   sessions?: Session[];
   died?: Session[];
@@ -21,6 +22,7 @@ export interface Session {
   number: number | null;
   title: string;
   task: string | null;
+  searched: string;
   agent: string;
   job: boolean;
   branch: string | null;
@@ -29,7 +31,7 @@ export interface Session {
   account: string | null;
   state: string;
   state_label: string;
-  section: "needs_you" | "in_progress" | "done" | "snoozed" | "jobs" | "lost";
+  section: "needs_you" | "in_progress" | "done" | "idle" | "snoozed" | "jobs" | "lost";
   icon: string;
   call: string | null;
   remark: Remark | null;

@@ -3,8 +3,8 @@
 
 const RETRY_INTERVAL = 1000;
 
-/** The daemon sends something every 20 seconds. */
-const LONGEST_SILENCE = 50_000;
+/** The daemon sends something every three seconds, and refuses a press after six of silence. */
+const LONGEST_SILENCE = 7000;
 
 /** @type {Set<MessagePort>} */
 const tabs = new Set();

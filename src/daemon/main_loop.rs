@@ -88,6 +88,7 @@ impl<'a> MainLoop<'a> {
         let daemon = Handle {
             paths,
             started_at: clock::now(),
+            is_demo,
             config: config.subscribe(),
             messages: sender,
             usage_read: usage_read.subscribe(),

@@ -1,30 +1,27 @@
 // Going to sessions and marking them, by key and by pointer.
 
 import assert from "node:assert/strict";
-import { expect, FOCUS_COMMAND, focused, labels, scenario, texts } from "./scenario.js";
+import { expect, FOCUS_COMMAND, focused, labels, press, scenario, texts } from "./scenario.js";
 
 scenario(
   "the keyboard reaches everything, and the focus follows a tile that moves",
   async ({ home, open }) => {
     for (const project of "abcd") await home.finish(project);
     const page = await open();
-    const press = async (...keys) => {
-      for (const key of keys) await page.keyboard.press(key);
-    };
-    await press("j", "j", "k", "ArrowDown");
+    await press(page, "j", "j", "k", "ArrowDown");
     await expect(focused(page), "d");
     await home.ask("d");
     await expect(labels(page), ["d", "a", "b", "c"]);
     await expect(focused(page), "d");
-    await press("Enter", "j");
+    await press(page, "Enter", "j");
     await expect(texts(page, "#inspector .label"), ["a"]);
-    await press("Escape");
+    await press(page, "Escape");
     await expect(focused(page), "a");
 
-    await press("g");
+    await press(page, "g");
     await expect(() => home.read("visited"), "a-id\n");
     await expect(labels(page), ["d", "b", "c", "a"]);
-    await press("Shift+N");
+    await press(page, "Shift+N");
     await expect(() => home.read("visited"), "a-id\nd-id\n");
 
     for (const [key, shown] of [
@@ -33,7 +30,7 @@ scenario(
       ["Escape", "#headline"],
       ["?", "#help"],
     ]) {
-      await press(key);
+      await press(page, key);
       await page.waitForSelector(shown);
     }
   },
@@ -68,4 +65,51 @@ scenario(
     await expect(texts(page, "[role=log] p"), ["api needs permission. Bash: cargo publish"]);
   },
   { config: FOCUS_COMMAND },
+);
+
+scenario(
+  "a double click or a held key acts once, though other tiles come under it",
+  async ({ home, open }) => {
+    for (const project of "abcdef") await home.finish(project);
+    const page = await open();
+    const unseen = texts(page, ".tile[data-unseen] .label");
+    for (const [button, left] of [
+      [".go", "bcdef"],
+      ["[data-action=seen]", "cdef"],
+    ]) {
+      await page.locator(`.tile ${button}`).first().click();
+      await expect(unseen, [...left]);
+      await page.mouse.down({ clickCount: 2 });
+      await page.mouse.up({ clickCount: 2 });
+    }
+    const hold = async (key, left) => {
+      await page.keyboard.down(key);
+      await expect(unseen, [...left]);
+      for (let repeat = 0; repeat < 5; repeat++) await page.keyboard.down(key);
+      await page.keyboard.up(key);
+    };
+    await hold("n", "def");
+    await page.focus("[data-key=d-id] .go");
+    await hold("Enter", "ef");
+    await page.click("[data-key=f-id] .go");
+    await expect(unseen, ["e"]);
+    assert.equal(home.read("visited"), "a-id\nc-id\nd-id\nf-id\n");
+    assert.ok(await page.isHidden("#inspector"));
+  },
+  { config: FOCUS_COMMAND },
+);
+
+scenario(
+  "the message of a failed press goes with the next press",
+  async ({ home, open, context }) => {
+    for (const project of ["bad", "good"]) await home.ask(project);
+    const page = await open();
+    // The message must not go merely because its time is up.
+    await context.clock.pauseAt(Date.now() + 5000);
+    await page.click("[data-key=bad-id] .go");
+    await page.getByText("focus_command failed").waitFor();
+    await page.click("[data-key=good-id] .go");
+    await expect(texts(page, "#toast"), [""]);
+  },
+  { config: `focus_command = 'test "$MONITOR_SESSION_ID" = good-id'` },
 );

@@ -1,6 +1,5 @@
-// Sound, notifications and what a screen reader is told.
+// When the user is called, as a screen reader is told it.
 
-import assert from "node:assert/strict";
 import { Home, until } from "./home.js";
 import { expect, expectCalls, labels, scenario, texts } from "./scenario.js";
 
@@ -19,44 +18,6 @@ scenario("a loop counts down, and a limit and a death are told", async ({ home, 
   client.kill("SIGKILL");
   await expect(texts(page, "[role=log] p:not(:first-child)"), ["api died mid-turn. Bash: cargo test"]);
 });
-
-scenario(
-  "sound and notifications call once for a wait that lasts, however many tabs are open",
-  async ({ home, open, context }) => {
-    await context.addInitScript(() => {
-      const { Notification, OscillatorNode } = window;
-      Object.assign(window, { notes: [], notified: [] });
-      document.hasFocus = () => false;
-      window.OscillatorNode = new Proxy(OscillatorNode, {
-        construct: (Real, [audio, options]) => (window.notes.push(options.frequency), new Real(audio, options)),
-      });
-      window.Notification = new Proxy(Notification, {
-        construct: (Real, [title, options]) => (window.notified.push([title, options.tag]), new Real(title, options)),
-      });
-    });
-    await home.ask("earlier");
-    const pages = [await open(), await open()];
-    await pages[0].click("#sound");
-    await pages[1].click("#notify");
-    await pages[0].waitForSelector("#notify[aria-pressed=true]");
-    assert.deepEqual(await pages[0].evaluate(() => window.notes.splice(0)), [880, 1175]);
-
-    await home.finish("short-turn");
-    await home.ask("settled");
-    await pages[0].waitForSelector("[data-key=settled-id][data-section=needs_you]");
-    await home.finish("settled");
-    await home.ask("api");
-    for (const page of pages) {
-      await expect(() => page.evaluate(() => window.notified), [["api needs permission", "api-id"]]);
-    }
-    await expect(
-      async () => (await Promise.all(pages.map((page) => page.evaluate(() => window.notes)))).flat(),
-      [880, 1175],
-    );
-    await expect(texts(pages[0], "[role=log] p"), ["api needs permission. Bash: cargo publish"]);
-  },
-  { context: { permissions: ["notifications"] } },
-);
 
 scenario(
   "the end of a long turn is announced",

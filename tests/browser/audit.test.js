@@ -33,9 +33,15 @@ scenario("every page passes an accessibility audit and fits a phone, light and d
   await page.waitForSelector("#meters");
   await expect(() => page.locator(".tile").count(), 12);
   await audit("sessions");
+  await page.keyboard.type("/nothing");
+  await audit("no match");
+  await page.keyboard.press("Escape");
   await page.click("[data-key=api-id] .label");
   await page.click("#hooks summary");
   await audit("the inspector");
+  await home.hook("api", "SessionEnd");
+  await page.getByText("This session has ended").waitFor();
+  await audit("a session that has ended");
   for (const key of "ui") {
     await page.keyboard.press(key);
     await audit(key);

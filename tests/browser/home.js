@@ -55,9 +55,17 @@ export class Home {
     return this;
   }
 
+  /** Runs the demo in place of a daemon. With no `PATH`, it finds no browser to open. */
+  async startDemo() {
+    const env = { ...this.environment, PATH: "", TMPDIR: this.root };
+    this.daemon = spawn(ANDON, ["demo", "--browser"], { env, stdio: ["ignore", "pipe", "inherit"] });
+    this.address = String(await once(this.daemon.stdout, "data")).trim();
+  }
+
   async stop(signal = "SIGTERM") {
     if (this.daemon?.exitCode !== null || this.daemon.signalCode) return;
     this.daemon.kill(signal);
+    this.daemon.kill("SIGCONT");
     await once(this.daemon, "exit");
   }
 

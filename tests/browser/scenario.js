@@ -16,7 +16,8 @@ export function scenario(name, steps, options = {}) {
     const home = new Home();
     t.after(() => home.remove());
     home.configure(options.config ?? "");
-    await home.start();
+    await options.prepare?.(home);
+    await (options.demo ? home.startDemo() : home.start());
     const context = await browser.newContext({ reducedMotion: "reduce", ...options.context });
     context.setDefaultTimeout(PATIENCE);
     const faults = [];
@@ -26,7 +27,7 @@ export function scenario(name, steps, options = {}) {
     const open = async (hash = "") => {
       const page = await context.newPage();
       await page.goto(home.address + hash);
-      await page.waitForSelector("[data-link=live]");
+      await page.waitForSelector("[data-link=live]", { state: "attached" });
       return page;
     };
     try {
@@ -48,7 +49,33 @@ export const texts = (page, selector) => () => page.locator(selector).allTextCon
 export const labels = (page) => texts(page, ".tile .label");
 export const focused = (page) => () => page.evaluate(() => document.activeElement.textContent);
 export const tabIcon = async (page) => decodeURIComponent(await page.getAttribute("link[rel=icon]", "href"));
-export const animations = (page) => () => page.evaluate(() => document.getAnimations().map((one) => one.animationName));
+export const press = async (page, ...keys) => {
+  for (const key of keys) await page.keyboard.press(key);
+};
+
+/** For each element, whether it is drawn otherwise `time` later. */
+export const moving =
+  (page, selector, time = 500) =>
+  async () => {
+    const look = () =>
+      page.$$eval(selector, (parts) => parts.map((part) => getComputedStyle(part).transform + part.textContent));
+    const before = await look();
+    await page.waitForTimeout(time);
+    return (await look()).map((after, at) => after !== before[at]);
+  };
+export const turning = (page) => moving(page, ".tile .gear");
+
+/** Whether a picture of the element has anything but greys in it. */
+export async function hasColour(page, selector) {
+  const picture = [...(await page.locator(selector).screenshot())];
+  return page.evaluate(async (bytes) => {
+    const image = await createImageBitmap(new Blob([new Uint8Array(bytes)]));
+    const canvas = new OffscreenCanvas(image.width, image.height).getContext("2d");
+    canvas.drawImage(image, 0, 0);
+    const { data } = canvas.getImageData(0, 0, image.width, image.height);
+    return data.some((red, at) => at % 4 === 0 && Math.abs(red - data[at + 2]) > 24);
+  }, picture);
+}
 
 /** Calls are made in order, so by the time of a new one any before it have been made too. */
 export async function expectCalls(home, page, earlier) {

@@ -25,6 +25,18 @@ scenario("a session is followed from start to end, in its tile and the tab", asy
   assert.equal(await page.title(), "No sessions · andon");
 });
 
+scenario("a session with no result to show is idle, and has no tick", async ({ home, open }) => {
+  await home.hook("fresh", "SessionStart", { source: "startup" });
+  await home.finish("api");
+  const page = await open();
+  const shapes = (project) => page.$$eval(`[data-key=${project}-id] svg *`, (all) => all.map((one) => one.tagName));
+  await expect(texts(page, "section:visible :is(h2, .label)"), ["Done 1", "api", "Idle 1", "fresh"]);
+  assert.deepEqual(await shapes("fresh"), ["circle"]);
+  assert.ok((await shapes("api")).includes("path"));
+  await page.keyboard.press("m");
+  await expect(texts(page, "section:visible h2"), ["Idle 2"]);
+});
+
 scenario("tiles keep the daemon's order through any run of changes", async ({ home, open }) => {
   const page = await open();
   let seed = 47831;
@@ -76,7 +88,7 @@ scenario(
     home.command("d", "Stop", {}, JOB);
     await expect(texts(page, "section[data-section=jobs] .state"), ["working", "working", "working", "idle"]);
     assert.equal((await labels(page)())[0], "api");
-    assert.equal(await page.getAttribute("body", "data-crowd"), "few");
+    assert.equal(await page.getAttribute("section[data-section=idle]", "data-size"), "large");
     await expectCalls(home, page, []);
   },
   { config: `long_turn = "0s"` },

@@ -15,9 +15,17 @@ impl Feed {
         Self(connection)
     }
 
+    /// The next message that is more than a heartbeat.
     pub fn next(&mut self) -> Value {
+        std::iter::repeat_with(|| self.any()).take(10).find(|message| *message != json!({})).unwrap()
+    }
+
+    /// The next message, without its time.
+    fn any(&mut self) -> Value {
         let (data, _blank) = (self.0.line(), self.0.line());
-        serde_json::from_str(data.strip_prefix("data: ").unwrap()).unwrap()
+        let mut message: Value = serde_json::from_str(data.strip_prefix("data: ").unwrap()).unwrap();
+        assert!(message.as_object_mut().unwrap().remove("sent_at").unwrap().is_number());
+        message
     }
 
     /// The next message that has this part.
@@ -32,6 +40,13 @@ fn the_first_message_is_whole_even_with_nothing_to_show() {
     let first = Feed::of(Http::of(&home)).next();
     assert_eq!(json!([first["order"], first["problems"], first["usage"]]), json!([[], [], []]));
     assert_eq!(first["summary"]["headline"], "No sessions");
+}
+
+#[test]
+fn a_quiet_daemon_sends_heartbeats() {
+    let home = Home::new();
+    let mut feed = Feed::of(Http::of(&home));
+    assert!(std::iter::repeat_with(|| feed.any()).take(5).any(|message| message == json!({})));
 }
 
 #[test]

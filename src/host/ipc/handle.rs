@@ -20,6 +20,8 @@ use tokio::sync::{mpsc, oneshot, watch};
 pub struct Handle {
     pub paths: Arc<Paths>,
     pub started_at: Millis,
+    /// The sessions are made up.
+    pub is_demo: bool,
     /// The config in force, which changes when its file is saved.
     pub config: watch::Receiver<Arc<Config>>,
     /// Marked changed whenever a plan's limits may have been read anew.

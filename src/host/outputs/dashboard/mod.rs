@@ -1,24 +1,19 @@
 //! The dashboard: its embedded files, the updates that it draws, and its actions.
 
+mod presses;
 mod sessions;
 mod updates;
 mod usage;
 
 use crate::{
-    host::{
-        http::{HttpError, Json, Reply, Route},
-        ipc::handle::Handle,
-        outputs::jump,
-    },
+    host::http::Route,
     model::{input::Input, queue::SNOOZE},
 };
 use axum::{
-    extract::{Query, State, rejection::QueryRejection},
-    http::{StatusCode, header::CONTENT_TYPE},
-    routing::{MethodRouter, get, post},
+    http::header::CONTENT_TYPE,
+    routing::{get, post},
 };
-use serde::Deserialize;
-use serde_json::json;
+use presses::{go, mark};
 use std::time::Duration;
 
 macro_rules! files {
@@ -29,6 +24,7 @@ const FILES: &[(&str, &str)] = files! {
     "index.html" "page.css" "parts.css" "sessions.css" "inspector.css" "icon.css" "usage.css"
     "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "worker.js" "tiles.js"
     "usage.js" "shorten.js"
+    "filter.css" "dialogs.js" "filter.js" "link.js" "notifications.js" "sound.js" "summary.js" "tabs.js" "toast.js"
 };
 
 pub fn routes() -> impl Iterator<Item = Route> {
@@ -47,32 +43,4 @@ pub fn routes() -> impl Iterator<Item = Route> {
         ("/snooze", mark(|key| Input::Snooze(key, SNOOZE))),
         ("/wake", mark(|key| Input::Snooze(key, Duration::ZERO))),
     ])
-}
-
-#[derive(Deserialize)]
-struct Destination {
-    key: Option<String>,
-}
-
-/// With no key, goes where `andon next` would.
-async fn go(State(daemon): State<Handle>, destination: Result<Query<Destination>, QueryRejection>) -> Reply {
-    let outcome = jump::from_daemon(&daemon, destination?.key.as_deref()).await;
-    outcome.map(|()| Json(json!({}))).map_err(|error| HttpError::new(StatusCode::CONFLICT, format!("{error:#}")))
-}
-
-#[derive(Deserialize)]
-struct Marked {
-    key: String,
-}
-
-/// A handler that gives the daemon this input about one session.
-fn mark(input: fn(String) -> Input) -> MethodRouter<Handle> {
-    post(async move |State(daemon): State<Handle>, marked: Result<Query<Marked>, QueryRejection>| -> Reply {
-        let Query(Marked { key }) = marked?;
-        if daemon.view().await?.session(&key).is_none() {
-            return Err(HttpError::new(StatusCode::CONFLICT, "there is no such session any more"));
-        }
-        daemon.handle(None, input(key)).await?;
-        Ok(Json(json!({})))
-    })
 }

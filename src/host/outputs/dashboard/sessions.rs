@@ -5,7 +5,11 @@ use crate::{
         text::{Passage, Text},
         time::Millis,
     },
-    device::{draw::colour::CARD, icon::Icon},
+    device::{
+        draw::colour::{CARD, GREEN, GREY},
+        icon::Icon,
+    },
+    host::outputs::filter,
     model::{
         remark::{FULL_CONTEXT, Remark},
         state::State,
@@ -29,6 +33,8 @@ pub struct Tile<'a> {
     number: Option<u32>,
     title: Text,
     task: Option<&'a Text>,
+    /// What the filter looks through.
+    searched: String,
     agent: &'a Text,
     job: bool,
     branch: Option<&'a Text>,
@@ -74,7 +80,8 @@ impl<'a> Tile<'a> {
         let section = match session.attention() {
             Attention::NeedsYou => "needs_you",
             Attention::Paused | Attention::Compacting | Attention::Working => "in_progress",
-            Attention::Failed | Attention::Done | Attention::Idle => "done",
+            Attention::Failed | Attention::Done => "done",
+            Attention::Idle => "idle",
             Attention::Snoozed => "snoozed",
             Attention::Job => "jobs",
             Attention::Lost => "lost",
@@ -101,6 +108,7 @@ impl<'a> Tile<'a> {
             number: session.number,
             title: session.title(),
             task: session.task.as_ref(),
+            searched: filter::searched(session),
             agent: &session.agent,
             job: session.job,
             branch: session.branch.as_ref(),
@@ -142,6 +150,8 @@ pub struct Look {
     state: State,
     subagents: bool,
     tool: bool,
+    /// At rest with no result to show, so that a tick would claim too much.
+    idle: bool,
     attention: Attention,
 }
 
@@ -154,12 +164,17 @@ impl Look {
             Attention::Job if session.state.needs_you() => Attention::Failed,
             attention => attention,
         };
-        let state = session.state;
-        Self { state, subagents, tool: attention == Attention::Working && session.shell_running, attention }
+        let (state, idle) = (session.state, session.state == State::WaitingInput && !session.unseen);
+        Self { state, subagents, tool: attention == Attention::Working && session.shell_running, idle, attention }
     }
 
     pub fn svg(self) -> String {
-        let Self { state, subagents, tool, attention } = self;
+        let Self { state, subagents, tool, idle, attention } = self;
+        if idle {
+            let colour = if attention == Attention::Lost { GREY.towards(CARD, 50) } else { GREEN };
+            let ring = format!(r#"<circle r="38" fill="none" stroke="{colour}" stroke-width="13"/>"#);
+            return format!(r#"<svg xmlns="http://www.w3.org/2000/svg" viewBox="-64 -64 128 128">{ring}</svg>"#);
+        }
         Icon { subagents, tool, attention, backdrop: CARD, ..Icon::new(state.on_board()) }.svg()
     }
 }
@@ -167,8 +182,9 @@ impl Look {
 impl fmt::Display for Look {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is = |attention| self.attention == attention;
-        let marks = [self.subagents, self.tool, is(Attention::Done), is(Attention::Failed), is(Attention::Lost)];
-        let marks = marks.into_iter().zip(["subagents", "tool", "unseen", "faded", "lost"]);
+        let marks =
+            [self.subagents, self.tool, self.idle, is(Attention::Done), is(Attention::Failed), is(Attention::Lost)];
+        let marks = marks.into_iter().zip(["subagents", "tool", "idle", "unseen", "faded", "lost"]);
         formatter.write_str(self.state.name())?;
         marks.filter(|mark| mark.0).try_for_each(|(_, name)| write!(formatter, "+{name}"))
     }

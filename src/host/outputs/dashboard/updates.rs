@@ -8,11 +8,11 @@ use super::{
     usage,
 };
 use crate::{
-    base::text::Text,
-    host::{clock, http::HttpError, ipc::handle::Handle, json},
+    base::{text::Text, time::Millis},
+    host::{agent::Agents, clock, http::HttpError, ipc::handle::Handle, json},
     model::view::View,
 };
-use axum::{body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
+use axum::{Extension, body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
 use futures_util::{StreamExt, stream};
 use jiff::tz::TimeZone;
 use serde::Serialize;
@@ -26,18 +26,24 @@ use std::{
 };
 use tokio::{sync::watch, time::Instant};
 
-/// Something is sent this often, so that the page can tell a quiet daemon from a hung one, and so that
-/// words such as "in 43 min" stay true.
-const HEARTBEAT: Duration = Duration::from_secs(20);
+/// Something is sent at least this often, so that the page can tell a quiet daemon from a hung one.
+pub const HEARTBEAT: Duration = Duration::from_secs(3);
+
+/// Words such as "in 43 min" are worked out again this often.
+const REWORDING_INTERVAL: Duration = Duration::from_secs(20);
 
 /// A burst of changes is sent no faster than a screen could show it. The first goes at once.
 const SHORTEST_GAP: Duration = Duration::from_millis(10);
 
 #[derive(Default, Serialize)]
 struct Message<'a> {
+    /// By the daemon's clock. A heartbeat has nothing else.
+    sent_at: Millis,
     /// Names the page's files. Only the first message has it, and that one replaces all that the page knew.
     #[serde(skip_serializing_if = "Option::is_none")]
     edition: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    daemon: Option<About>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     icons: BTreeMap<String, String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -55,38 +61,66 @@ struct Message<'a> {
     problems: Option<Vec<Text>>,
 }
 
+impl Message<'_> {
+    fn now() -> Self {
+        Self { sent_at: clock::now(), ..Self::default() }
+    }
+
+    fn event(&self) -> String {
+        format!("data: {}\n", json::compact(self))
+    }
+}
+
+/// What the page says of the daemon itself.
+#[derive(Serialize)]
+struct About {
+    is_demo: bool,
+    needs_setup: bool,
+}
+
 /// What one page has been told.
 struct Updates {
     daemon: Handle,
+    /// Until the first message takes it.
+    about: Option<About>,
     views: watch::Receiver<Arc<View>>,
     view: Option<Arc<View>>,
     icons: BTreeSet<Look>,
     summary: Option<Summary>,
     usage: Value,
     sent_at: Instant,
-    heartbeat_at: Instant,
+    reword_at: Instant,
 }
 
-pub async fn serve(State(daemon): State<Handle>) -> Result<impl IntoResponse, HttpError> {
+pub async fn serve(
+    State(daemon): State<Handle>,
+    Extension(agents): Extension<Agents>,
+) -> Result<impl IntoResponse, HttpError> {
+    let (paths, is_demo) = (daemon.paths.clone(), daemon.is_demo);
+    let needs_setup = tokio::task::spawn_blocking(move || !is_demo && agents.need_setup(&paths));
+    let about = Some(About { is_demo, needs_setup: needs_setup.await.unwrap_or_default() });
     let (views, now) = (daemon.subscribe().await?, Instant::now());
     let (icons, usage) = Default::default();
-    let mut page = Updates { daemon, views, view: None, icons, summary: None, usage, sent_at: now, heartbeat_at: now };
+    let mut page =
+        Updates { daemon, about, views, view: None, icons, summary: None, usage, sent_at: now, reword_at: now };
     let first = page.event();
-    let rest = stream::unfold(page, async |mut page| page.wait().await.map(|()| (page.event(), page)));
+    let rest = stream::unfold(page, async |mut page| page.next_event().await.map(|event| (event, page)));
     let events = stream::iter([first]).chain(rest).map(Ok::<_, Infallible>);
     Ok(([(CONTENT_TYPE, "text/event-stream")], Body::from_stream(events)))
 }
 
 impl Updates {
     /// `None` once the daemon is shutting down.
-    async fn wait(&mut self) -> Option<()> {
-        if let Ok(changed) = tokio::time::timeout_at(self.heartbeat_at, self.views.changed()).await {
-            changed.ok()?;
+    async fn next_event(&mut self) -> Option<String> {
+        match tokio::time::timeout(HEARTBEAT, self.views.changed()).await {
+            Ok(changed) => changed.ok()?,
+            Err(_) if Instant::now() < self.reword_at => return Some(Message::now().event()),
+            Err(_) => {}
         }
         if self.sent_at.elapsed() < SHORTEST_GAP {
             tokio::time::sleep_until(self.sent_at + SHORTEST_GAP).await;
         }
-        Some(())
+        Some(self.event())
     }
 
     fn event(&mut self) -> String {
@@ -95,7 +129,7 @@ impl Updates {
         let change = view.change_since(told.as_deref().unwrap_or(&View::default())).unwrap_or_default();
         let (now, zone) = (clock::now(), TimeZone::system());
         let problems = change.problems.map(|all| all.iter().map(|problem| problem.to_string().into()).collect());
-        let mut message = Message { order: change.order, problems, ..Message::default() };
+        let mut message = Message { daemon: self.about.take(), order: change.order, problems, ..Message::now() };
         if told.is_none() {
             let edition = BuildHasherDefault::<DefaultHasher>::default().hash_one(FILES);
             message.edition = Some(format!("{edition:016x}"));
@@ -104,18 +138,18 @@ impl Updates {
         }
 
         self.sent_at = Instant::now();
-        let beats = self.heartbeat_at <= self.sent_at;
-        if beats {
-            self.heartbeat_at = self.sent_at + HEARTBEAT;
+        let rewords = self.reword_at <= self.sent_at;
+        if rewords {
+            self.reword_at = self.sent_at + REWORDING_INTERVAL;
         }
-        let usage = (beats || change.usage.is_some()).then(|| usage::page(&view.usage, now, &zone));
+        let usage = (rewords || change.usage.is_some()).then(|| usage::page(&view.usage, now, &zone));
         if let Some(usage) = usage.filter(|usage| *usage != self.usage) {
             self.usage = usage;
             message.usage = Some(&self.usage);
         }
 
         // A reset that read "Wed 04:00" reads "04:00" after midnight.
-        let reworded = view.sessions.iter().filter(|session| beats && told.is_some() && session.resets_at.is_some());
+        let reworded = view.sessions.iter().filter(|session| rewords && told.is_some() && session.resets_at.is_some());
         let long_turn = self.daemon.config.borrow().long_turn;
         message.sessions =
             change.sessions.iter().chain(reworded).map(|session| Tile::of(session, long_turn, now, &zone)).collect();
@@ -136,6 +170,6 @@ impl Updates {
             message.summary = Some(self.summary.insert(summary));
         }
 
-        format!("data: {}\n", json::compact(&message))
+        message.event()
     }
 }
