@@ -19,8 +19,19 @@ mod far;
 #[path = "../tests/device/screens.rs"]
 mod screens;
 
+#[cfg(target_os = "linux")]
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/screen.rs"]
+mod screen;
+#[cfg(target_os = "linux")]
+#[expect(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/tmux.rs"]
+mod tmux;
+
 mod frames;
 mod http;
+#[cfg(target_os = "linux")]
+mod jump;
 mod measure;
 mod queries;
 #[cfg(unix)]
@@ -41,6 +52,8 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("idle", sessions::idle),
     #[cfg(target_os = "linux")]
     ("terminal", terminal::run),
+    #[cfg(target_os = "linux")]
+    ("jump", jump::run),
     ("transcripts", transcripts::run),
     #[cfg(unix)]
     ("serial", serial::hook_to_line),

@@ -3,6 +3,8 @@
 // What the tests stand on. Only Unix's use all of it.
 #[cfg_attr(not(unix), allow(dead_code))]
 mod home;
+#[cfg(target_os = "linux")]
+mod screen;
 mod secrets;
 mod seeded;
 #[cfg(unix)]

@@ -207,7 +207,7 @@ mod in_tmux {
         assert!(desk.run(&["capture-pane", "-p", "-e"]).contains("38;5;1m"));
 
         desk.run(&["send-keys", "Enter"]);
-        desk.expect(&["api is not in tmux or WezTerm"]);
+        desk.expect(&["api is not in tmux or a window"]);
         desk.run(&["send-keys", "j", "Enter"]);
         desk.expect(&["▌ ✓ web", "nobody is attached to its tmux", "%1`"]);
         wait_for(|| work.run(&["display", "-p", "-t", "main", "#{pane_id}"]), |pane| pane == "%1");

@@ -24,5 +24,6 @@ pub fn next(paths: &Paths) -> anyhow::Result<()> {
 
 pub fn focus(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     let session = if args.tag { name::tagged(paths, &args.name) } else { name::look_up(paths, &args.name) }?;
-    jump::from_command(paths, &AGENTS.config(paths), &session)
+    jump::from_command(paths, &AGENTS.config(paths), &session)?.into_iter().for_each(print::aside);
+    Ok(())
 }

@@ -8,6 +8,7 @@ use crate::{
         paths::Paths,
         sources::pids,
         store::inbox::Stamp,
+        terminals,
     },
     model::{dialect::Signal, input::Input, monitor::Monitor},
 };
@@ -66,6 +67,12 @@ pub fn missed(fold: &mut impl Fold, agents: Agents, waiting: Vec<(Stamp, Input)>
 /// Completes an input with what its sender could not know, and enters it.
 pub fn enter(fold: &mut impl Fold, agents: Agents, stamp: Option<Stamp>, mut input: Input) -> Entered {
     pids::localise(&mut input, stamp.map_or_else(clock::now, Stamp::at));
+    if let Input::Event(event, origin) = &mut input
+        && let Some(process) = origin.process
+        && origin.pane.as_ref() != fold.monitor().pane_of(&event.session)
+    {
+        origin.pane.take_if(|pane| terminals::is_inherited(pane, process.pid));
+    }
     let root = |monitor: &Monitor, input: &Input| monitor.root_of(input.session()?).map(String::from);
     let root_before = root(fold.monitor(), &input);
     let turn_edge =

@@ -253,7 +253,7 @@ pub struct Agents {
 impl Agents {
     /// The paths that this environment names, with every agent's directory. See [`Paths::from_env`].
     pub fn paths(self) -> io::Result<Paths> {
-        let of_terminals = terminals::ALL.iter().flat_map(|terminal| terminal.variables().kept);
+        let of_terminals = terminals::multiplexers().flat_map(|terminal| terminal.variables().kept);
         let kept_variables = self.all.iter().flat_map(|agent| agent.kept_variables()).chain(of_terminals).copied();
         let paths = Paths::from_env(self.all.iter().filter_map(|agent| agent.home()))?;
         Ok(Paths { kept_variables: kept_variables.collect(), ..paths })

@@ -134,6 +134,8 @@ pub struct Dialect {
     pub report_source: &'static str,
     /// The agent's key among the apps that draw on its plan.
     pub app: &'static str,
+    /// The command that opens a background job in a terminal, given its id.
+    pub attach_command: &'static str,
 }
 
 impl Dialect {
@@ -149,6 +151,7 @@ impl Dialect {
         routine_fields: &[],
         report_source: "the agent",
         app: "",
+        attach_command: "",
     };
 
     /// An event's fields in the order that an inspector lists them.

@@ -100,6 +100,8 @@ pub struct Origin {
     /// The first directory that the transcript names, which is the root unless something better says otherwise.
     pub first_cwd: Option<String>,
     pub pane: Option<Pane>,
+    /// Why its process does not lead to its terminal, as words that follow its name.
+    pub unplaced: Option<Text>,
     /// The agent's config directory, of which each account has its own.
     pub account: Option<String>,
 }

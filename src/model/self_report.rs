@@ -30,6 +30,8 @@ pub struct SelfReport {
     pub started_at: Option<Millis>,
     pub proc_start: Option<String>,
     pub pane: Option<Pane>,
+    /// Why its process does not lead to its terminal, as words that follow its name.
+    pub unplaced: Option<Text>,
     /// Started ahead of need by the agent; nobody is using it.
     pub spare: bool,
     /// Runs without a terminal, though it may have inherited some terminal's variables.

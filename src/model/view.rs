@@ -96,8 +96,11 @@ pub struct SessionView {
     pub model: Option<Text>,
     pub context_percent: Option<f64>,
     pub pid: Option<u32>,
+    /// The client that has it on show, if it runs in the background.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub shown_by: Option<u32>,
     pub pane: Option<Pane>,
-    /// Why there is no going to it, as words that follow its name.
+    /// Why there is no going to it, and what to do instead, as words that follow its name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub unplaced: Option<Text>,
     /// The latest hook events, newest first.

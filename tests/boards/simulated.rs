@@ -134,6 +134,24 @@ fn the_buttons_go_to_a_session() {
 }
 
 #[test]
+fn a_second_press_of_the_cube_gives_up_on_a_result_that_is_out_of_reach() {
+    let home = Home::new();
+    let cube = Simulated::start(&home, "atoms3r");
+    let api = home.client("api");
+    api.hook("Stop", json!({}));
+    configure(&home, &[cube.port()], "");
+    let press = || {
+        cube.gesture("press");
+        (home.log().contains("button did nothing: api is not in"), home.list()[0]["unseen"] == true)
+    };
+    cube.expect(&home, "state=idle");
+    cube.gesture("press");
+    wait_for(|| home.log(), |log| log.contains("button did nothing"));
+    assert_eq!(home.list()[0]["unseen"], true);
+    wait_for(press, |outcome| *outcome == (true, false));
+}
+
+#[test]
 fn a_tab5_snoozes_a_session_and_marks_it_seen() {
     let home = Home::new();
     let (cube, tab5) = (Simulated::start(&home, "atoms3r"), Simulated::start(&home, "tab5"));

@@ -76,7 +76,7 @@ scenario("text from a session stays text", async ({ home, open }) => {
   assert.equal(await page.title(), `${markup} needs you · andon`);
   assert.equal(await page.locator("img").count(), 0);
   await page.click("#inspector .go");
-  await page.getByText(`${markup} is not in tmux or WezTerm`).waitFor();
+  await page.getByText(`${markup} is not in tmux or a window`).waitFor();
 });
 
 scenario(

@@ -18,6 +18,7 @@ pub const DIALECT: Dialect = Dialect {
     routine_fields: &["session_id", "hook_event_name", "transcript_path", "cwd", "prompt_id", "permission_mode"],
     report_source: "the session file",
     app: "claude_code",
+    attach_command: "claude attach",
 };
 
 /// The events that `andon setup` hooks.

@@ -54,6 +54,7 @@ pub fn decode(text: &str, pid: u32, account: &str) -> Option<SelfReport> {
         spare: file.value("spare").unwrap_or(false),
         background: word("kind") == "bg",
         job: file.string("jobId"),
+        unplaced: None,
         blind_spot: None,
         hosted: None,
         parked_for: file.string("parkedJobId"),

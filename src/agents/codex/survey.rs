@@ -22,7 +22,7 @@ use crate::{
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
 
-const UNSURE: &str = "is in one of several Codex terminals that andon can't tell apart";
+const UNSURE: &str = "is in one of several Codex terminals that andon can't tell apart; tmux would tell";
 const DETACHED: &str = "goes on in Codex's server with no terminal; `codex resume` opens it";
 const STRANGE: &str = "State unknown, as Codex's format has changed; run `andon doctor`";
 

@@ -21,7 +21,7 @@ pub fn program_in_front() -> Option<String> {
 }
 
 #[cfg(windows)]
-pub use super::foreground::program_in_front;
+pub use super::user32::program_in_front;
 
 /// Whether the desktop is that of Windows. A service lacks the variable, and a container shares the kernel but has no
 /// way to run Windows' programs.

@@ -5,14 +5,15 @@
 #![allow(unsafe_code)]
 
 pub mod bounded;
+#[cfg(target_os = "linux")]
+pub mod bus;
 pub mod channel;
 pub mod clock;
 pub mod desktop;
+pub mod desktop_env;
 pub mod dirs;
 pub mod draft;
 pub mod files;
-#[cfg(windows)]
-mod foreground;
 pub mod machine;
 pub mod mounts;
 pub mod notifications;
@@ -25,6 +26,10 @@ pub mod service;
 pub mod spawn;
 pub mod stdin;
 pub mod stdout;
+pub mod tty;
+#[cfg(windows)]
+mod user32;
 pub mod ways;
+pub mod window;
 #[cfg(windows)]
 mod windows;

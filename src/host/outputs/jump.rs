@@ -6,6 +6,8 @@ use crate::{
         self, clock,
         config::Config,
         ipc::{client, handle::Handle},
+        log,
+        os::desktop_env::DesktopEnv,
         paths::Paths,
         terminals,
     },
@@ -15,7 +17,7 @@ use crate::{
         view::{SessionView, View},
     },
 };
-use anyhow::{Context, bail};
+use anyhow::Context;
 use std::time::{Duration, Instant};
 
 /// Raising a window is quick; this leaves room for an `ssh`.
@@ -24,10 +26,10 @@ const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 /// After this long, `next` tries no further session in place of one that it could not reach.
 const PASSING_OVER_TIMEOUT: Duration = Duration::from_secs(1);
 
-/// From a command or the terminal view, whose own environment says best which client to move.
-pub fn from_command(paths: &Paths, config: &Config, session: &SessionView) -> anyhow::Result<()> {
-    show(session, config.focus_command.as_deref())?;
-    mark_seen(paths, &session.key)
+/// From a command or the terminal view. Returns what else the user should be told.
+pub fn from_command(paths: &Paths, config: &Config, session: &SessionView) -> anyhow::Result<Option<String>> {
+    let remark = show(session, config.focus_command.as_deref())?;
+    mark_seen(paths, &session.key).map(|()| remark)
 }
 
 /// `andon next`, from a command or the terminal view. Returns what else the user should be told.
@@ -36,10 +38,10 @@ pub fn to_next(paths: &Paths, config: &Config, view: &View) -> anyhow::Result<Op
         return Ok(Some("Nothing needs you".into()));
     }
     let here = users_session(view);
-    let (reached, passed_over) = show_next(view.clone(), here, config.focus_command.as_deref())?;
+    let (reached, remark) = show_next(view.clone(), here, config.focus_command.as_deref())?;
     // The session that they leave was in front of them.
     here.filter(|here| *here != reached).into_iter().chain([&*reached]).try_for_each(|key| mark_seen(paths, key))?;
-    Ok(passed_over.map(|why| format!("{why:#}")))
+    Ok(remark)
 }
 
 /// From the dashboard or a board. With no key, goes where `andon next` would.
@@ -49,11 +51,12 @@ pub async fn from_daemon(daemon: &Handle, key: Option<&str>) -> anyhow::Result<(
     let go = move || match key {
         Some(key) => {
             let session = view.session(&key).context("there is no such session any more")?;
-            show(session, focus_command.as_deref()).map(|()| key)
+            show(session, focus_command.as_deref()).map(|remark| (key, remark))
         }
-        None => show_next(view, None, focus_command.as_deref()).map(|(reached, _)| reached),
+        None => show_next(view, None, focus_command.as_deref()),
     };
-    let reached = tokio::task::spawn_blocking(go).await??;
+    let (reached, remark) = tokio::task::spawn_blocking(go).await??;
+    remark.into_iter().for_each(|remark| log::line(format_args!("{remark}")));
     Ok(daemon.send(Input::Seen(reached)).await?)
 }
 
@@ -74,13 +77,13 @@ fn users_session(view: &View) -> Option<&str> {
 
 /// Shows the next session in the queue. One that can't be reached stays unseen, and would hold up the rest for ever, so
 /// it is passed over; but a `focus_command` that fails is a fault to mend. Returns the key of the session that was
-/// reached, and why the first choice was not.
+/// reached, and why the first choice was not, or not quite.
 fn show_next(
     mut view: View,
     here: Option<&str>,
     focus_command: Option<&str>,
-) -> anyhow::Result<(String, Option<anyhow::Error>)> {
-    let (began, mut failure) = (Instant::now(), None);
+) -> anyhow::Result<(String, Option<String>)> {
+    let (began, mut failure) = (Instant::now(), None::<anyhow::Error>);
     while let Some(session) = view.next(clock::now(), here) {
         let key = session.key.clone();
         if failure.is_some()
@@ -89,7 +92,7 @@ fn show_next(
             break;
         }
         match show(session, focus_command) {
-            Ok(()) => return Ok((key, failure)),
+            Ok(remark) => return Ok((key, failure.map(|why| format!("{why:#}")).or(remark))),
             Err(why) => failure = failure.or(Some(why)),
         }
         view.sessions.retain(|session| session.key != key);
@@ -97,22 +100,18 @@ fn show_next(
     Err(failure.context("nothing needs you")?)
 }
 
-/// Selects the pane, and then lets `focus_command` raise its window, or do it all.
-fn show(session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<()> {
-    let pane = session.pane.as_ref().filter(|_| session.host.is_none());
-    let selected = pane.map(|pane| terminals::named(&pane.terminal)?.focus(pane));
-    match (focus_command, selected) {
-        (Some(command), _) => {
-            let command = user_command::about(command, session, [None, Some(session.state)], &Cause::default());
-            host::runtime()?.block_on(user_command::run(command, FOCUS_COMMAND_TIMEOUT)).context("focus_command failed")
-        }
-        (None, Some(selected)) => selected.with_context(|| format!("can't go to {}", session.title())),
-        (None, None) => {
-            let known = terminals::ALL.iter().map(|terminal| terminal.title()).collect::<Vec<_>>().join(" or ");
-            let place =
-                if session.host.is_some() { "is on another machine".into() } else { format!("is not in {known}") };
-            let place = session.unplaced.as_ref().map_or(place, ToString::to_string);
-            bail!("{} {place}, so it stays unseen; set focus_command to go to it", session.title())
-        }
+/// Brings the session to the front, and then lets `focus_command` do the rest, or all of it. Returns what the user
+/// should be told of a jump that fell short.
+fn show(session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<Option<String>> {
+    let trip = terminals::go_to(session);
+    let Some(command) = focus_command else { return trip.outcome(session) };
+    let mut command = user_command::about(command, session, [None, Some(session.state)], &Cause::default());
+    // Any of our own are those of the terminal that the jump started from.
+    for name in terminals::id_names() {
+        command.env_remove(name);
     }
+    command.envs(["MONITOR_TERMINAL", "MONITOR_TTY", "MONITOR_WINDOW_ID"].map(|name| (name, ""))).envs(trip.ids);
+    trip.desktop.unwrap_or_else(DesktopEnv::current).apply(&mut command);
+    host::runtime()?.block_on(user_command::run(command, FOCUS_COMMAND_TIMEOUT)).context("focus_command failed")?;
+    Ok(None)
 }

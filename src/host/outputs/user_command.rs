@@ -56,7 +56,7 @@ pub fn about(command: &str, session: &SessionView, states: [Option<State>; 2], c
         shell.current_dir(&session.cwd);
     }
     // So that `tmux display-message` reaches the session's own server. Another machine's is out of reach.
-    for terminal in terminals::ALL {
+    for terminal in terminals::multiplexers() {
         let Variables { pane: id, server, .. } = terminal.variables();
         shell.env_remove(id).env_remove(server);
         if let Some(pane) = pane.filter(|pane| session.host.is_none() && pane.terminal.as_str() == terminal.name()) {

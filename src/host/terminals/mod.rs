@@ -1,96 +1,119 @@
-//! The terminals and multiplexers that andon can find a session in, a file for each.
+//! The terminals, multiplexers and editors that andon can find a session in, a file for each.
+//!
+//! Every function here blocks, each step for a limited time. So none is for the monitor's thread, or for any other that
+//! drives a runtime. The exception is `panes.rs`, which but for [`users_pane`] only asks the kernel.
 
+mod apple_script;
+mod editors;
+mod ghostty;
+#[cfg(target_os = "linux")]
+mod gnome_terminal;
+mod iterm;
+#[cfg(unix)]
+mod kitty;
+#[cfg(target_os = "linux")]
+mod konsole;
+mod looking;
+mod mark;
+mod occupant;
+mod panes;
+mod terminal_app;
 mod titles;
 mod tmux;
+mod trip;
 mod wezterm;
+mod windows;
+mod zellij;
 
+pub use looking::{in_front, is_process_in_front, ssh_connection_showing};
+pub use panes::{
+    Environment, Multiplexer, Variables, is_inherited, is_same, locate, multiplexers, named, pane_of, socket,
+    users_pane,
+};
 pub use titles::Titles;
+pub use trip::{Trip, go_to, go_to_process, reach, select_pane};
 
-use crate::model::pane::Pane;
-use anyhow::Context;
-use std::{collections::BTreeMap, time::Duration};
+use occupant::Occupant;
+use std::time::Duration;
 
-/// A multiplexer comes before the terminals that it runs in, because the first to locate a session wins.
-pub const ALL: &[&dyn Terminal] = &[&tmux::Tmux, &wezterm::WezTerm];
+/// Where the variables of several are set and nothing else tells, the first wins. So a multiplexer comes before the
+/// terminals that it runs in.
+const ALL: &[&dyn Terminal] = &[
+    &tmux::Tmux,
+    &zellij::Zellij,
+    &editors::CURSOR,
+    &editors::VS_CODE_INSIDERS,
+    &editors::VS_CODE,
+    &wezterm::WezTerm,
+    #[cfg(unix)]
+    &kitty::Kitty,
+    #[cfg(target_os = "linux")]
+    &konsole::Konsole,
+    #[cfg(target_os = "linux")]
+    &gnome_terminal::GnomeTerminal,
+    &ghostty::Ghostty,
+    &iterm::ITerm,
+    &terminal_app::TerminalApp,
+];
 
 /// A terminal answers in milliseconds, unless its server is stopped.
 const TIMEOUT: Duration = Duration::from_secs(3);
 
-/// Looks up one variable of a session's environment.
-pub type Environment<'a> = &'a dyn Fn(&str) -> Option<String>;
-
-pub struct Variables {
-    /// Holds a session's [`Pane::id`].
-    pub pane: &'static str,
-    /// Holds its [`Pane::server`].
-    pub server: &'static str,
-    /// Those that the daemon must keep in order to reach the terminal.
-    pub kept: &'static [&'static str],
-}
-
-/// A pane's id comes from outside, so each terminal checks its form before using it.
+/// Whatever has panes or tabs for a process to run in. Its variables come from outside, so it checks their form.
 pub trait Terminal: Sync {
-    /// The word in [`Pane::terminal`].
-    fn name(&self) -> &'static str;
-
     /// Its name for people.
-    fn title(&self) -> &'static str {
-        self.name()
+    fn title(&self) -> &'static str;
+
+    /// What it calls the place that a process has in it.
+    fn part(&self) -> &'static str {
+        "tab"
     }
 
-    fn variables(&self) -> Variables;
+    /// The first word of its processes' names, in lower case.
+    fn programs(&self) -> &'static [&'static str];
 
-    /// The pane of a session with this environment, if it is in this terminal.
-    fn locate(&self, environment: Environment) -> Option<Pane> {
-        let Variables { pane, server, .. } = self.variables();
-        Some(Pane { id: environment(pane)?.into(), terminal: self.name().into(), server: environment(server) })
+    /// The variables that it gives to what it runs. `focus_command` gets them too.
+    fn ids(&self) -> &'static [&'static str];
+
+    /// Whether the process has its variables, which may be inherited.
+    fn claims(&self, occupant: &Occupant) -> bool {
+        occupant.get(self.ids()[0]).is_some()
     }
 
-    /// The pane that the user is in when they run a command with this environment, by hand or with a key.
-    fn users_pane(&self, environment: Environment) -> Option<Pane> {
-        self.locate(environment)
+    /// Whether a claim is worth anything when none of the process's ancestors is one of its programs.
+    fn may_be_out_of_sight(&self, _occupant: &Occupant) -> bool {
+        true
     }
 
-    /// The path of the socket in a [`Pane::server`].
-    fn socket<'a>(&self, server: &'a str) -> &'a str {
-        server
+    /// Finds the process's place, and changes nothing. It fails if [`Self::select`] is bound to.
+    fn look(&self, occupant: &Occupant) -> anyhow::Result<Found>;
+
+    /// Brings that place to the front of its window or client.
+    fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown>;
+
+    /// Itself, if sessions are listed with their panes in it.
+    fn as_multiplexer(&self) -> Option<&dyn Multiplexer> {
+        None
     }
-
-    /// Brings `pane` to the front.
-    fn focus(&self, pane: &Pane) -> anyhow::Result<()>;
-
-    /// The title of each pane on the same server as `pane`, by its id.
-    fn open_panes(&self, pane: &Pane) -> anyhow::Result<BTreeMap<String, String>>;
 }
 
-pub fn named(name: &str) -> anyhow::Result<&'static dyn Terminal> {
-    let known = ALL.iter().copied().find(|terminal| terminal.name() == name);
-    known.with_context(|| format!("`{name}` is not a terminal that andon knows; set focus_command"))
+pub struct Found {
+    /// True only if that is known.
+    is_selected: bool,
+    shown: Shown,
 }
 
-pub fn locate(environment: impl Fn(&str) -> Option<String>) -> Option<Pane> {
-    ALL.iter().find_map(|terminal| terminal.locate(&environment))
+/// Where a pane or tab is on show.
+pub enum Shown {
+    /// In one of the terminal's windows, which is for the desktop to raise.
+    InWindow,
+    /// In a window that the terminal raises itself.
+    InOwnWindow,
+    /// By these clients, the likeliest first. Each runs in a terminal of its own.
+    ByClients(Vec<u32>),
 }
 
-/// The pane that another process was started in.
-pub fn pane_of(pid: u32) -> Option<Pane> {
-    let names: Vec<_> =
-        ALL.iter().map(|terminal| terminal.variables()).flat_map(|own| [own.pane, own.server]).collect();
-    let variables = crate::host::os::process::search::Variables::of(pid, &names);
-    locate(|name| variables.get(name).map(String::from))
-}
-
-/// The pane that this command was run from.
-pub fn users_pane() -> Option<Pane> {
-    ALL.iter().find_map(|terminal| terminal.users_pane(&|name| std::env::var(name).ok()))
-}
-
-/// A pane whose server is not known could be on any.
-pub fn is_same(one: &Pane, other: &Pane) -> bool {
-    let on_one_server = socket(one).zip(socket(other)).is_none_or(|(one, other)| one == other);
-    (&one.terminal, &one.id) == (&other.terminal, &other.id) && on_one_server
-}
-
-pub fn socket(pane: &Pane) -> Option<&str> {
-    Some(named(&pane.terminal).ok()?.socket(pane.server.as_deref()?))
+/// The names of all terminals' ids.
+pub fn id_names() -> impl Iterator<Item = &'static str> {
+    ALL.iter().flat_map(|terminal| terminal.ids()).copied().chain(["WINDOWID"])
 }

@@ -8,6 +8,7 @@ use crate::{
         event::Fields,
         hiding::Hider,
         input::{Clue, Input},
+        pane::Pane,
         process::Process,
         self_report::{Hosted, SelfReport},
         session::Session,
@@ -165,6 +166,10 @@ impl Monitor {
 
     pub fn root_of(&self, id: &str) -> Option<&str> {
         self.sessions.get(id)?.root.as_deref()
+    }
+
+    pub fn pane_of(&self, id: &str) -> Option<&Pane> {
+        self.sessions.get(id)?.pane.as_ref()
     }
 
     pub fn state_of(&self, id: &str) -> Option<State> {

@@ -2,9 +2,13 @@
 //! than what has changed, and its readers can tell an unchanged session by its address.
 
 use super::Monitor;
-use crate::model::{process::Process, session::Session, view::SessionView};
+use crate::{
+    base::text::Text,
+    model::{process::Process, session::Session, view::SessionView},
+};
 use alloc::{
     collections::{BTreeMap, BTreeSet},
+    format,
     string::String,
     sync::Arc,
 };
@@ -62,6 +66,8 @@ impl Monitor {
         let project = self.project_of(id, session);
         let mut view = session.view(id, project, self.settings.dialects.of(&session.agent));
         view.branch = session.root.as_ref().and_then(|root| Some(self.worktrees.get(root)?.branch.clone()));
+        let report = session.process.and_then(|process| self.report(process));
+        view.unplaced = view.unplaced.or_else(|| report?.unplaced.clone());
         if let Some(hosted) = self.hosted(id) {
             // The host's own ancestors would lead to the window of whichever client happened to start it.
             let client = hosted.shown_by().or(session.process.filter(|_| hosted.unplaced.is_none()));
@@ -69,10 +75,20 @@ impl Monitor {
         }
         if session.background {
             // It is on show in the pane of the client that sent it to the background, if any did.
-            let job = session.process.and_then(|process| self.report(process)?.job.as_ref());
+            let job = report.and_then(|report| report.job.as_ref());
             let parked = self.reports.values().find(|(_, report)| job.is_some() && report.parked_for.as_ref() == job);
-            view.pane = parked.and_then(|(_, report)| self.sessions.get(&report.session)?.pane.clone());
+            let viewer = parked.and_then(|(_, report)| self.sessions.get(&report.session));
+            view.pane = viewer.and_then(|viewer| viewer.pane.clone());
+            view.shown_by = viewer.and_then(|viewer| viewer.process?.local_pid());
+            let attach = self.settings.dialects.of(&session.agent).attach_command;
+            view.unplaced = viewer.is_none().then(|| in_background(attach, job.map_or(id, String::as_str)));
         }
         view
     }
+}
+
+/// The user may paste the command, so it gets only an id that means nothing to a shell.
+fn in_background(attach_command: &str, job: &str) -> Text {
+    let is_plain = job.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    format!("runs in the background; open it with `{attach_command} {}`", if is_plain { job } else { "ID" }).into()
 }

@@ -203,6 +203,7 @@ impl StreamedSession {
             model: about.model.clone(),
             context_percent: about.context_percent,
             pid: None,
+            shown_by: None,
             unplaced: None,
             pane: about.pane.clone().map(|(terminal, id)| Pane { terminal, id, server: None }),
             events: about.events.iter().map(event).collect(),

@@ -52,6 +52,8 @@ pub struct Session {
     pub numbered_as: Text,
     pub number: Option<u32>,
     pub pane: Option<Pane>,
+    /// See [`Origin::unplaced`].
+    pub unplaced: Option<Text>,
     pub model: Option<Text>,
     /// The status line's name for the model, which is kept over an event's id for it.
     pub model_name: Option<Text>,
@@ -110,6 +112,9 @@ impl Session {
         // Another event's origin may lack the variable that names the server.
         if origin.pane.as_ref().is_some_and(|pane| pane.server.is_some() || !self.is_in(pane)) {
             self.pane.clone_from(&origin.pane);
+        }
+        if origin.process.is_some() {
+            self.unplaced.clone_from(&origin.unplaced);
         }
         if event.subagent.is_none() {
             replace_if_known(&mut self.transcript, &event.transcript);
@@ -383,7 +388,8 @@ impl Session {
             context_percent: self.context_percent,
             pid: self.process.and_then(Process::local_pid),
             pane: self.pane.clone(),
-            unplaced: None,
+            shown_by: None,
+            unplaced: self.unplaced.clone(),
             events: self.history.events.clone(),
             fields: dialect.telling_first(&self.history.fields),
         }

@@ -75,6 +75,7 @@ record! {
         "transcript" transcript: Option<String>,
         "name" name: Option<Text>,
         "pane" pane: Option<Pane>,
+        "unplaced" unplaced: Option<Text>,
         "model" model: Option<Text>,
         "model_name" model_name: Option<Text>,
         "context_percent" context_percent: Option<f64>,

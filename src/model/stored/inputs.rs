@@ -96,6 +96,7 @@ record! {
         "root" root: Option<String>,
         "first_cwd" first_cwd: Option<String>,
         "pane" pane: Option<Pane>,
+        "unplaced" unplaced: Option<Text>,
         "account" account: Option<String>,
     }
 }
@@ -129,6 +130,7 @@ record! {
         "started_at" started_at: Option<Millis>,
         "proc_start" proc_start: Option<String>,
         "pane" pane: Option<Pane>,
+        "unplaced" unplaced: Option<Text>,
         "spare" spare: bool,
         "background" background: bool,
         "job" job: Option<String>,

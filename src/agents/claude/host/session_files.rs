@@ -5,7 +5,7 @@ use crate::{
     host::{
         agent::ReportFiles,
         os::{self, process::namespace},
-        text_file,
+        terminals, text_file,
     },
     model::{input::Input, monitor::Known, process::Process, self_report::SelfReport},
 };
@@ -107,8 +107,10 @@ fn read(path: &Path) -> Option<Input> {
     let pid: u32 = path.file_name()?.to_str()?.strip_suffix(".json")?.parse().ok()?;
     let account = path.parent()?.parent()?.to_str()?;
     let text = text_file::read(path, LARGEST_FILE).ok()?;
-    let file = claude::session_file::decode(&text, pid, account)?;
-    Some(Input::SelfReport(writer(&text, &file)?, file))
+    let mut file = claude::session_file::decode(&text, pid, account)?;
+    let writer = writer(&text, &file)?;
+    file.pane.take_if(|pane| terminals::is_inherited(pane, writer.pid));
+    Some(Input::SelfReport(writer, file))
 }
 
 fn writer(text: &str, file: &SelfReport) -> Option<Process> {

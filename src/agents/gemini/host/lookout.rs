@@ -309,6 +309,8 @@ fn report(client: &Client, pairing: Pairing, folder: &Folder, known: Known) -> S
         scripted: client.is_job,
         status_at: listed.map_or(moved_at.max(opened_at), |old| old.status_at),
         pane: client.pane.clone().filter(|_| pairing.is_sure),
+        unplaced: (!pairing.is_sure)
+            .then(|| "is in one of several terminals that andon can't tell apart; `andon setup` would tell".into()),
         ..SelfReport::default()
     }
 }

@@ -163,12 +163,16 @@ impl Sessions {
     }
 
     fn origin(&self, client: &Client) -> Origin {
+        let unplaced = match client.command.role {
+            Role::Server => Some("runs in OpenCode's server, whose terminal shows no conversation"),
+            _ => client.is_confusable.then_some("is in one of several terminals that andon can't tell apart"),
+        };
         Origin {
             agent: DIALECT.name.into(),
             attended: (client.command.role == Role::Job).then_some(false),
             process: Some(client.process),
-            // A server's pane shows no conversation, and where two clients can't be told apart Go must not guess.
-            pane: client.pane.clone().filter(|_| client.command.role != Role::Server && !client.is_confusable),
+            pane: client.pane.clone().filter(|_| unplaced.is_none()),
+            unplaced: unplaced.map(Into::into),
             account: self.home.to_str().map(String::from),
             ..Origin::default()
         }

@@ -92,16 +92,17 @@ fn strings(pid: u32, file: &str) -> Vec<String> {
 
 /// Every process, with its program's name.
 pub fn names() -> Vec<(u32, String)> {
-    let name = |pid: u32| {
-        let name = fs::read_to_string(format!("/proc/{pid}/comm")).ok()?;
-        // A process goes by the name of its first thread, and Node 24 renames that.
-        if !name.contains("MainThread") {
-            return Some(name.trim_end().to_owned());
-        }
-        let program = fs::read_link(format!("/proc/{pid}/exe")).ok()?;
-        Some(program.file_name()?.to_str()?.trim_end_matches(" (deleted)").to_owned())
-    };
     all().filter_map(|pid| Some((pid, name(pid)?))).collect()
+}
+
+pub fn name(pid: u32) -> Option<String> {
+    let name = fs::read_to_string(format!("/proc/{pid}/comm")).ok()?;
+    // A process goes by the name of its first thread, and Node 24 renames that.
+    if !name.contains("MainThread") {
+        return Some(name.trim_end().to_owned());
+    }
+    let program = fs::read_link(format!("/proc/{pid}/exe")).ok()?;
+    Some(program.file_name()?.to_str()?.trim_end_matches(" (deleted)").to_owned())
 }
 
 /// Whether the process has the file open. `file` has no links in it.

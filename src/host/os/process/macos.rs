@@ -34,7 +34,18 @@ pub fn start_time(process: Process) -> Millis {
 }
 
 pub fn parent(pid: u32) -> Option<u32> {
-    Some(describe(pid)?.pbi_ppid)
+    Some(outline(pid)?.pbsi_ppid)
+}
+
+pub fn name(pid: u32) -> Option<String> {
+    Some(text(&outline(pid)?.pbsi_comm))
+}
+
+/// What is told of any user's process. A terminal starts its shells through `login`, which is root's.
+fn outline(pid: u32) -> Option<libc::proc_bsdshortinfo> {
+    // SAFETY: The structure is plain integers.
+    let process: libc::proc_bsdshortinfo = unsafe { ask(pid, libc::PROC_PIDT_SHORTBSDINFO) }?;
+    (process.pbsi_status != libc::SZOMB).then_some(process)
 }
 
 pub fn user(pid: u32) -> Option<u32> {

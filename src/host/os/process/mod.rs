@@ -38,9 +38,23 @@ pub fn parent_pid() -> Option<u32> {
 
 /// This process's parent, that one's parent, and so on.
 pub fn ancestors() -> impl Iterator<Item = u32> {
+    upwards_from(parent_pid())
+}
+
+/// The same of another process.
+pub fn ancestors_of(pid: u32) -> impl Iterator<Item = u32> {
+    upwards_from(system::parent(pid).filter(|&parent| parent != 0))
+}
+
+fn upwards_from(first: Option<u32>) -> impl Iterator<Item = u32> {
     /// Pids that are reused during the walk could make a loop.
     const LONGEST_WALK: usize = 256;
-    iter::successors(parent_pid(), |&pid| system::parent(pid).filter(|&parent| parent != 0)).take(LONGEST_WALK)
+    iter::successors(first, |&pid| system::parent(pid).filter(|&parent| parent != 0)).take(LONGEST_WALK)
+}
+
+/// The name of a process's program, in lower case, with no directory or `.exe`. It may be cut to 15 bytes.
+pub fn name(pid: u32) -> Option<String> {
+    Some(program_name(&system::name(pid)?.to_lowercase().replace('\\', "/")).into())
 }
 
 /// A process's command line. Empty if it can't be read.

@@ -113,6 +113,10 @@ pub fn arguments(pid: u32) -> Vec<String> {
     command_line(&process).map_or_else(|| program(&process).into_iter().collect(), |line| split(&line))
 }
 
+pub fn name(pid: u32) -> Option<String> {
+    program(&open_process(pid).ok()?)
+}
+
 pub fn children(pid: u32) -> Vec<u32> {
     let children = entries().into_iter().filter(|entry| entry.th32ParentProcessID == pid);
     children.map(|entry| entry.th32ProcessID).filter(|&child| parent(child) == Some(pid)).collect()

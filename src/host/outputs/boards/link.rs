@@ -13,7 +13,7 @@ use super::{
 use crate::host::{clock, ipc::handle::Handle, log, os, outputs::jump};
 use crate::{
     device::protocol::Button,
-    model::{input::Input, queue::SNOOZE},
+    model::{input::Input, queue::SNOOZE, view::View},
 };
 use futures_util::future::OptionFuture;
 use std::{
@@ -31,6 +31,9 @@ use tokio::{
 const SHORTEST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
+/// A press this soon after a jump has failed is a second press.
+const SECOND_PRESS: Duration = Duration::from_secs(5);
+
 /// A port that takes no byte for this long is closed and opened again.
 const STALL_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -45,7 +48,8 @@ struct BoardLink {
     waiting: Option<Order>,
     /// The system's plug mark when the board was last found to be unplugged.
     searched_at: Option<SystemTime>,
-    jump: Option<JoinHandle<()>>,
+    /// The latest jump. It ends with the time, if it was to the head of the queue and failed.
+    jump: Option<JoinHandle<Option<Instant>>>,
 }
 
 /// Why a connection ended.
@@ -247,7 +251,7 @@ impl BoardLink {
             session.map_or_else(|| id.to_string(), |session| session.key.clone())
         });
         let input = match (button, key) {
-            (Button::Go, key) => return self.go(key),
+            (Button::Go, key) => return self.go(key, &view).await,
             (Button::Seen, Some(key)) => Input::Seen(key),
             (Button::Snooze, Some(key)) => Input::Snooze(key, SNOOZE),
             (Button::Unsnooze, Some(key)) => Input::Snooze(key, Duration::ZERO),
@@ -256,14 +260,23 @@ impl BoardLink {
         self.daemon.send(input).await.ok();
     }
 
-    fn go(&mut self, key: Option<String>) {
+    /// The cube has no other button. So that a result which is out of reach can't hold it for ever, a second press
+    /// right after a failure marks that result as seen.
+    async fn go(&mut self, key: Option<String>, view: &View) {
         if self.jump.as_ref().is_some_and(|jump| !jump.is_finished()) {
             return;
         }
+        let failed_at = if let Some(last) = self.jump.take() { last.await.ok().flatten() } else { None };
+        let is_second_press = key.is_none() && failed_at.is_some_and(|at| at.elapsed() < SECOND_PRESS);
+        let given_up = view.queue().next().filter(|_| is_second_press).map(|head| head.key.clone());
         let daemon = self.daemon.clone();
         self.jump = Some(tokio::spawn(async move {
-            let jump = jump::from_daemon(&daemon, key.as_deref()).await;
-            jump.unwrap_or_else(|error| log::line(format_args!("a board's button did nothing: {error:#}")));
+            let error = jump::from_daemon(&daemon, key.as_deref()).await.err()?;
+            let Some(head) = given_up else {
+                log::line(format_args!("a board's button did nothing: {error:#}"));
+                return key.is_none().then(Instant::now);
+            };
+            daemon.send(Input::Seen(head)).await.ok().and(None)
         }));
     }
 }

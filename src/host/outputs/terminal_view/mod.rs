@@ -95,9 +95,9 @@ fn show(
                 Message::Quit => return Ok(()),
                 Message::Terminal(event) => match event.as_key_press_event().and_then(|key| screen.press(key)) {
                     Some(Action::Quit) => return Ok(()),
-                    Some(Action::Go(session)) => act(sender, paths, move |paths| {
-                        jump::from_command(paths, &config(paths), &session).map(|()| None)
-                    }),
+                    Some(Action::Go(session)) => {
+                        act(sender, paths, move |paths| jump::from_command(paths, &config(paths), &session))
+                    }
                     Some(Action::Next) => {
                         let view = screen.view.clone();
                         act(sender, paths, move |paths| jump::to_next(paths, &config(paths), &view));

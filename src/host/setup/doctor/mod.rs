@@ -3,6 +3,7 @@
 mod daemon;
 mod hooked;
 mod links;
+mod reach;
 
 pub use hooked::{check_location, check_program};
 
@@ -49,6 +50,8 @@ pub fn examine(paths: &Paths, agents: &[&dyn Agent], config: &Config) -> anyhow:
     let remedy =
         "All else was read. If it happens again, check the disk, and that only one version of andon is in use.";
     findings.extend(aside.iter().map(|notice| ("journal", note(notice.clone(), remedy))));
+
+    findings.extend(reach::check_reach(&view, config.focus_command.is_some()).into_iter().map(|it| ("go", it)));
 
     let links = check::all(&config.remotes, Some(LINK_TIMEOUT))?;
     findings.extend(boards.iter().map(|board| ("board", check_board(&board.report))));

@@ -1,5 +1,10 @@
 //! Going to a session, and noticing that its pane has closed.
 
+#[cfg(target_os = "linux")]
+mod real;
+#[cfg(target_os = "linux")]
+mod stand_ins;
+
 use crate::{
     home::{ANDON, Home, run_hook, wait_for},
     tmux::Tmux,
@@ -83,7 +88,7 @@ fn wezterm_is_told_the_pane_on_its_own_socket() {
         home.andon(&["focus", "api"]).env("PATH", wezterm.parent().unwrap()).output().unwrap().status.success()
     };
     assert!(focus("7") && !focus("--help"));
-    assert_eq!(home.read("asked"), "/gui cli activate-pane --pane-id 7\n");
+    assert_eq!(home.read("asked"), "/gui cli --no-auto-start activate-pane --pane-id 7\n");
 }
 
 #[test]

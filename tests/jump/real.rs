@@ -1,0 +1,266 @@
+//! Jumps into real terminals. andon itself never has a `DISPLAY` here, as under a service. Keys are then typed on the
+//! desktop, and must reach the session.
+
+use crate::{
+    home::{Home, Running, wait_for, wait_until},
+    screen::{Screen, agent, await_agent},
+    tmux::Tmux,
+};
+use andon::{
+    host::{
+        ipc::{client, request},
+        terminals,
+    },
+    model::view::View,
+};
+use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
+
+/// Goes to the agent of this name, all the way, and checks that it is the one that gets the keys.
+#[track_caller]
+fn go(home: &Home, screen: &Screen, name: &str) {
+    let went = home.andon(&["focus", name]).output().unwrap();
+    assert!(went.status.success() && went.stderr.is_empty(), "{went:?}");
+    let typed = || home.read(format!("{name}.typed"));
+    let before = typed();
+    screen.xdotool(&["key", "x", "Return"]);
+    wait_for(typed, |typed| *typed == format!("{before}x\n"));
+    assert!(!is_unseen(home, name));
+}
+
+fn is_unseen(home: &Home, name: &str) -> bool {
+    home.list().iter().any(|session| session["label"] == name && session["unseen"] == true)
+}
+
+#[track_caller]
+fn expect_in_front(home: &Home, names: &[&str]) {
+    let view: View = client::ask(&home.paths, &request::View { events: false }).unwrap();
+    let keys = || terminals::in_front(view.iter()).into_iter().map(|key| key.replace("-id", "")).collect::<Vec<_>>();
+    wait_for(keys, |keys| keys == names);
+}
+
+fn await_agents(home: &Home, names: &[&str]) {
+    for name in names {
+        await_agent(home, name);
+    }
+}
+
+fn doctor(home: &Home) -> String {
+    String::from_utf8(home.andon(&["doctor"]).output().unwrap().stdout).unwrap()
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and Alacritty"]
+fn a_plain_terminal_is_raised_from_another_workspace_or_from_its_icon() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let (_api, api) = screen.xterm(&[&agent, "api"]);
+    let (_web, web) = screen.open("alacritty", &["-e", &agent, "web"]);
+    let (_other, other) = screen.xterm(&["cat"]);
+    await_agents(&home, &["api", "web"]);
+    expect_in_front(&home, &[]);
+    screen.xdotool(&["set_desktop_for_window", &api, "2", "windowminimize", "--sync", &web]);
+    for (name, window) in [("api", &api), ("web", &web)] {
+        go(&home, &screen, name);
+        assert_eq!(screen.active(), *window);
+        expect_in_front(&home, &[name]);
+    }
+    assert!(doctor(&home).contains("api: its window"), "{}", doctor(&home));
+
+    screen.activate(&other);
+    home.configure(
+        "focus_command = 'echo $WINDOWID $MONITOR_WINDOW_ID $(xdotool getactivewindow) $MONITOR_TTY > ~/ids'",
+    );
+    home.ok(&["focus", "api"]);
+    let tty = fs::read_link(format!("/proc/{}/fd/0", await_agent(&home, "api"))).unwrap();
+    assert_eq!(home.read("ids"), format!("{api} {api} {api} {}\n", tty.display()));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and tmux"]
+fn of_two_tmux_clients_the_one_that_has_the_session_is_raised_and_neither_is_moved() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let tmux = Tmux::start(&home, "work", (80, 24), &["cat"]);
+    tmux.run(&["new-window", "-d", "-t", "main:", "cat"]);
+    tmux.run(&["split-window", "-d", "-t", "main:1", &agent, "api"]);
+    tmux.run(&["new-session", "-d", "-s", "second", &agent, "web"]);
+    tmux.run(&["new-session", "-d", "-s", "third", &agent, "docs"]);
+    await_agents(&home, &["api", "web", "docs"]);
+    assert!(home.fails(&["focus", "web"]).contains("attach -t %3") && is_unseen(&home, "web"));
+    let attach = |session| screen.xterm(&["tmux", "-S", tmux.socket.to_str().unwrap(), "attach", "-t", session]);
+    let ((_one, one), (_two, two)) = (attach("main"), attach("second"));
+    let shown = || tmux.run(&["list-clients", "-F", "#{session_name}"]);
+    wait_for(shown, |shown| shown == "main\nsecond");
+    expect_in_front(&home, &["web"]);
+
+    for (name, window) in [("api", &one), ("web", &two)] {
+        go(&home, &screen, name);
+        assert_eq!((&screen.active(), shown().as_str()), (window, "main\nsecond"));
+        expect_in_front(&home, &[name]);
+    }
+    // No client has this one, so one of them is moved and raised.
+    go(&home, &screen, "docs");
+    assert!(["main\nthird", "third\nsecond"].contains(&shown().as_str()));
+    assert!(doctor(&home).contains("docs: its pane in tmux, its window"), "{}", doctor(&home));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and tmux"]
+fn a_pane_that_a_terminal_has_only_inherited_is_left_alone() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let tmux = Tmux::start(&home, "work", (80, 24), &["cat"]);
+    let _desk = Tmux::showing(&tmux);
+    let desktop = screen.variables.iter().map(|(name, value)| format!("{name}='{value}' ")).collect::<String>();
+    // The first stays below the pane, and the second leaves it, as an editor does.
+    tmux.run(&["new-window", "-d", &format!("{desktop} xterm -e {agent} api")]);
+    tmux.run(&["new-window", "-d", &format!("({desktop} xterm -e {agent} web &); cat")]);
+    await_agents(&home, &["api", "web"]);
+    assert!(home.list().iter().any(|session| session["label"] == "web" && session["pane_id"].is_null()));
+    for name in ["api", "web", "api"] {
+        go(&home, &screen, name);
+        assert_eq!(tmux.run(&["display-message", "-p", "-t", "main:", "#{pane_id}"]), "%0");
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and kitty"]
+fn kitty_selects_the_tab_with_remote_control_and_says_how_to_allow_that() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let open = |[one, two]: [&str; 2], options: &[&str]| {
+        let tabs = home.write(one, format!("launch {agent} {one}\nnew_tab\nlaunch {agent} {two}\n"));
+        let opened = screen.open("kitty", &[&["--session", tabs.to_str().unwrap()], options].concat());
+        await_agents(&home, &[one, two]);
+        opened
+    };
+    let socket = format!("unix:{}/kitty", home.path().display());
+    let _controlled = open(["api", "web"], &["-o", "allow_remote_control=socket-only", "--listen-on", &socket]);
+    let (_plain, plain) = open(["docs", "site"], &[]);
+    for name in ["web", "api"] {
+        go(&home, &screen, name);
+        expect_in_front(&home, &[name]);
+    }
+    let went = home.andon(&["focus", "site"]).output().unwrap();
+    assert!(
+        went.status.success() && String::from_utf8_lossy(&went.stderr).contains("allow_remote_control"),
+        "{went:?}"
+    );
+    assert_eq!(screen.active(), plain);
+    expect_in_front(&home, &[]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and Konsole"]
+fn konsole_selects_the_tab_that_holds_a_tmux_client() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let tmux = Tmux::start(&home, "work", (80, 24), &[&agent, "web"]);
+    let tabs = format!("command: {agent} api\ncommand: tmux -S {} attach\n", tmux.socket.display());
+    let _konsole = screen.open("konsole", &["--tabs-from-file", home.write("tabs", tabs).to_str().unwrap()]);
+    await_agents(&home, &["api", "web"]);
+    wait_until(|| !tmux.run(&["list-clients"]).is_empty());
+    let _other = screen.xterm(&["cat"]);
+    for name in ["api", "web"] {
+        go(&home, &screen, name);
+        expect_in_front(&home, &[name]);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and GNOME Terminal"]
+fn gnome_terminal_selects_the_tab_of_the_right_window_with_its_search_on_or_off() {
+    for has_search in [true, false] {
+        let home = Home::new();
+        let (mut screen, agent) = (Screen::start(&home), agent(&home));
+        let settings = format!("[org/gnome/terminal/legacy]\nshell-integration-enabled={has_search}\n");
+        home.write(".config/glib-2.0/settings/keyfile", settings);
+        screen.variables.push(("GSETTINGS_BACKEND", "keyfile".into()));
+        // It leaves if no window is opened for ten seconds.
+        let _server = screen.spawn("/usr/libexec/gnome-terminal-server", &[]);
+        for names in [["api", "web"], ["docs", "site"]] {
+            let [one, two] = names.map(|name| format!("{agent} {name}"));
+            let open = || screen.command("gnome-terminal").args(["--window", "-e", &one, "--tab", "-e", &two]).output();
+            wait_for(|| open().unwrap(), |opened| opened.status.success());
+            await_agents(&home, &names);
+        }
+        for name in ["api", "docs", "web", "site"] {
+            go(&home, &screen, name);
+            wait_for(|| screen.xdotool(&["getactivewindow", "getwindowname"]), |title| title == name);
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and Zellij"]
+fn zellij_selects_the_tab_and_the_pane_and_its_own_client_is_raised() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let config =
+        "show_startup_tips false\nshow_release_notes false\nsession_serialization false\non_force_close \"quit\"\n";
+    home.write(".config/zellij/config.kdl", config);
+    let pane = |name: &str| format!("pane command=\"{agent}\" {{ args \"{name}\"; }}\n");
+    let open = |file: &str, tabs: String, options: &[&str]| {
+        let layout = home.write(file, format!("layout {{\n{tabs}}}\n"));
+        screen.xterm(&[&["zellij", "--new-session-with-layout", layout.to_str().unwrap()], options].concat())
+    };
+    let tabs = format!("tab {{\n{}}}\ntab {{\n{}{}}}\n", pane("api"), pane("web"), pane("docs"));
+    let _sessions = Zellijs(&screen);
+    let _unnamed = open("one.kdl", tabs, &[]);
+    await_agents(&home, &["api", "web", "docs"]);
+    let _named = open("two.kdl", pane("site"), &["-s", "named"]);
+    await_agent(&home, "site");
+    for name in ["docs", "site", "api", "web"] {
+        go(&home, &screen, name);
+        expect_in_front(&home, &[name]);
+    }
+}
+
+/// Ends the Zellij servers whose sockets are in this desktop's own runtime directory.
+struct Zellijs<'a>(&'a Screen<'a>);
+
+impl Drop for Zellijs<'_> {
+    fn drop(&mut self) {
+        self.0.command("zellij").args(["kill-all-sessions", "--yes"]).output().ok();
+    }
+}
+
+#[test]
+#[ignore = "needs Sway and foot"]
+fn sway_tells_apart_the_windows_of_one_foot_server() {
+    let home = Home::new();
+    let (agent, runtime) = (agent(&home), home.path().join("run"));
+    let config = home.write("run/config", "xwayland disable\nexec 'echo $WAYLAND_DISPLAY > ~/display'\n");
+    fs::set_permissions(&runtime, fs::Permissions::from_mode(0o700)).unwrap();
+    let command = |program: &str| {
+        let mut command = home.command(program);
+        command.env("XDG_RUNTIME_DIR", &runtime).env("SWAYSOCK", runtime.join("sway")).stderr(Stdio::null());
+        command.envs(home.read("display").lines().map(|display| ("WAYLAND_DISPLAY", display)));
+        command
+    };
+    // Sway refuses to run as root, so it is another user in a namespace of its own.
+    let mut sway = command("unshare");
+    sway.args(["--map-user=1000", "--map-group=1000", "sway", "-c"]).arg(config);
+    let _sway = Running(sway.env("WLR_BACKENDS", "headless").env("WLR_RENDERER", "pixman").spawn().unwrap());
+    wait_until(|| home.read("display").ends_with('\n'));
+    let _server = Running(command("foot").arg("--server").spawn().unwrap());
+    wait_until(|| runtime.join(format!("foot-{}.sock", home.read("display").trim())).exists());
+    let swaymsg = |words: &[&str]| String::from_utf8(command("swaymsg").args(words).output().unwrap().stdout).unwrap();
+    let has_focus = |name: &str| {
+        let criteria = format!("[con_id=__focused__ title=^{name}$] nop");
+        swaymsg(&[&criteria]).contains("\"success\": true")
+    };
+    let _windows = [("foot", "api"), ("footclient", "web"), ("footclient", "docs")].map(|(program, name)| {
+        swaymsg(&["workspace", name]);
+        let window = Running(command(program).args([&agent, name]).spawn().unwrap());
+        await_agent(&home, name);
+        wait_until(|| has_focus(name));
+        window
+    });
+    for name in ["web", "docs", "api"] {
+        home.ok(&["focus", name]);
+        wait_until(|| has_focus(name));
+    }
+    assert!(!has_focus("web"));
+    expect_in_front(&home, &["api"]);
+}
