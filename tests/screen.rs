@@ -41,6 +41,7 @@ impl<'a> Screen<'a> {
             ("DBUS_SESSION_BUS_ADDRESS", address),
             ("XDG_RUNTIME_DIR", runtime),
             ("LIBGL_ALWAYS_SOFTWARE", "1".into()),
+            ("MESA_SHADER_CACHE_DISABLE", "true".into()),
             ("NO_AT_BRIDGE", "1".into()),
         ];
         let mut screen = Self { home, variables, servers: vec![x, bus] };
@@ -120,6 +121,8 @@ fn first_line_of(command: &mut Command) -> (Running, String) {
 pub fn agent(home: &Home) -> String {
     let script = format!(
         r#"#!/bin/sh
+# Alacritty puts the account's real home back.
+export HOME='{}'
 printf '\033]2;%s\007' "$1"
 CLAUDE_PID=$$ '{}' hook <<END
 {{"session_id": "$1-id", "cwd": "$HOME/$1", "hook_event_name": "Stop"}}
@@ -127,6 +130,7 @@ END
 echo $$ > "$HOME/$1.pid"
 exec cat >> "$HOME/$1.typed"
 "#,
+        home.path().display(),
         program()
     );
     let path = home.write("agent", script);

@@ -181,7 +181,7 @@ fn gnome_terminal_selects_the_tab_of_the_right_window_with_its_search_on_or_off(
         for names in [["api", "web"], ["docs", "site"]] {
             let [one, two] = names.map(|name| format!("{agent} {name}"));
             let open = || screen.command("gnome-terminal").args(["--window", "-e", &one, "--tab", "-e", &two]).output();
-            wait_for(|| open().unwrap(), |opened| opened.status.success());
+            wait_for(|| open().unwrap(), |opened| !String::from_utf8_lossy(&opened.stderr).contains("Error creating"));
             await_agents(&home, &names);
         }
         for name in ["api", "docs", "web", "site"] {

@@ -102,6 +102,11 @@ impl Occupant {
         }
     }
 
+    /// Whether its pane was named by a hook or by the user, and not by its own variables.
+    pub fn is_vouched_for(&self) -> bool {
+        self.vouched.is_some()
+    }
+
     /// The client that shows this one's pane.
     pub fn client(&self, pid: u32) -> Self {
         Self::of_process(Some(pid), &self.answers)

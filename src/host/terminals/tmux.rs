@@ -129,7 +129,9 @@ struct Client<'a> {
 fn read<'a>(listing: &'a str, occupant: &Occupant) -> anyhow::Result<(Vec<Place<'a>>, Vec<Client<'a>>)> {
     let rows =
         || listing.lines().filter_map(|line| <[&str; 6]>::try_from(line.splitn(6, ' ').collect::<Vec<_>>()).ok());
-    let is_occupants = |pane: &str, pid: &str| match occupant.get("TMUX_PANE") {
+    // An id could be of another server, as after `TMUX= tmux attach`. So it counts only where the ancestors can't tell.
+    let id = occupant.get("TMUX_PANE").filter(|_| occupant.is_vouched_for() || Tmux.may_be_out_of_sight(occupant));
+    let is_occupants = |pane: &str, pid: &str| match id {
         Some(id) => pane.trim_start_matches('%') == id.trim_start_matches('%'),
         None => pid.parse().is_ok_and(|pid| occupant.line.contains(&pid)),
     };
@@ -138,7 +140,7 @@ fn read<'a>(listing: &'a str, occupant: &Occupant) -> anyhow::Result<(Vec<Place<
         .map(|[_, pane, _, session, window, active]| Place { pane, session, window, is_selected: active == "11" })
         .collect();
     if places.is_empty() {
-        bail!("there is no pane `{}`", occupant.get("TMUX_PANE").unwrap_or("for it"));
+        bail!("its server has no pane `{}`", occupant.get("TMUX_PANE").unwrap_or("for it"));
     }
     let own = env::var("TMUX").ok().filter(|own| server(occupant).is_none_or(|socket| socket == Tmux.socket(own)));
     let own_session = own.and_then(|own| Some(format!("${}", own.rsplit(',').next()?)));
