@@ -1,6 +1,9 @@
 //! What andon says to the terminals, editors and desktops that can't be run here.
 
-use crate::home::{Client, Home, Running, wait_for};
+use crate::{
+    home::{Client, Home, Running, run_hook, wait_for},
+    screen::{Screen, agent},
+};
 use andon::host::os::{process, pty::Pty};
 use serde_json::json;
 use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
@@ -21,6 +24,16 @@ fn session<'a>(home: &'a Home, project: &str, variables: &[(&str, &str)]) -> Cli
     client
 }
 
+/// A process that has this terminal, and these variables.
+fn in_terminal(home: &Home, terminal: &Pty, variables: &[(&str, &str)]) -> Running {
+    let device = || fs::File::options().read(true).write(true).open(&terminal.path).unwrap();
+    let mut cat = home.command("setsid");
+    cat.args(["--ctty", "cat"]).envs(variables.iter().copied()).stdin(device()).stdout(device());
+    let cat = Running(cat.spawn().unwrap());
+    wait_for(|| process::name(cat.0.id()), |name| name.as_deref() == Some("cat"));
+    cat
+}
+
 #[test]
 fn an_editor_is_given_the_folder_and_its_inherited_pane_is_left_alone() {
     let cases = [
@@ -39,6 +52,32 @@ fn an_editor_is_given_the_folder_and_its_inherited_pane_is_left_alone() {
         home.ok(&["focus", &api.session]);
         assert_eq!(home.read("asked"), format!("{editor}|{}|\n", api.root.display()));
     }
+}
+
+#[test]
+fn an_editor_is_given_its_workspace_and_not_the_subfolder_that_a_session_is_in() {
+    let home = Home::new();
+    stand_in(&home, "code", "");
+    // A shell by the editor's name, which gives the session a terminal as the editor would.
+    let (editor, terminal) = (home.path().join("code"), Pty::open().unwrap());
+    std::os::unix::fs::symlink("/bin/sh", &editor).unwrap();
+    let workspace = home.write("shop/api/file", "").ancestors().nth(2).unwrap().to_owned();
+    let mut start = home.command(editor);
+    start.args(["-c", r#"TERM_PROGRAM=vscode setsid --ctty "$0" shop/api <> "$1"; exit"#, &agent(&home)]);
+    let _editor = Running(start.arg(&terminal.path).current_dir(&workspace).stdout(Stdio::null()).spawn().unwrap());
+    wait_for(|| home.list(), |list| list.len() == 1);
+    home.ok(&["focus", "api"]);
+    assert_eq!(home.read("asked"), format!("code|{}|\n", workspace.display()));
+}
+
+#[test]
+fn a_pane_that_a_session_has_left_is_not_gone_to() {
+    let home = Home::new();
+    stand_in(&home, "wezterm", "");
+    let (mut api, terminal) = (home.client("api"), Pty::open().unwrap());
+    api.process = in_terminal(&home, &terminal, &[("TERM", "xterm")]);
+    run_hook(api.hook_command().env("WEZTERM_PANE", "7"), api.payload("Stop", json!({})).as_bytes());
+    assert!(home.fails(&["focus", "api"]).contains("stays unseen") && home.read("asked").is_empty());
 }
 
 #[test]
@@ -93,11 +132,7 @@ fn a_macs_terminal_is_given_the_device_and_its_application_is_raised_if_scriptin
         stand_in(&home, "osascript", "echo true");
         stand_in(&home, "open", "");
         let (mut api, terminal) = (home.client("it's \"here\""), Pty::open().unwrap());
-        let device = fs::File::options().read(true).write(true).open(&terminal.path).unwrap();
-        let mut cat = home.command("setsid");
-        cat.args(["--ctty", "cat"]).env("TERM_PROGRAM", name).env("__CFBundleIdentifier", bundle);
-        api.process = Running(cat.stdin(device).spawn().unwrap());
-        wait_for(|| process::name(api.pid()), |name| name.as_deref() == Some("cat"));
+        api.process = in_terminal(&home, &terminal, &[("TERM_PROGRAM", name), ("__CFBundleIdentifier", bundle)]);
         api.hook("Stop", json!({}));
 
         home.ok(&["focus", &api.session]);
@@ -138,7 +173,7 @@ fn a_background_job_names_the_command_that_opens_it_and_stays_unseen() {
 #[ignore = "needs Xvfb"]
 fn a_display_that_never_answers_is_given_up_on() {
     let home = Home::new();
-    let screen = crate::screen::Screen::start(&home);
+    let screen = Screen::start(&home);
     let variables: Vec<_> = screen.variables.iter().map(|(name, value)| (*name, value.as_str())).collect();
     let _api = session(&home, "api", &variables);
     let said = screen.while_frozen(|| home.fails(&["focus", "api"]));

@@ -1,7 +1,7 @@
 //! VS Code and its kin. Opening a folder raises the window that has it. Nothing outside can select a terminal there.
 
 use super::{Found, Occupant, Shown, Terminal};
-use crate::host::os::spawn;
+use crate::host::os::{process::search::Variables, spawn};
 use anyhow::Context;
 use std::{path::Path, time::Duration};
 
@@ -63,11 +63,11 @@ impl Terminal for Editor {
     }
 
     fn look(&self, occupant: &Occupant) -> anyhow::Result<Found> {
-        folder(occupant).map(|_| Found { is_selected: false, shown: Shown::InOwnWindow })
+        self.folder(occupant).map(|_| Found { is_selected: false, shown: Shown::InOwnWindow })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
-        let (name, folder) = (self.command[0], folder(occupant)?);
+        let (name, folder) = (self.command[0], self.folder(occupant)?);
         // On macOS the command is there only if the user has installed it.
         let (program, options) = match occupant.get(SOCKET) {
             None if cfg!(target_os = "macos") => ("open".into(), vec!["-b", self.bundle]),
@@ -79,7 +79,20 @@ impl Terminal for Editor {
     }
 }
 
-/// Anything but a full path could be taken for an option.
-fn folder(occupant: &Occupant) -> anyhow::Result<String> {
-    occupant.folder().filter(|folder| Path::new(folder).is_absolute()).context("its folder is not known")
+impl Editor {
+    /// Anything but a full path could be taken for an option.
+    fn folder(&self, occupant: &Occupant) -> anyhow::Result<String> {
+        let own =
+            occupant.folder().filter(|folder| Path::new(folder).is_absolute()).context("its folder is not known")?;
+        Ok(self.workspace(occupant).filter(|workspace| Path::new(&own).starts_with(workspace)).unwrap_or(own))
+    }
+
+    /// A session may be in a subfolder or a worktree, which would get a window of its own. The editor starts each
+    /// terminal's shell in the window's folder, or in the home if it has none.
+    fn workspace(&self, occupant: &Occupant) -> Option<String> {
+        let maker = occupant.maker().filter(|&maker| occupant.distance_to(self) == Some(maker))?;
+        let shells = Variables::of(occupant.line[maker - 1], &["PWD"]);
+        let home = shells.home()?;
+        shells.get("PWD").filter(|folder| !home.starts_with(folder)).map(String::from)
+    }
 }

@@ -14,6 +14,7 @@ use crate::{
 };
 use anyhow::{Context, anyhow};
 use std::{
+    any::Any,
     cell::{OnceCell, RefCell},
     collections::BTreeMap,
     env, iter,
@@ -24,8 +25,9 @@ use std::{
 };
 
 /// What is read of a process's environment besides the terminals' ids.
-const OTHER_VARIABLES: [&str; 8] = [
+const OTHER_VARIABLES: [&str; 9] = [
     "PATH",
+    "TERM",
     "SSH_CONNECTION",
     "container",
     "TMUX_TMPDIR",
@@ -36,7 +38,7 @@ const OTHER_VARIABLES: [&str; 8] = [
 ];
 
 /// What has been asked already, so that one server is asked once for all its sessions.
-pub type Answers = Rc<RefCell<BTreeMap<String, Result<String, String>>>>;
+pub type Answers = Rc<RefCell<BTreeMap<String, Box<dyn Any>>>>;
 
 pub struct Occupant {
     /// The process and then its ancestors. Empty for a session of which only the pane is known.
@@ -95,7 +97,9 @@ impl Occupant {
     fn learn(&mut self, pane: &Pane) {
         let Ok(multiplexer) = named(&pane.terminal) else { return };
         let names = multiplexer.variables();
-        if self.get(names.pane) != Some(pane.id.as_str()) {
+        // A session that was resumed in another terminal may still be listed with the pane that it had before.
+        let knows_better = self.get("TERM").is_some() && self.pid().is_some_and(search::is_interactive);
+        if !knows_better && self.get(names.pane) != Some(pane.id.as_str()) {
             self.variables.insert(names.pane, pane.id.to_string());
             self.variables.extend(pane.server.clone().map(|server| (names.server, server)));
             self.vouched = Some(multiplexer);
@@ -147,9 +151,14 @@ impl Occupant {
     }
 
     /// Asks only if the `question` is new.
-    pub fn once(&self, question: String, ask: impl FnOnce() -> anyhow::Result<String>) -> anyhow::Result<String> {
+    pub fn once<T: Clone + 'static>(
+        &self,
+        question: String,
+        ask: impl FnOnce() -> anyhow::Result<T>,
+    ) -> anyhow::Result<T> {
         let mut answers = self.answers.borrow_mut();
-        let answer = answers.entry(question).or_insert_with(|| ask().map_err(|why| format!("{why:#}")));
+        let answer = answers.entry(question).or_insert_with(|| Box::new(ask().map_err(|why| format!("{why:#}"))));
+        let answer: &Result<T, String> = answer.downcast_ref().context("two questions have one name")?;
         answer.clone().map_err(|why| anyhow!(why))
     }
 

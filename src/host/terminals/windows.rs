@@ -8,7 +8,7 @@ use crate::host::os::{
 use anyhow::{Context, ensure};
 use std::collections::BTreeSet;
 
-const NO_WAY_ON_WAYLAND: &str = "can't raise a window on this Wayland desktop; use tmux, or set focus_command";
+const NO_WAY_ON_WAYLAND: &str = "can't raise a window on this Wayland desktop; set focus_command";
 
 /// The windows of the program that a process runs in. There is at least one.
 pub struct Candidates<'a> {
@@ -32,7 +32,11 @@ impl<'a> Candidates<'a> {
         }
         let desktop = occupant.desktop();
         let (manager, is_wayland) = (window::manager(desktop), desktop.get("WAYLAND_DISPLAY").is_some());
-        let all = manager.map(|manager| manager.list(desktop, &occupant.line)).transpose();
+        let list = |manager: &dyn Manager| {
+            let of_whom = Some(&occupant.line).filter(|_| !manager.lists_all());
+            occupant.once(format!("{desktop:?} {of_whom:?}"), || manager.list(desktop, &occupant.line))
+        };
+        let all = manager.map(list).transpose();
         let all = all.context("can't list the desktop's windows")?.unwrap_or_default();
         let of = |pid: &u32| all.iter().filter(|window| window.pid == Some(*pid)).cloned().collect::<Vec<_>>();
         let id = occupant.id::<u32>("WINDOWID").ok();

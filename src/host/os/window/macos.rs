@@ -13,6 +13,10 @@ impl Manager for MacOs {
         cfg!(target_os = "macos") || desktop.get(BUNDLE).is_some()
     }
 
+    fn lists_all(&self) -> bool {
+        false
+    }
+
     /// The nearest application among `pids`, which are a process and its ancestors.
     fn list(&self, desktop: &DesktopEnv, pids: &[u32]) -> anyhow::Result<Vec<Window>> {
         // Apple's own programs hide their variables. Any other that lacks this one was started by no application.

@@ -42,7 +42,12 @@ pub struct Window {
 pub trait Manager: Sync {
     fn is_present(&self, desktop: &DesktopEnv) -> bool;
 
-    /// The windows of the processes with these pids. Those of others may be listed too.
+    /// Whether [`Self::list`] gives every window, whichever pids it is asked about.
+    fn lists_all(&self) -> bool {
+        true
+    }
+
+    /// The windows of a process and its ancestors, which have these pids.
     fn list(&self, desktop: &DesktopEnv, pids: &[u32]) -> anyhow::Result<Vec<Window>>;
 
     /// Gives it the focus, on whichever workspace it is.

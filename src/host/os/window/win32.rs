@@ -13,6 +13,10 @@ impl Manager for Win32 {
         true
     }
 
+    fn lists_all(&self) -> bool {
+        false
+    }
+
     fn list(&self, _desktop: &DesktopEnv, pids: &[u32]) -> anyhow::Result<Vec<Window>> {
         let user32 = User32::get().context("there is no desktop")?;
         // Explorer is above most programs, and its windows are the taskbar and the desktop.
