@@ -120,8 +120,8 @@ fn an_agent_with_no_hooks_and_one_process_for_all_its_sessions() {
     say("api", "rests");
     expect(&[("web", State::WaitingPermission), ("api", State::WaitingInput)]);
     let heard_from = client::ask_running(&home.paths, &request::Usage, TIMEOUT).unwrap().accounts;
-    assert_eq!(heard_from["abacus"], [account.to_str().unwrap()]);
-    assert!(!heard_from["claude"].contains(&heard_from["abacus"][0]));
+    assert_eq!(heard_from["abacus"].used, [account.to_str().unwrap()]);
+    assert!(!heard_from["claude"].used.contains(&heard_from["abacus"].used[0]));
     drop(server);
     expect(&[]);
 }

@@ -6,11 +6,15 @@ use crate::{
         clock,
         config::Config,
         paths::Paths,
-        sources::pids,
+        sources::{accounts, pids},
         store::inbox::Stamp,
         terminals,
     },
-    model::{dialect::Signal, input::Input, monitor::Monitor},
+    model::{
+        dialect::Signal,
+        input::Input,
+        monitor::{Enrolled, Monitor},
+    },
 };
 use std::path::PathBuf;
 
@@ -34,9 +38,10 @@ pub struct Entered {
     pub turn_edge: bool,
 }
 
-/// The directories of one agent's accounts, as far as `monitor` knows them.
+/// The directories in which one agent's sessions are looked for, as far as `monitor` knows them.
 pub fn accounts(agent: &dyn Agent, paths: &Paths, config: &Config, monitor: &Monitor) -> Vec<PathBuf> {
-    agent.accounts(paths, config, &monitor.known(agent.dialect()).accounts().cloned().collect::<Vec<_>>())
+    let used = monitor.known(agent.dialect()).accounts().cloned().collect();
+    accounts::of(agent, paths, config, &Enrolled { used, names: monitor.account_names().map(String::from).collect() })
 }
 
 /// What the agent's self-reports say now.
@@ -73,6 +78,7 @@ pub fn enter(fold: &mut impl Fold, agents: Agents, stamp: Option<Stamp>, mut inp
     {
         origin.pane.take_if(|pane| terminals::is_inherited(pane, process.pid));
     }
+    accounts::respell(&mut input, fold.monitor());
     let root = |monitor: &Monitor, input: &Input| monitor.root_of(input.session()?).map(String::from);
     let root_before = root(fold.monitor(), &input);
     let turn_edge =

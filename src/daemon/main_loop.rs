@@ -12,6 +12,7 @@ use crate::{
         log, os,
         outputs::alerts::Alerts,
         paths::Paths,
+        sources::accounts,
     },
     model::{input::Input, problem::Problem, usage::News, view::View, vitals::Vitals},
 };
@@ -204,6 +205,7 @@ impl<'a> MainLoop<'a> {
 
     fn status_line(&mut self, mut vitals: Vitals) -> Text {
         vitals.account = vitals.account.or_else(|| self.engine.monitor().account_of(&vitals.session).map(String::from));
+        vitals.account.iter_mut().for_each(|account| accounts::respell_name(account, self.engine.monitor()));
         let input = Input::Vitals(vitals.clone());
         if self.engine.monitor().is_news(&input) {
             self.watchers.take(None, input, &mut self.engine);

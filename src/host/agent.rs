@@ -106,9 +106,14 @@ pub trait Agent: Sync {
         false
     }
 
-    /// The directory of each of the agent's accounts, given those that it has been heard from.
+    /// The directory of each of the agent's accounts, given those that it has been heard from. One may come twice.
     fn accounts(&self, _paths: &Paths, _config: &Config, heard_from: &[String]) -> Vec<PathBuf> {
         heard_from.iter().map(PathBuf::from).collect()
+    }
+
+    /// The key of the config that lists more accounts, and the directories that it names.
+    fn listed_accounts(&self, _config: &Config) -> Option<(&'static str, Vec<PathBuf>)> {
+        None
     }
 
     /// The files in which the agent's clients say what they are doing, which are read even with no daemon.
@@ -268,7 +273,12 @@ impl Agents {
     }
 
     pub fn config(self, paths: &Paths) -> Config {
-        Config::load(paths, &self.schema())
+        let mut config = Config::load(paths, &self.schema());
+        for (key, directories) in self.all.iter().filter_map(|agent| agent.listed_accounts(&config)).collect::<Vec<_>>()
+        {
+            directories.into_iter().for_each(|directory| config.require(paths, key, directory));
+        }
+        config
     }
 
     pub fn first(self) -> &'static dyn Agent {

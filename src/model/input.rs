@@ -71,6 +71,12 @@ pub enum Input {
     Account(String),
     /// This agent has this config directory.
     AccountOf(AgentName, String),
+    /// This config directory is no account any longer.
+    Retired {
+        account: String,
+        /// Whether sessions are still to be looked for in it.
+        is_watched: bool,
+    },
     /// The wall clock now reads earlier than it did.
     ClockSetBack,
     /// The machine has just woken from a sleep of this length.

@@ -2,7 +2,7 @@
 
 use super::secrets::DISPLAY_CHARACTERS;
 use crate::base::text::Text;
-use alloc::{collections::BTreeMap, format, string::String};
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 /// A second checkout of a repository.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -35,6 +35,24 @@ impl Nicknames {
                 Text::new(folder).cut(DISPLAY_CHARACTERS)
             }
         }
+    }
+
+    /// A name for each of `roots`. Where two would read the same, each also gets the folders above it, up to the first
+    /// that tells it from the others: `acme/backend` and `globex/backend`.
+    pub fn projects<'a>(&self, roots: impl IntoIterator<Item = &'a str>) -> Vec<Text> {
+        let folders = |root: &'a str| root.rsplit(['/', '\\']).filter(|part| !part.is_empty()).collect::<Vec<_>>();
+        let plain: Vec<_> = roots.into_iter().map(|root| (self.project(root, None), folders(root))).collect();
+        let mut namesakes = BTreeMap::<&str, Vec<&[&str]>>::new();
+        plain.iter().for_each(|(name, path)| namesakes.entry(name).or_default().push(path));
+        let distinct = |(name, path): &(Text, Vec<&str>)| {
+            let shared = |other: &&[&str]| path.iter().zip(*other).take_while(|(own, other)| own == other).count();
+            let others = namesakes[name.as_str()].iter().filter(|other| **other != path.as_slice());
+            let Some(shared) = others.map(shared).max() else { return name.clone() };
+            let end = path.iter().take(shared + 1).rev().copied().collect::<Vec<_>>().join("/");
+            let is_nickname = path.first().is_none_or(|folder| name.as_str() != *folder);
+            Text::from(if is_nickname { format!("{name} ({end})") } else { end }).cut(DISPLAY_CHARACTERS)
+        };
+        plain.iter().map(distinct).collect()
     }
 }
 

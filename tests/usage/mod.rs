@@ -1,5 +1,6 @@
 //! Plan usage: the limits, the transcript scanner and `andon usage`.
 
+mod accounts;
 mod command;
 mod limits;
 #[cfg(unix)]

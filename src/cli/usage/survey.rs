@@ -11,7 +11,10 @@ use crate::{
         config::Config,
         ipc::{client, request},
         paths::Paths,
-        sources::tokens::{self, ScanJob, midnight},
+        sources::{
+            accounts,
+            tokens::{self, ScanJob, midnight},
+        },
     },
     model::{
         input::Input,
@@ -22,7 +25,7 @@ use crate::{
 use jiff::tz::TimeZone;
 use std::{
     io::{self, IsTerminal, Write},
-    path::PathBuf,
+    path::{Path, PathBuf},
     sync::atomic::{AtomicU64, Ordering},
     time::{Duration, Instant},
 };
@@ -95,10 +98,12 @@ impl<'a> Survey<'a> {
     pub fn open(paths: &'a Paths, config: &'a Config) -> Self {
         let asked = client::ask(paths, &request::Usage);
         let problems: Vec<Text> = asked.as_ref().err().map(|failure| failure.to_string().into()).into_iter().collect();
-        let KnownUsage { usage, accounts: heard_from } = asked.unwrap_or_else(|_| restore::fold(paths).known_usage());
+        let KnownUsage { usage, accounts: mut enrolled } = asked.unwrap_or_else(|_| restore::fold(paths).known_usage());
         let accounts = AGENTS.all.iter().flat_map(|&agent| {
-            let heard_from = heard_from.get(agent.dialect().name).map_or(&[][..], Vec::as_slice);
-            agent.accounts(paths, config, heard_from).into_iter().map(move |account| (agent, account))
+            let mut enrolled = enrolled.remove(agent.dialect().name).unwrap_or_default();
+            // The daemon may not have noticed yet, or there may be none.
+            enrolled.used.retain(|account| Path::new(account).is_dir());
+            accounts::of(agent, paths, config, &enrolled).into_iter().map(move |account| (agent, account))
         });
         Self { paths, config, accounts: accounts.collect(), usage, daemon_answers: problems.is_empty(), problems }
     }
@@ -173,8 +178,9 @@ impl<'a> Survey<'a> {
             .map(|account| account.shares(agent.dialect(), nicknames, now))
             .unwrap_or_default();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
-        let project = |ProjectUse { root, tokens, weight, .. }| Project {
-            name: nicknames.project(&root, None),
+        let names = nicknames.projects(all.iter().map(|project| &*project.root));
+        let project = |(ProjectUse { root, tokens, weight, .. }, name)| Project {
+            name,
             share: (100.0 * weight / total) as f32,
             of_limit: shares
                 .iter()
@@ -183,7 +189,7 @@ impl<'a> Survey<'a> {
             root,
             tokens,
         };
-        Some(TokenReport { since, days, projects: all.into_iter().map(project).collect(), scan })
+        Some(TokenReport { since, days, projects: all.into_iter().zip(names).map(project).collect(), scan })
     }
 
     fn scan(&mut self, agent: &dyn Agent, since: Millis) -> Option<TokenCount> {

@@ -47,13 +47,6 @@ impl Accounts {
         self.folders.watch(self.agents.iter().flat_map(|watched| watched.folders.clone()).chain(others).collect())
     }
 
-    /// Whether an event has come from an account that is not watched.
-    pub fn lacks_one(&self, monitor: &Monitor) -> bool {
-        self.agents.iter().any(|Watched { agent, accounts, .. }| {
-            monitor.known(agent.dialect()).accounts().any(|heard| !accounts.iter().any(|known| known == heard))
-        })
-    }
-
     pub fn scan(&self, monitor: &Monitor) -> Vec<Input> {
         self.agents.iter().flat_map(|watched| catch_up::scan(watched.agent, &watched.accounts, monitor)).collect()
     }

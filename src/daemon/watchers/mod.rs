@@ -3,6 +3,7 @@
 mod accounts;
 mod exits;
 mod lookouts;
+mod retirements;
 
 use super::{
     catch_up::{self, Entered, Fold},
@@ -15,7 +16,7 @@ use crate::{
         ipc::handle::{Handle, Message},
         log,
         machine::claim::Claim,
-        sources::{folders::Changed, projects},
+        sources::{self, folders::Changed, projects},
         store::inbox::Stamp,
     },
     model::{dialect::Dialect, input::Input},
@@ -23,6 +24,7 @@ use crate::{
 use accounts::Accounts;
 use exits::Exits;
 use lookouts::Lookouts;
+use retirements::Retirements;
 use std::{slice, time::Duration};
 use tokio::time::Instant;
 
@@ -40,6 +42,7 @@ pub struct Watchers {
     daemon: Handle,
     agents: Agents,
     accounts: Accounts,
+    retirements: Retirements,
     exits: Exits,
     lookouts: Lookouts,
     clue_finders: Vec<(&'static Dialect, Box<dyn ClueFinder>)>,
@@ -61,9 +64,19 @@ impl Watchers {
             daemon,
             agents,
             accounts: Accounts::new(agents),
+            retirements: Retirements::default(),
             clue_finders: agents.all.iter().filter_map(|agent| Some((agent.dialect(), agent.clue_finder()?))).collect(),
             look_at: Some(Instant::now()),
         };
+        // So these go by the user's own spellings, whichever a hook brings first.
+        for (home, own) in watchers.daemon.paths.agent_dirs.iter().filter(|(_, own)| own.is_dir()) {
+            let agent = if home.agent == agents.first().dialect().name { "" } else { home.agent };
+            let mut own = Input::AccountOf(agent.into(), own.to_string_lossy().into());
+            sources::accounts::respell(&mut own, engine.monitor());
+            if engine.monitor().is_news(&own) {
+                engine.amend(&own);
+            }
+        }
         watchers.update_accounts(engine);
         watchers.take_missed(engine.collect_inbox(), true, engine);
         let exits: Vec<_> = engine.monitor().processes().filter_map(|process| watchers.exits.follow(process)).collect();
@@ -107,6 +120,7 @@ impl Watchers {
         self.lookouts.note_change(&changed);
         let inputs = match changed {
             Changed::Everything => {
+                self.retire_accounts(engine);
                 self.update_accounts(engine);
                 self.accounts.scan(engine.monitor())
             }
@@ -156,8 +170,16 @@ impl Watchers {
     }
 
     pub fn follow_accounts(&mut self, engine: &mut Engine) {
+        self.retire_accounts(engine);
         if self.update_accounts(engine) {
             self.read_files(Changed::Everything, engine);
+        }
+    }
+
+    fn retire_accounts(&mut self, engine: &mut Engine) {
+        let config = self.daemon.config.borrow().clone();
+        for retired in self.retirements.review(self.agents, &self.daemon.paths, &config, engine.monitor()) {
+            engine.enter(None, &retired);
         }
     }
 
@@ -168,7 +190,8 @@ impl Watchers {
 
     fn follow(&mut self, entered: &[Entered], engine: &mut Engine) {
         entered.iter().for_each(|entered| self.exits.note(&entered.input));
-        if self.accounts.lacks_one(engine.monitor()) {
+        let any_ended = entered.iter().any(|entered| !entered.ended.is_empty());
+        if self.retirements.is_due(engine.monitor(), any_ended) {
             self.follow_accounts(engine);
         }
         self.locate(entered, engine);

@@ -13,7 +13,11 @@ pub use remote::{Remote, Route};
 pub use schema::{Schema, Section};
 pub use user_hook::UserHook;
 
-use super::{os::dirs, paths::Paths, syntax_hints};
+use super::{
+    os::{bounded, dirs},
+    paths::Paths,
+    syntax_hints,
+};
 use crate::{
     base::text::Text,
     model::{
@@ -34,7 +38,7 @@ use std::{
     collections::BTreeMap,
     hash::{BuildHasher, RandomState},
     mem,
-    path::Path,
+    path::{Path, PathBuf},
     sync::LazyLock,
     time::Duration,
 };
@@ -86,6 +90,9 @@ pub struct Config {
     agent_keys: toml::Table,
     #[serde(skip)]
     dialects: Dialects,
+    /// The directories that it names and that are not there. It is read again when one appears.
+    #[serde(skip)]
+    pub awaited: Vec<PathBuf>,
     /// What is wrong with the files, each with its place.
     #[serde(skip)]
     pub problems: Vec<Text>,
@@ -118,6 +125,7 @@ impl Default for Config {
             nicknames: Nicknames::default(),
             agent_keys: toml::Table::new(),
             dialects: Dialects::default(),
+            awaited: Vec::new(),
             problems: Vec::new(),
         }
     }
@@ -170,6 +178,18 @@ impl Config {
             }
         }
         Ok(config)
+    }
+
+    /// Reports it as a problem unless `directory`, which `key` names, is one.
+    pub fn require(&mut self, paths: &Paths, key: &str, directory: PathBuf) {
+        let fault = match bounded::within(bounded::TIMEOUT, &directory, Path::is_dir) {
+            _ if !directory.is_absolute() => "is a relative path; write the whole of it, or begin it with `~/`",
+            Ok(false) => "is not a directory; check its spelling",
+            _ => return,
+        };
+        let (file, named) = (paths.config_file(), directory.display());
+        self.problems.push(format!("{}: `{key}` has {named}, which {fault}", file.display()).into());
+        self.awaited.extend(directory.is_absolute().then_some(directory));
     }
 
     /// An agent's keys, as the type that its [`Section`] has checked them against.

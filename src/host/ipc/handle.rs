@@ -7,7 +7,7 @@ use crate::{
     model::{
         dialect::Dialect,
         input::Input,
-        monitor::{KnownUsage, Monitor, Pulse, RecentEvent},
+        monitor::{Enrolled, KnownUsage, Monitor, Pulse, RecentEvent},
         usage::Refresh,
         view::View,
         vitals::Vitals,
@@ -117,9 +117,8 @@ impl Handle {
         self.ask(Monitor::known_usage).await
     }
 
-    /// The agent's directories that an event or a reading has come from.
-    pub async fn usage_accounts(&self, agent: &'static Dialect) -> Result<Vec<String>, Gone> {
-        self.ask(|monitor| monitor.usage_accounts(agent)).await
+    pub async fn enrolled(&self, agent: &'static Dialect) -> Result<Enrolled, Gone> {
+        self.ask(|monitor| monitor.enrolled(agent)).await
     }
 
     pub async fn last_refresh(&self, account: String) -> Result<Option<Refresh>, Gone> {

@@ -19,6 +19,7 @@ pub mod mounts;
 pub mod notifications;
 pub mod owner;
 pub mod peer;
+pub mod place;
 pub mod process;
 pub mod pty;
 pub mod serial;

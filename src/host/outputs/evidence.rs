@@ -37,6 +37,7 @@ pub fn describe(input: &Input) -> (&'static str, String) {
         Input::Delete(_) => ("user", "andon delete".into()),
         Input::Account(_) => ("user", "named an account".into()),
         Input::AccountOf(..) => ("file", "named an account".into()),
+        Input::Retired { .. } => ("file", "an account has gone".into()),
         Input::Renumbered(_) => ("process", "seen from another PID namespace".into()),
         Input::ClockSetBack => ("clock", "set back".into()),
         Input::Slept(_) => ("clock", "the machine slept".into()),

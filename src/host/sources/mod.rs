@@ -1,5 +1,6 @@
 //! What comes in. Each source turns something that it observes into `Input`s, and decides nothing.
 
+pub mod accounts;
 pub mod folders;
 pub mod hook;
 pub mod panes;

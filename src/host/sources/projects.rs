@@ -7,6 +7,7 @@ use crate::{
         os::{
             bounded::{self, Files},
             dirs,
+            place::{self, Place},
         },
         text_file,
     },
@@ -53,13 +54,22 @@ pub fn locate<'a>(
     bounded::each(timeout, looks, |input| input.map_or((), late)).into_iter().flatten().collect()
 }
 
-/// The repository of each of `roots` that is known to be in a worktree.
-pub fn repositories<'a>(roots: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, String> {
-    let repository = |input| match input {
-        Input::Located { root, worktree } => Some((root, worktree?.repository)),
-        _ => None,
-    };
-    locate(roots, bounded::TIMEOUT, drop).into_iter().filter_map(repository).collect()
+/// The project that work in each of `roots` counts under, which for a worktree is its repository, and where that is.
+/// Those that don't answer in time are left out.
+pub fn identify<'a>(roots: impl IntoIterator<Item = &'a str>) -> BTreeMap<String, (String, Place)> {
+    let looks = roots.into_iter().filter(|root| Path::new(root).is_absolute()).map(String::from).map(|root| {
+        move |files: &Files| {
+            let real = files.touch(root.as_ref(), place::real).ok()?;
+            // A link may lead into a worktree. Otherwise the path stays as the user knows it.
+            let mut spellings = vec![Path::new(&root), &real];
+            spellings.dedup();
+            let tree = spellings.into_iter().find_map(|path| worktree(path, files).ok()?);
+            let project = tree.map_or_else(|| root.clone(), |tree| tree.repository);
+            let place = files.touch(project.as_ref(), Place::of).ok()?;
+            Some((root, (project, place)))
+        }
+    });
+    bounded::each(bounded::TIMEOUT, looks, drop).into_iter().flatten().collect()
 }
 
 /// The repository and branch, if `root` is in a linked worktree. Reads git's files rather than running git.

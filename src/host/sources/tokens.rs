@@ -97,8 +97,8 @@ impl ScanJob {
 }
 
 pub async fn accounts(agent: &dyn Agent, daemon: &Handle) -> Result<Vec<PathBuf>, Gone> {
-    let heard_from = daemon.usage_accounts(agent.dialect()).await?;
-    Ok(agent.accounts(&daemon.paths, &daemon.config.borrow(), &heard_from))
+    let enrolled = daemon.enrolled(agent.dialect()).await?;
+    Ok(super::accounts::of(agent, &daemon.paths, &daemon.config.borrow(), &enrolled))
 }
 
 /// Ends after [`INTERVAL`], or sooner if the config is saved.

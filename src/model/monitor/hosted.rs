@@ -31,7 +31,7 @@ impl Monitor {
         let before = self.hosted.insert(id.clone(), (process, report.clone()));
         let is_known = self.sessions.contains_key(id) && before.is_some_and(|(_, before)| before.has_status_of(report));
         let at = report.status_at.filter(|_| !is_known).map_or(now, |at| at.min(now));
-        self.hear_of(&report.account, &report.agent);
+        self.enrol(&report.account, &report.agent);
         let limit = self.limit_reached(&report.agent, Some(&report.account));
         self.create(id, at);
         self.change(id, at, |session| {

@@ -18,9 +18,6 @@ use crate::{
 };
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 
-/// More config directories than anyone has accounts.
-const MOST_ACCOUNTS: usize = 32;
-
 /// As many as `GET /events` lists.
 const MOST_RECENT: usize = 50;
 
@@ -47,6 +44,7 @@ impl Monitor {
             }
             Input::Renumbered(changes) => self.renumber(changes),
             Input::Vitals(line) => {
+                line.account.iter().for_each(|account| self.enrol(account, &AgentName::default()));
                 self.take_report(line, at);
                 if line.is_from(self.process_of(&line.session)) {
                     self.change(&line.session, now, |session| {
@@ -79,8 +77,9 @@ impl Monitor {
                 // A session that is in fact alive comes back with its next event.
                 self.ended.retain(|ended| ended.session != *id);
             }
-            Input::Account(account) => self.hear_of(account, &AgentName::default()),
-            Input::AccountOf(agent, account) => self.hear_of(account, agent),
+            Input::Account(account) => self.take_visitor(account, &AgentName::default()),
+            Input::AccountOf(agent, account) => self.take_visitor(account, agent),
+            Input::Retired { account, is_watched } => self.retire(account, *is_watched),
             Input::ClockSetBack | Input::Slept(_) | Input::Tick => {}
         }
     }
@@ -89,7 +88,7 @@ impl Monitor {
         let (id, now, dialect) = (event.session.as_str(), self.now, self.settings.dialects.of(&origin.agent));
         let (signal, cause) =
             ((dialect.signal)(event), || Cause { event: event.name.clone(), tool: event.tool.clone() });
-        origin.account.iter().for_each(|account| self.hear_of(account, &origin.agent));
+        origin.account.iter().for_each(|account| self.enrol(account, &origin.agent));
         if let Some(lead) = self.lead_of(event, origin) {
             // Its first event can overtake the one in which its lead names it.
             self.end(id, at, Telling::Silently);
@@ -195,15 +194,6 @@ impl Monitor {
         };
         self.roster.all_changed();
         self.ids_of(|session| session.root.as_deref() == Some(root)).iter().for_each(|id| self.number(id));
-    }
-
-    pub(super) fn hear_of(&mut self, account: &String, agent: &AgentName) {
-        if !self.accounts.contains(account) {
-            self.accounts.truncate(MOST_ACCOUNTS - 1);
-            self.accounts.insert(0, account.clone());
-            self.account_agents.retain(|known, _| self.accounts.contains(known));
-            self.account_agents.extend((!agent.is_empty()).then(|| (account.clone(), agent.clone())));
-        }
     }
 
     /// Whether this is a straggler from a session that has ended, rather than the session resumed.

@@ -31,9 +31,10 @@ impl Monitor {
 }
 
 impl<'a> Known<'a> {
-    /// The directories that events have come from.
+    /// The directories that events have come from, or that commands have named. Some come twice.
     pub fn accounts(self) -> impl Iterator<Item = &'a String> {
-        self.monitor.accounts.iter().filter(move |account| self.monitor.dialect_of(account) == self.agent)
+        let all = self.monitor.accounts.iter().chain(&self.monitor.visitors);
+        all.filter(move |account| self.monitor.dialect_of(account) == self.agent)
     }
 
     pub fn reports(self) -> impl Iterator<Item = &'a (Process, SelfReport)> {

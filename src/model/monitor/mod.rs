@@ -1,6 +1,7 @@
 //! The one place that works out states, labels and order. It is a pure fold over [`Input`]s, so the
 //! journal can rebuild it, and it serialises, so a checkpoint can stand in for old inputs.
 
+mod accounts;
 mod debts;
 mod hosted;
 mod inputs;
@@ -11,6 +12,7 @@ mod questions;
 mod remotes;
 mod roster;
 
+pub use accounts::Enrolled;
 pub use debts::Debts;
 pub use known::{FallbackTarget, Known};
 pub use plan::KnownUsage;
@@ -82,6 +84,10 @@ pub struct Monitor {
     pub(super) worktrees: BTreeMap<String, Worktree>,
     /// The config directories that events have come from, latest first.
     pub(super) accounts: Vec<String>,
+    /// Those that only commands have named.
+    pub(super) visitors: Vec<String>,
+    /// Those whose usage is kept, but not shown.
+    pub(super) retired: Vec<String>,
     /// Whose each of those is, if not the default agent's.
     pub(super) account_agents: BTreeMap<String, AgentName>,
     pub(super) recent: VecDeque<RecentEvent>,

@@ -1,6 +1,6 @@
 //! Plan usage within the monitor: its inputs, its view, and the status line that shows it.
 
-use super::{Effect, Monitor};
+use super::{Effect, Enrolled, Monitor};
 use crate::{
     base::{text::Text, time::Millis},
     model::{
@@ -16,8 +16,8 @@ use jiff::tz::TimeZone;
 #[derive(serde::Serialize, serde::Deserialize)]
 pub struct KnownUsage {
     pub usage: Usage,
-    /// The directories heard from, by the name of their agent.
-    pub accounts: BTreeMap<String, Vec<String>>,
+    /// By the name of their agent.
+    pub accounts: BTreeMap<String, Enrolled>,
 }
 
 impl Monitor {
@@ -26,18 +26,8 @@ impl Monitor {
     }
 
     pub fn known_usage(&self) -> KnownUsage {
-        let accounts = self.settings.dialects.0.iter().map(|agent| (agent.name.into(), self.usage_accounts(agent)));
+        let accounts = self.settings.dialects.0.iter().map(|agent| (agent.name.into(), self.enrolled(agent)));
         KnownUsage { usage: self.usage.clone(), accounts: accounts.collect() }
-    }
-
-    /// The agent's directories that an event or a reading has come from, some more than once.
-    pub fn usage_accounts(&self, agent: &Dialect) -> Vec<String> {
-        let all = self.accounts.iter().map(String::as_str).chain(self.usage.accounts().map(|(directory, _)| directory));
-        all.filter(|account| self.dialect_of(account) == agent).map(String::from).collect()
-    }
-
-    pub(super) fn dialect_of(&self, account: &str) -> &'static Dialect {
-        self.settings.dialects.of(self.account_agents.get(account).map_or("", Text::as_str))
     }
 
     /// Whether a scan of the transcripts could change the view, given one that saw all up to `scanned`. With no weekly
@@ -47,7 +37,9 @@ impl Monitor {
         let worked = self.active_at >= scanned || self.session_ids().any(working);
         let mut weeks = self.usage.accounts().filter(|(_, account)| account.week_start(self.now).is_some());
         weeks.any(|(name, account)| {
-            self.dialect_of(name) == agent && (worked || account.current_split(self.now).is_none())
+            self.dialect_of(name) == agent
+                && !self.is_retired(name)
+                && (worked || account.current_split(self.now).is_none())
         })
     }
 
@@ -74,12 +66,14 @@ impl Monitor {
         if let Some(account) = status.account.as_deref()
             && self.usage.is_new_report(&reporter, &status.usage)
         {
+            self.make_room_for(account);
             let rises = self.usage.take_report(account, &reporter, &status.usage, at);
             self.usage_changed(account, rises, at);
         }
     }
 
     pub(super) fn take_usage(&mut self, account: &str, news: &News) {
+        self.make_room_for(account);
         let rises = self.usage.take(account, news, self.now);
         self.usage_changed(account, rises, self.now);
     }
@@ -115,6 +109,7 @@ impl Monitor {
     pub(super) fn show_usage(&mut self, as_of: Millis) {
         self.usage_as_of = as_of;
         let mut view = self.usage.view(|account| self.dialect_of(account), &self.settings.nicknames, as_of);
+        view.accounts.retain(|it| !self.is_retired(&it.account));
         // Where there is room for one account, it must not change from agent to agent with each reading.
         view.accounts.sort_by_key(|it| (it.limits.is_empty(), self.account_agents.get(&it.account)));
         self.usage_view = Arc::new(view);

@@ -61,14 +61,14 @@ impl Monitor {
             Input::Closed(session) => self.hosted.contains_key(session),
             Input::SelfReportGone(process) => self.report(*process).is_some(),
             Input::Exit(process) => self.processes().any(|known| known == *process),
-            Input::Account(account) | Input::AccountOf(_, account) => !self.accounts.contains(account),
+            Input::Account(account) | Input::AccountOf(_, account) => !self.visitors.contains(account),
             Input::Located { root, worktree } => self.worktrees.get(root) != worktree.as_ref(),
             Input::InFront(id, is_in_front) => self.sessions.get(id).is_some_and(|session| {
                 let is_watched = session.tracker.watched_until.is_some();
                 let matters = session.shows_unseen() || session.tracker.can_be_watched(self.now);
                 if *is_in_front { matters && !is_watched } else { is_watched }
             }),
-            Input::Usage { account, news } => self.usage.is_news(account, news),
+            Input::Usage { account, news } => self.usage.is_news(account, news) || self.is_retired(account),
             Input::Vitals(line)
                 if line.account.is_some() && self.usage.is_new_report(&line.reporter(), &line.usage) =>
             {

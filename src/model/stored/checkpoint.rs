@@ -26,6 +26,8 @@ record! {
         "ended" ended: Vec<Ended>,
         "worktrees" worktrees: BTreeMap<String, Worktree>,
         "accounts" accounts: Vec<String>,
+        "visitors" visitors: Vec<String>,
+        "retired" retired: Vec<String>,
         "account_agents" account_agents: BTreeMap<String, Text>,
         "recent" recent: Vec<RecentEvent>,
         "feeds" remotes: Remotes,

@@ -34,6 +34,7 @@ choice! {
         "delete" Delete(session: String),
         "account" Account(directory: String),
         "account_of" AccountOf(agent: Text, directory: String),
+        "retired" Retired { "account" account: String, "is_watched" is_watched: bool },
         "clock_set_back" ClockSetBack,
         "slept" Slept(span: Duration),
         "tick" Tick,

@@ -149,6 +149,7 @@ record! {
 record! {
     ProjectUse for usage::ProjectUse;
     required { "root" root: String, "tokens" tokens: Tokens, "weight" weight: f64, "weight_today" weight_today: f64 }
+    optional { "weight_off_plan" weight_off_plan: f64 }
 }
 
 record! {

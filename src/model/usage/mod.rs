@@ -31,7 +31,7 @@ use crate::base::time::Millis;
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::{cmp::Reverse, time::Duration};
 
-/// More config directories than anyone has accounts. News of any more is dropped.
+/// More config directories than anyone has accounts. See [`Usage::make_room_for`].
 const MOST_ACCOUNTS: usize = 32;
 
 /// The sessions whose last report is remembered. One that was forgotten only has its next report doubted.
@@ -64,6 +64,22 @@ impl Usage {
 
     pub fn accounts(&self) -> impl Iterator<Item = (&str, &Account)> {
         self.accounts.iter().map(|(directory, account)| (directory.as_str(), account))
+    }
+
+    pub fn directories(&self) -> impl Iterator<Item = &str> + Clone {
+        self.accounts.keys().map(String::as_str)
+    }
+
+    /// If there is no room for a new account, drops the one that is least missed, and returns its name.
+    pub fn make_room_for(&mut self, account: &str, retired: &[String], now: Millis) -> Option<String> {
+        if self.accounts.len() < MOST_ACCOUNTS || self.account(account).is_some() {
+            return None;
+        }
+        let worth = |(name, account): &(&String, &Account)| {
+            (!retired.contains(name), account.history.0.len(), account.readings(now).map(|reading| reading.at).max())
+        };
+        let least = self.accounts.iter().min_by_key(worth)?.0.clone();
+        self.accounts.remove(&least).map(|_| least)
     }
 
     pub fn take(&mut self, account: &str, news: &News, now: Millis) -> Vec<Rise> {

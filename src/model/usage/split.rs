@@ -21,16 +21,24 @@ pub struct ProjectUse {
     /// For work in a worktree, the root of its repository.
     pub root: String,
     pub tokens: Tokens,
-    /// The tokens weighted by price, and the part of that since local midnight.
+    /// The tokens weighted by price.
     pub weight: f64,
+    /// The part of that which was paid for in another way than by the plan, and has no share of its limit.
+    pub weight_off_plan: f64,
+    /// The plan's part since local midnight.
     pub weight_today: f64,
 }
 
 impl ProjectUse {
-    pub fn add(&mut self, tokens: Tokens, weight: f64, weight_today: f64) {
-        self.tokens += tokens;
-        self.weight += weight;
-        self.weight_today += weight_today;
+    pub fn weight_on_plan(&self) -> f64 {
+        (self.weight - self.weight_off_plan).max(0.0)
+    }
+
+    pub fn add(&mut self, more: &Self) {
+        self.tokens += more.tokens;
+        self.weight += more.weight;
+        self.weight_off_plan += more.weight_off_plan;
+        self.weight_today += more.weight_today;
     }
 }
 
@@ -42,7 +50,7 @@ pub struct ScanReport {
     /// Only what no earlier scan had read.
     pub bytes_read: u64,
     pub milliseconds: u64,
-    /// Links, pipes, and files or folders that could not be read.
+    /// Broken links, pipes, and files or folders that could not be read.
     pub skipped_files: u64,
     pub broken_lines: u64,
     /// Last lines that are cut short. They count once their writer finishes them.
@@ -54,7 +62,7 @@ impl ScanReport {
     pub fn words(&self) -> String {
         let counted = |count: u64, thing: &str| format!("{count} {thing}{}", if count == 1 { "" } else { "s" });
         let skipped = [
-            (self.skipped_files, "unreadable or linked file"),
+            (self.skipped_files, "unreadable file"),
             (self.broken_lines, "broken line"),
             (self.unfinished_lines, "unfinished line"),
         ];

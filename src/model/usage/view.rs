@@ -191,32 +191,26 @@ impl Account {
         // Chats and other apps draw on the same limit, and leave no transcripts.
         let is_own = |app: &&App| *app.key == *dialect.app || *app.label == *dialect.title;
         let pool = week.percent * apps(self, now).iter().find(is_own).map_or(1.0, |own| own.percent / 100.0);
-        let total: f64 = split.projects.iter().map(|project| project.weight).sum();
+        let total: f64 = split.projects.iter().map(ProjectUse::weight_on_plan).sum();
         let share = |weight: f64| if total > 0.0 { pool * (weight / total) as f32 } else { 0.0 };
-        let view = |project: &ProjectUse| ProjectView {
-            name: nicknames.project(&project.root, None),
+        let names = nicknames.projects(split.projects.iter().map(|project| &*project.root));
+        let view = |(project, name): (&ProjectUse, Text)| ProjectView {
+            name,
             root: Some(project.root.clone()),
-            week: share(project.weight),
+            week: share(project.weight_on_plan()),
             today: if now < split.today_ends { share(project.weight_today) } else { 0.0 },
             tokens: project.tokens,
         };
-        split.projects.iter().map(view).collect()
+        split.projects.iter().zip(names).map(view).collect()
     }
 }
 
-/// Merges projects of one name, and then all but the heaviest `most`.
-fn fold(projects: Vec<ProjectView>, most: usize) -> Vec<ProjectView> {
+/// Merges all but the heaviest `most`.
+fn fold(mut rows: Vec<ProjectView>, most: usize) -> Vec<ProjectView> {
     let add = |sum: &mut ProjectView, more: ProjectView| {
         (sum.week, sum.today) = (sum.week + more.week, sum.today + more.today);
         sum.tokens += more.tokens;
     };
-    let mut rows: Vec<ProjectView> = Vec::new();
-    for project in projects {
-        match rows.iter_mut().find(|row| row.name == project.name) {
-            Some(row) => add(row, project),
-            None => rows.push(project),
-        }
-    }
     rows.sort_by(|one, other| other.week.total_cmp(&one.week));
     if rows.len() > most {
         let mut rest =

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Keys {
-    claude_dirs: Vec<PathBuf>,
+    claude_dirs: Vec<String>,
     pub refresh_usage: bool,
     pub prices: Prices,
 }
@@ -21,12 +21,10 @@ pub fn of(config: &Config) -> Keys {
 
 /// Claude's config directories: our environment's, those in `claude_dirs`, and those that hooks came from.
 pub fn accounts(config: &Config, paths: &Paths, heard_from: &[String]) -> Vec<PathBuf> {
-    let listed = of(config).claude_dirs.into_iter().map(|dir| dirs::expand_home(&dir));
-    let mut accounts = vec![super::dir(paths).to_owned()];
-    for dir in listed.chain(heard_from.iter().map(PathBuf::from)) {
-        if !accounts.contains(&dir) {
-            accounts.push(dir);
-        }
-    }
-    accounts
+    let listed = listed(config).into_iter().filter(|dir| dir.is_absolute());
+    [super::dir(paths).to_owned()].into_iter().chain(listed).chain(heard_from.iter().map(PathBuf::from)).collect()
+}
+
+pub fn listed(config: &Config) -> Vec<PathBuf> {
+    of(config).claude_dirs.iter().map(|dir| dirs::expand_home(dir.trim().as_ref())).collect()
 }

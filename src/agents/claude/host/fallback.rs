@@ -1,6 +1,7 @@
 //! Looks at processes and transcripts for what hooks never report: approvals and, on older clients,
 //! Esc. It runs only for sessions whose file is missing or can't tell.
 
+use crate::host::os::place;
 use crate::{
     agents::claude::host::process::tool_processes,
     base::time::Millis,
@@ -125,7 +126,10 @@ pub fn first_directory(transcript: &str, account: Option<&str>) -> Option<String
 /// A payload can name any path, so only a regular `.jsonl` file under the account's `projects` is opened.
 fn open_transcript(path: &str, account: Option<&str>) -> Option<File> {
     let path = Path::new(path);
-    let inside = path.strip_prefix(Path::new(account?).join("projects")).ok()?;
+    let projects = Path::new(account?).join("projects");
+    // The session may spell its account in another way than the one that it is known by.
+    let is_top = |above: &&Path| above.ends_with("projects") && place::is_same(above, &projects);
+    let inside = path.strip_prefix(path.ancestors().find(is_top)?).ok()?;
     let plain = inside.components().all(|part| matches!(part, Component::Normal(_)));
     (plain && path.extension()? == "jsonl" && !path.is_symlink()).then(|| text_file::open_regular(path).ok())?
 }

@@ -114,6 +114,10 @@ impl Agent for Claude {
         config::accounts(config, paths, heard_from)
     }
 
+    fn listed_accounts(&self, config: &Config) -> Option<(&'static str, Vec<PathBuf>)> {
+        Some(("claude_dirs", config::listed(config)))
+    }
+
     fn report_files(&self) -> Option<&'static dyn ReportFiles> {
         Some(&session_files::SessionFiles)
     }

@@ -2,7 +2,11 @@
 
 use crate::{
     agents::claude::cache::CacheFile,
-    host::{clock, os::dirs, text_file},
+    host::{
+        clock,
+        os::{dirs, place},
+        text_file,
+    },
     model::usage::Cache,
 };
 use std::{
@@ -25,7 +29,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30);
 
 /// Where an account's file may be: in its directory, or beside `~/.claude` when `CLAUDE_CONFIG_DIR` is not set.
 pub fn places(account: &Path) -> Vec<PathBuf> {
-    let home = dirs::home().ok().filter(|home| home.join(".claude") == account);
+    let home = dirs::home().ok().filter(|home| place::is_same(&home.join(".claude"), account));
     [account.join(NAME)].into_iter().chain(home.map(|home| home.join(NAME))).collect()
 }
 

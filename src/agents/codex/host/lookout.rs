@@ -4,6 +4,7 @@ use super::{
     directory::{Directory, SEARCH_INTERVAL},
     trust,
 };
+use crate::host::os::place;
 use crate::{
     agents::codex::{DIALECT, pairing::TITLE_LAG, survey::Survey, title::Title},
     base::time::Millis,
@@ -73,8 +74,13 @@ impl Threads {
 
 impl Lookout for Threads {
     fn look(&mut self, known: Known, now: Millis) -> Sighting {
+        // The first is our own. Any other is watched for as long as it is an account.
+        let mut is_own = true;
+        self.watched.retain(|it| {
+            std::mem::take(&mut is_own) || known.accounts().any(|account| it.directory.path == Path::new(account))
+        });
         for account in known.accounts() {
-            if !self.watched.iter().any(|watched| super::is_same_file(&watched.directory.path, account.as_ref())) {
+            if !self.watched.iter().any(|watched| place::is_same(&watched.directory.path, account.as_ref())) {
                 self.watched.push(Watched::new(account.into()));
             }
         }

@@ -73,13 +73,7 @@ impl Agent for Codex {
     }
 
     fn accounts(&self, paths: &Paths, _config: &Config, heard_from: &[String]) -> Vec<PathBuf> {
-        let mut accounts = vec![dir(paths).to_owned()];
-        for other in heard_from.iter().map(PathBuf::from) {
-            if !accounts.contains(&other) {
-                accounts.push(other);
-            }
-        }
-        accounts
+        [dir(paths).to_owned()].into_iter().chain(heard_from.iter().map(PathBuf::from)).collect()
     }
 
     fn lookout(&self, paths: &Paths) -> Option<Box<dyn Lookout>> {
@@ -115,8 +109,4 @@ impl Agent for Codex {
 /// The directory with Codex's settings, locks and rollouts.
 fn dir(paths: &Paths) -> &Path {
     paths.agent_dir(HOME.agent).expect("the paths were made with every agent's home")
-}
-
-fn is_same_file(one: &Path, other: &Path) -> bool {
-    one == other || one.canonicalize().is_ok_and(|one| other.canonicalize().is_ok_and(|other| one == other))
 }

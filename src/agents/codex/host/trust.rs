@@ -1,6 +1,7 @@
 //! Reads whether the user has trusted andon's hooks, which Codex notes in its `config.toml`. Nothing here writes.
 
-use super::{hooks_file::HooksFile, is_same_file, setup};
+use super::{hooks_file::HooksFile, setup};
+use crate::host::os::place;
 use crate::host::{
     setup::{hooks::Handler, json::quote},
     text_file,
@@ -59,7 +60,7 @@ pub fn of(account: &Path, hooks: &HooksFile) -> Trust {
     let trust = |handler: &Handler| {
         let (event, (group, place)) = (snake_case(&handler.event), handler.place);
         let (end, file) = (format!(":{event}:{group}:{place}"), account.join(setup::FILE));
-        let is_its = |key: &str| key.strip_suffix(&end).is_some_and(|named| is_same_file(named.as_ref(), &file));
+        let is_its = |key: &str| key.strip_suffix(&end).is_some_and(|named| place::is_same(named.as_ref(), &file));
         match config.hooks.state.iter().find(|(key, _)| is_its(key)).map(|(_, answer)| answer) {
             _ if config.features.hooks == Some(false) => Trust::SwitchedOff,
             Some(Answer { enabled: Some(false), .. }) => Trust::SwitchedOff,

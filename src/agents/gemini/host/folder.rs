@@ -1,5 +1,6 @@
 //! Follows the folder in which the client keeps one project's chats: `<account>/tmp/<name>`.
 
+use crate::host::os::place;
 use crate::{
     agents::gemini::{
         chat::Chat,
@@ -137,7 +138,7 @@ impl Projects {
 /// A payload can name any path, so only one in the account's own chats counts.
 pub fn of_transcript(account: &Path, transcript: &str) -> Option<PathBuf> {
     let folder = Path::new(transcript).parent().filter(|parent| parent.ends_with("chats"))?.parent()?;
-    inside(account, folder.strip_prefix(account.join("tmp")).ok()?)
+    place::is_same(folder.parent()?, &account.join("tmp")).then(|| inside(account, folder.file_name()?.as_ref()))?
 }
 
 fn inside(account: &Path, name: &Path) -> Option<PathBuf> {

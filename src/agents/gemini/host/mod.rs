@@ -84,6 +84,11 @@ fn dir(paths: &Paths) -> &Path {
 
 /// Our own directory, then each other one that a hook has come from.
 fn accounts<'a>(own: &Path, heard_from: impl IntoIterator<Item = &'a String>) -> Vec<PathBuf> {
-    let others = heard_from.into_iter().map(PathBuf::from).filter(|other| other != own);
-    [own.into()].into_iter().chain(others).collect()
+    let mut accounts = vec![own.to_owned()];
+    for other in heard_from.into_iter().map(PathBuf::from) {
+        if !accounts.contains(&other) {
+            accounts.push(other);
+        }
+    }
+    accounts
 }

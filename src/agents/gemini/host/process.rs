@@ -1,6 +1,7 @@
 //! Tells Gemini CLI's clients, and the commands that they run, from other processes.
 
 use super::HOME;
+use crate::host::os::place;
 use crate::{
     base::time::Millis,
     host::{
@@ -40,7 +41,8 @@ pub fn clients(accounts: &[PathBuf]) -> Vec<Client> {
     let parents: Vec<_> = all.iter().map(|process| search::parent(process.pid)).collect();
     let client = |(&process, parent): (&Process, &Option<u32>)| {
         let pid = process.pid;
-        let account = HOME.of_process(pid).filter(|account| accounts.contains(account))?;
+        let spelt = HOME.of_process(pid)?;
+        let account = accounts.iter().find(|account| place::is_same(account, &spelt))?.clone();
         let is_launcher = parents.contains(&Some(pid)) && !is_marked(pid);
         // A child looks like its parent until it has run its own program.
         let is_fork = parent.is_some_and(|parent| is_marked(parent) && arguments(parent) == arguments(pid));

@@ -60,7 +60,11 @@ fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &P
     let files: Vec<_> =
         scanned.filter_map(|input| if let Input::SelfReport(_, file) = input { Some(file) } else { None }).collect();
     let own = view.sessions.iter().filter(|session| {
-        session.host.is_none() && session.account.as_ref().is_none_or(|account| claude_dir(paths) == Path::new(account))
+        session.host.is_none()
+            && session
+                .account
+                .as_ref()
+                .is_none_or(|account| crate::host::os::place::is_same(claude_dir(paths), account.as_ref()))
     });
     let roots = files.iter().filter_map(|file| file.cwd.as_ref()).chain(own.map(|session| &session.root));
     let overrides = overrides::find(paths, settings, roots.map(PathBuf::from).filter(|root| root.is_absolute()));

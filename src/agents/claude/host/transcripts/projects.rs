@@ -3,27 +3,30 @@
 use super::Tally;
 use crate::{
     base::time::Millis,
-    host::sources::project_sums::by_repository,
+    host::{
+        agent::TokenQuery,
+        sources::project_sums::{ProjectSums, Work},
+    },
     model::usage::{Period, ProjectUse},
 };
 
 impl Tally<'_> {
     /// For each period, the projects that were used in it, heaviest first.
-    pub fn by_project(&self, periods: &[Period], midnight: Millis) -> Vec<Vec<ProjectUse>> {
-        let mut sums = vec![vec![None::<ProjectUse>; self.roots.len()]; periods.len()];
-        let cuts: Vec<_> = periods.iter().map(|period| period.since).chain([midnight]).collect();
-        self.for_each(&cuts, |counted| {
-            let weight = counted.weight();
-            let weight_today = if counted.time >= midnight { weight } else { 0.0 };
-            for (period, sums) in periods.iter().zip(&mut sums) {
-                if counted.time >= period.since && period.account.is_none_or(|account| account == counted.account) {
-                    sums[counted.root].get_or_insert_default().add(*counted.tokens, weight, weight_today);
-                }
-            }
+    pub fn by_project(&self, periods: &[Period], today: Millis) -> Vec<Vec<ProjectUse>> {
+        let mut sums = ProjectSums::new(&TokenQuery { accounts: &[], periods, today, progress: &|_, _| () });
+        let roots: Vec<_> = self.roots.iter().map(|root| above_own_worktree(root)).collect();
+        self.for_each(&sums.cuts(), |it| {
+            let (root, weight) = (roots[it.root], it.weight());
+            sums.add_work(&Work {
+                account: it.account,
+                root,
+                time: it.time,
+                tokens: *it.tokens,
+                weight,
+                is_on_plan: true,
+            });
         });
-        let named =
-            |(root, sum): (&&str, Option<_>)| Some(ProjectUse { root: above_own_worktree(root).into(), ..sum? });
-        by_repository(sums.into_iter().map(|sums| self.roots.iter().zip(sums).filter_map(named).collect()).collect())
+        sums.finish()
     }
 }
 
