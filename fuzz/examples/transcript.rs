@@ -4,12 +4,15 @@
 #![no_main]
 
 // These are private to the host tier, which is too large to build with instrumentation for their sake.
+#[expect(dead_code, reason = "what tells the responses of one id apart is tested with whole files")]
 #[path = "../../src/agents/claude/host/transcripts/entry.rs"]
 mod entry;
 #[path = "../../src/host/json_lines/json.rs"]
 mod json;
 #[path = "../../src/host/json_lines/lines.rs"]
 mod lines;
+#[path = "../../src/host/json_lines/shapes.rs"]
+mod shapes;
 
 use andon::model::{self, usage::Tokens};
 use andon_fuzz::{dice, pieces, plain_object, skeleton};
@@ -61,7 +64,7 @@ type Priced = (Vec<u8>, bool, bool, Tokens);
 
 fn scan(line: &[u8], want: Want) -> Option<Reading> {
     let entry = Entry::read(line, want)?;
-    let priced = |call: &Call| (call.model.to_vec(), call.fast, call.us_only, call.tokens());
+    let priced = |call: &Call| (call.model.to_vec(), call.usage.fast, call.usage.us_only, call.usage.tokens());
     let calls = [&entry.call].into_iter().chain(&entry.advisor_calls).map(priced).collect();
     let response = Response { id: entry.message_id.to_vec(), timestamp: entry.timestamp.to_vec(), calls };
     Some(Reading { cwd: entry.cwd.to_vec(), response: entry.is_response().then_some(response) })

@@ -27,6 +27,7 @@ pub mod store;
 mod syntax_hints;
 pub mod terminals;
 pub mod text_file;
+pub mod transcripts;
 pub mod uninstalled;
 
 pub use os::clock;

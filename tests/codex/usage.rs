@@ -44,3 +44,25 @@ fn limits_and_tokens_are_read_from_the_rollouts_and_kept_apart_from_claudes() {
     assert_eq!(report["limits"], json!([]));
     assert!(home.ok(&["usage"]).contains("Codex usage"));
 }
+
+#[test]
+fn a_rollout_counts_once_as_it_grows_or_is_copied_and_another_providers_has_no_share_of_the_week() {
+    let (home, at) = (Home::new(), clock::now() - Duration::from_secs(60));
+    let record =
+        line(at, "token_usage_record", &json!({ "response_id": "same", "usage": { "output_tokens": 5 } })) + "\n";
+    let begin = |id, provider| {
+        line(at, "session_meta", &json!({ "id": id, "cwd": format!("/{id}"), "model_provider": provider })) + "\n"
+    };
+    let plan = begin("plan", "openai") + &record + &limits(at, 27.0, 40.0) + "\n";
+    home.write(".codex/sessions/2027/01/02/rollout-plan.jsonl", &plan);
+    home.write(".codex/archived_sessions/rollout-plan.jsonl", &plan);
+    let mut local = begin("local", "ollama") + &record;
+    for output in [10, 15] {
+        local += &record;
+        home.write(".codex/sessions/2027/01/02/rollout-local.jsonl", &local);
+        let report: Value = serde_json::from_str(&home.ok(&["usage", "--format", "json"])).unwrap();
+        let rows = report["agents"]["codex"]["projects"].as_array().unwrap().iter();
+        let rows: Value = rows.map(|row| json!([row["name"], row["tokens"]["output"], row["week"]])).collect();
+        assert_eq!(rows, json!([["local", output, 0.0], ["plan", 5, 40.0]]));
+    }
+}

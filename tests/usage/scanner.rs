@@ -3,7 +3,8 @@
 use super::tree::{Tree, by_root, lines, response, with};
 use andon::{
     agents::claude::prices::{Prices, Service},
-    model::usage::Tokens,
+    base::time::Millis,
+    model::usage::{Period, Tokens},
 };
 use serde_json::{Value, json};
 use std::{fs, io::Write};
@@ -13,7 +14,7 @@ const SECOND: &str = "-src-api/two.jsonl";
 
 fn weight(tree: &Tree) -> f64 {
     let mut weight = 0.0;
-    tree.scan().tally(&Prices::default()).for_each(&[], |counted| weight += counted.weight());
+    tree.scan().tally(&Prices::default()).for_each(&[], |work| weight += work.weight);
     weight
 }
 
@@ -175,7 +176,7 @@ fn a_line_of_a_million_values_is_skipped_and_shown() {
 
 #[cfg(unix)]
 #[test]
-fn links_and_sockets_are_skipped_and_shown() {
+fn a_linked_file_counts_and_loops_and_sockets_do_not() {
     use std::os::unix::{fs::symlink, net::UnixListener};
     let (tree, elsewhere) = (Tree::new(), Tree::new());
     let folder = tree.append(MAIN, lines(&[response("m", 1)])).with_file_name("");
@@ -183,7 +184,48 @@ fn links_and_sockets_are_skipped_and_shown() {
     symlink("self.jsonl", folder.join("self.jsonl")).unwrap();
     symlink(elsewhere.append(MAIN, lines(&[response("x", 9)])), folder.join("outside.jsonl")).unwrap();
     UnixListener::bind(folder.join("socket.jsonl")).unwrap();
-    assert_eq!((tree.totals(), tree.scan().report.skipped_files), ((10, 1), 4));
+    symlink("/", folder.join("everything")).unwrap();
+    assert_eq!((tree.totals(), tree.scan().report.skipped_files), ((20, 10), 2));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_folder_counts_once_under_each_project_that_it_serves() {
+    use std::os::unix::fs::symlink;
+    let (tree, synced) = (Tree::new(), Tree::new());
+    let at = |cwd: &str, output| lines(&[with(response(cwd, output), &[("/cwd", json!(cwd))])]);
+    let shared = synced.append("shared/a.jsonl", at("/app", 1)).with_file_name("");
+    synced.append("shared/b.jsonl", at("/renamed", 2));
+    let own = tree.append(MAIN, at("/src/api", 4)).with_file_name("");
+    for (target, name) in
+        [(&shared, "-app"), (&shared, "-renamed"), (&own, "-again"), (&synced.0.path().into(), "-above")]
+    {
+        symlink(target, tree.0.path().join("projects").join(name)).unwrap();
+    }
+    assert_eq!(outputs(&tree), [("/app", 1), ("/renamed", 2), ("/src/api", 4)].map(|(root, it)| (root.to_owned(), it)));
+    assert_eq!((tree.scan().report.files, tree.scan().report.skipped_files), (3, 0));
+}
+
+#[test]
+fn only_anthropics_own_service_draws_on_the_plan() {
+    for (id, model, expected) in [
+        ("msg_01a", "claude-sonnet-4-5[1m]", true),
+        ("msg_01a", "opus", true),
+        ("msg_bdrk_01a", "claude-sonnet-4-5-20250929", false),
+        ("msg_vrtx_01a", "claude-sonnet-4-5-20250929", false),
+        ("chatcmpl-1", "claude-sonnet-4-5", false),
+        ("msg_01a", "us.anthropic.claude-sonnet-4-5", false),
+        ("msg_01a", "claude-sonnet-4-5@20250929", false),
+        ("msg_01a", "anthropic/claude-sonnet-4.5", false),
+        ("msg_01a", "glm-4.7", false),
+    ] {
+        let tree = Tree::new();
+        tree.append(MAIN, lines(&[with(response(id, 7), &[("/message/model", json!(model))])]));
+        let all = Period { account: None, since: Millis(0) };
+        let found = tree.scan().tally(&Prices::default()).by_project(&[all], Millis(0)).concat().remove(0);
+        let shares = (found.weight_on_plan() > 0.0, found.weight_today > 0.0);
+        assert_eq!((found.tokens.output, shares), (7, (expected, expected)), "{id} {model}");
+    }
 }
 
 #[test]

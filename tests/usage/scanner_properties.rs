@@ -120,6 +120,43 @@ proptest! {
         }
     }
 
+    /// Each response is: whether a prompt came before it, how much more it sent, its lines, and whether results part them.
+    #[test]
+    fn responses_count_once_each_though_a_gateway_gives_them_one_id_and_sessions_are_copied(
+        sessions in vec(vec((any::<bool>(), 0..3_u64, 1..4_u64, any::<bool>()), 1..6), 1..4),
+        requests in 0..3_u8,
+        (copied, pause) in any::<(Index, Index)>(),
+    ) {
+        let (tree, mut expected) = (Tree::new(), (0, 0));
+        let user = |content| json!({"type": "user", "cwd": "/src/api", "message": {"content": content}});
+        let result = user(json!([{"type": "tool_result"}]));
+        for (session, responses) in sessions.iter().enumerate() {
+            let (mut all, mut input) = (Vec::new(), if requests == 0 { 100 } else { 100 * (1 + session as u64) });
+            for (number, &(is_prompted, more, blocks, is_parted)) in responses.iter().enumerate() {
+                all.push(if is_prompted { user(json!("go")) } else { result.clone() });
+                // With one id for all requests too, only the sizes are left to go by.
+                input += more + u64::from(!is_prompted || requests == 2);
+                let request = [Value::Null, json!(format!("req_{session}_{number}")), json!("req")];
+                for block in 1..=blocks {
+                    all.extend((is_parted && block > 1).then(|| result.clone()));
+                    all.push(with(response("gateway", block), &[
+                        ("/uuid", json!(format!("{session}-{number}-{block}"))),
+                        ("/requestId", request[usize::from(requests)].clone()),
+                        ("/message/usage/input_tokens", json!(input)),
+                    ]));
+                }
+                expected = (expected.0 + input, expected.1 + blocks);
+            }
+            let (text, file) = (lines(&all), format!("-src-api/{session}.jsonl"));
+            let (start, end) = text.trim_end().split_at(pause.index(text.len()));
+            tree.append(&file, start);
+            tree.scan();
+            tree.append(&file, end);
+            tree.append(&format!("-src-api/{session}-resumed.jsonl"), lines(&all[..copied.index(all.len() + 1)]));
+        }
+        prop_assert_eq!(tree.totals(), expected);
+    }
+
     #[test]
     fn a_period_weighs_what_its_responses_do_one_by_one(
         files in vec(vec((0..60_u64, 0..12_i64), 0..6), 1..5),

@@ -74,6 +74,6 @@ impl Tree {
 
 pub fn by_root(scan: &Scan) -> BTreeMap<String, Tokens> {
     let (tally, mut roots) = (scan.tally(&Prices::default()), BTreeMap::<_, Tokens>::new());
-    tally.for_each(&[], |counted| *roots.entry(tally.roots[counted.root].into()).or_default() += *counted.tokens);
+    tally.for_each(&[], |work| *roots.entry(work.root.into()).or_default() += work.tokens);
     roots
 }

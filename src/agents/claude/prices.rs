@@ -38,6 +38,8 @@ pub struct Service {
     pub model: String,
     pub fast: bool,
     pub us_only: bool,
+    /// Whether the responses' ids show that another service than Anthropic's own gave them.
+    pub foreign: bool,
 }
 
 /// One model's prices. Those left out follow from `input` by the ratios that most models share.
@@ -85,8 +87,16 @@ impl Prices {
             cache_write_1h: or_ratio(price.cache_write_1h, 2.0),
             cache_read: or_ratio(price.cache_read, 0.1),
             long_prompt,
+            is_on_plan: !service.foreign && is_anthropics_own_name(&model),
         }
     }
+}
+
+/// Only such a model can be a plan's. Bedrock's names are like `us.anthropic.claude-…-v1:0`, Vertex's like
+/// `claude-…@20250929`, and a router's like `anthropic/claude-…`.
+fn is_anthropics_own_name(model: &str) -> bool {
+    let is_claude = model.starts_with("claude") || TABLE.iter().any(|(family, ..)| model.starts_with(family));
+    model.is_empty() || (is_claude && !model.contains(['@', ':', '/']))
 }
 
 /// The table's price for a model, and whether long prompts cost more.
@@ -117,6 +127,7 @@ pub struct Rate {
     cache_write_1h: f64,
     cache_read: f64,
     long_prompt: bool,
+    pub is_on_plan: bool,
 }
 
 impl Rate {

@@ -21,6 +21,24 @@ impl<'a> Cursor<'a> {
         Self { rest: text }
     }
 
+    /// What has not been read yet.
+    pub fn rest(&self) -> &'a [u8] {
+        self.rest
+    }
+
+    /// Steps over exactly these bytes. It compares them itself, since musl would go through them one by one.
+    #[inline(always)]
+    pub fn literal(&mut self, expected: &[u8]) -> Option<()> {
+        let (found, rest) = self.rest.split_at_checked(expected.len())?;
+        let is_equal = match (found.last_chunk::<16>(), expected.last_chunk()) {
+            (Some(end), Some(expected_end)) => {
+                end == expected_end && found.as_chunks::<16>().0.iter().eq(expected.as_chunks::<16>().0)
+            }
+            _ => memchr::arch::all::is_equal(found, expected),
+        };
+        is_equal.then(|| self.rest = rest)
+    }
+
     /// The first byte of the next token.
     #[inline(always)]
     pub fn peek(&mut self) -> Option<u8> {
@@ -35,7 +53,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn take(&mut self, byte: u8) -> Option<()> {
-        (self.peek()? == byte).then(|| self.rest = &self.rest[1..])
+        if self.rest.first() != Some(&byte) && self.peek()? != byte {
+            return None;
+        }
+        self.rest = self.rest.get(1..)?;
+        Some(())
     }
 
     /// Steps over a `null`, if one is next. It stands for most things that are absent.
@@ -76,10 +98,31 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn object(&mut self, mut member: impl FnMut(&mut Self, &[u8]) -> Option<()>) -> Option<()> {
         self.list(*b"{}", |cursor| {
-            let key = cursor.string()?;
-            cursor.take(b':')?;
-            member(cursor, &key)
+            let decoded;
+            let key = match cursor.plain_key() {
+                Some(key) => key,
+                None => {
+                    decoded = cursor.any_key()?;
+                    &*decoded
+                }
+            };
+            member(cursor, key)
         })
+    }
+
+    /// A key and its colon as a program writes them: short, and with no space or escape. Otherwise nothing is taken.
+    #[inline(always)]
+    fn plain_key(&mut self) -> Option<&'a [u8]> {
+        let body = self.rest.strip_prefix(b"\"")?;
+        let (key, rest) = body.split_at_checked(find_early(body)?)?;
+        self.rest = rest.strip_prefix(b"\":")?;
+        Some(key)
+    }
+
+    #[inline(never)]
+    fn any_key(&mut self) -> Option<Cow<'a, [u8]>> {
+        let key = self.string()?;
+        self.take(b':').map(|()| key)
     }
 
     /// A string with its escapes decoded; empty for `null`.
@@ -105,9 +148,12 @@ impl<'a> Cursor<'a> {
     /// A whole number that is not negative; zero for `null`.
     #[inline(always)]
     pub fn count(&mut self) -> Option<u64> {
-        if self.null() {
-            return Some(0);
-        }
+        if self.null() { Some(0) } else { self.whole_number() }
+    }
+
+    /// One that begins at the very next byte.
+    #[inline(always)]
+    pub fn whole_number(&mut self) -> Option<u64> {
         let digit = |count: u64, digit: &u8| count.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
         self.digits()?.iter().try_fold(0, digit)
     }
@@ -135,8 +181,9 @@ impl<'a> Cursor<'a> {
         let depth = depth.checked_sub(1)?;
         match self.peek()? {
             b'{' => self.list(*b"{}", |cursor| {
-                cursor.skip_string()?;
-                cursor.take(b':')?;
+                if cursor.plain_key().is_none() {
+                    cursor.any_key()?;
+                }
                 cursor.skip_within(depth)
             }),
             b'[' => self.list(*b"[]", |cursor| cursor.skip_within(depth)),

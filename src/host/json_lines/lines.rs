@@ -6,6 +6,10 @@ use std::io::{self, Read};
 /// Small enough to stay in a core's own cache between the read and the search.
 const BUFFER_BYTES: usize = 256 << 10;
 
+/// Each byte is read to the same place in a page as it has in the system's cache. A few bytes further on, where an
+/// allocator puts a buffer, some processors take four times as long over the copy.
+const PAGE_BYTES: usize = 4096;
+
 /// In a line that outgrows the buffer, longer strings are emptied. No id, time or path is this long.
 const MAX_STRING_BYTES: usize = 4096;
 
@@ -24,18 +28,21 @@ pub struct Splitter(Box<[u8]>);
 
 impl Default for Splitter {
     fn default() -> Self {
-        Self(vec![0; BUFFER_BYTES].into())
+        Self(vec![0; BUFFER_BYTES + 2 * PAGE_BYTES].into())
     }
 }
 
 impl Splitter {
     /// Calls `each` with every line of `source`, whose first byte is at `offset`.
     pub fn split(&mut self, mut source: impl Read, mut offset: u64, mut each: impl FnMut(Line)) -> io::Result<()> {
-        let buffer = &mut *self.0;
+        let first_page = self.0.as_ptr().addr().wrapping_neg() % PAGE_BYTES;
+        let place_of = |offset: u64| first_page + (offset % PAGE_BYTES as u64) as usize;
         let mut long: Option<LongLine> = None;
         // The buffer starts with `held` bytes of an unfinished line, and `offset` is that of its first byte.
         let mut held = 0;
         loop {
+            let base = place_of(offset);
+            let buffer = &mut self.0[base..base + BUFFER_BYTES];
             let filled = match source.read(&mut buffer[held..]) {
                 Ok(0) => break,
                 Ok(count) => held + count,
@@ -55,12 +62,13 @@ impl Splitter {
                 long.get_or_insert_default().push(buffer);
                 start = filled;
             }
-            buffer.copy_within(start..filled, 0);
             (held, offset) = (filled - start, offset + start as u64);
+            self.0.copy_within(base + start..base + filled, place_of(offset));
         }
+        let last = &self.0[place_of(offset)..][..held];
         match long {
-            None => each(Line::Last(&buffer[..held])),
-            Some(long) => each(Line::Last(&long.finish(&buffer[..held]))),
+            None => each(Line::Last(last)),
+            Some(long) => each(Line::Last(&long.finish(last))),
         }
         Ok(())
     }

@@ -3,5 +3,6 @@
 mod follower;
 pub mod json;
 pub mod lines;
+pub mod shapes;
 
 pub use follower::Follower;

@@ -102,22 +102,21 @@ pub fn identity(_: &fs::Metadata) -> Identity {
 /// A file's length, which file it is, and when it last changed, in the system's own unit. Copying a file's times to
 /// another does not carry that last one over.
 #[cfg(unix)]
-pub fn version(entry: &fs::DirEntry) -> io::Result<(u64, u64, i64)> {
+pub fn version(_path: &Path, file: &fs::Metadata) -> io::Result<(u64, u64, i64)> {
     use std::os::unix::fs::MetadataExt;
-    let file = entry.metadata()?;
     Ok((file.len(), file.ino(), file.ctime().wrapping_mul(1_000_000_000).wrapping_add(file.ctime_nsec())))
 }
 
 /// The file is opened, for no access, since its directory names no id and lags behind a writer that has it open.
 #[cfg(windows)]
-pub fn version(entry: &fs::DirEntry) -> io::Result<(u64, u64, i64)> {
+pub fn version(path: &Path, _: &fs::Metadata) -> io::Result<(u64, u64, i64)> {
     use super::windows::check;
     use std::os::windows::{fs::OpenOptionsExt, io::AsRawHandle};
     use windows_sys::Win32::Storage::FileSystem::{
         BY_HANDLE_FILE_INFORMATION, FILE_BASIC_INFO, FileBasicInfo, GetFileInformationByHandle,
         GetFileInformationByHandleEx,
     };
-    let file = File::options().access_mode(0).open(entry.path())?;
+    let file = File::options().access_mode(0).open(path)?;
     let (mut about, mut times) = (BY_HANDLE_FILE_INFORMATION::default(), FILE_BASIC_INFO::default());
     let (handle, size) = (file.as_raw_handle(), size_of_val(&times) as u32);
     // SAFETY: The handle is open, and each call is given the structure that it fills.

@@ -1,15 +1,18 @@
 //! `andon uninstall`. Each step says what it changed.
 
 use super::DAEMON_TIMEOUT;
-use crate::host::{
-    agent::Agent,
-    agent_setup::Steps,
-    ipc::{client, request},
-    log,
-    machine::claim::Claim,
-    os::{self, service::Service},
-    paths::Paths,
-    program_copy, uninstalled,
+use crate::{
+    host::{
+        agent::Agent,
+        agent_setup::Steps,
+        ipc::{client, request},
+        log,
+        machine::claim::Claim,
+        os::{self, service::Service},
+        paths::Paths,
+        program_copy, uninstalled,
+    },
+    model::input::Input,
 };
 use anyhow::Result;
 use std::{
@@ -25,7 +28,13 @@ pub fn uninstall(paths: &Paths, agents: &[&dyn Agent], chosen: &[&dyn Agent], re
     let kept = paths.agent_dirs.iter().filter(|(home, dir)| !is_chosen(home.agent) && (home.is_set_up)(dir));
     let others = agents.iter().filter_map(|agent| agent.setup()).flat_map(|setup| setup.other_dirs(paths));
     match kept.map(|(_, dir)| dir.clone()).chain(others).next() {
-        Some(other) => report.push(format!("The rest of andon stays, because {} still uses it.", other.display())),
+        Some(other) => {
+            report.push(format!("The rest of andon stays, because {} still uses it.", other.display()));
+            for account in chosen.iter().filter_map(|agent| paths.account(agent.dialect().name)) {
+                let retired = request::Edit(Input::Retired { account, is_watched: false });
+                client::ask_running(paths, &retired, DAEMON_TIMEOUT).ok();
+            }
+        }
         None => {
             // With no state directory there is no daemon to keep away.
             uninstalled::mark(paths).ok();

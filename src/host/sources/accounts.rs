@@ -41,7 +41,10 @@ pub fn respell(input: &mut Input, monitor: &Monitor) {
         Input::Vitals(line) => line.account.as_mut(),
         // Any other is read from a folder that is watched by its known name.
         Input::SelfReport(_, report) if report.hosted.is_some() => Some(&mut report.account),
-        Input::Usage { account, .. } | Input::Account(account) | Input::AccountOf(_, account) => Some(account),
+        Input::Usage { account, .. }
+        | Input::Retired { account, .. }
+        | Input::Account(account)
+        | Input::AccountOf(_, account) => Some(account),
         _ => None,
     };
     account.into_iter().for_each(|account| respell_name(account, monitor));

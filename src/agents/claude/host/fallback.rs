@@ -1,11 +1,10 @@
 //! Looks at processes and transcripts for what hooks never report: approvals and, on older clients,
 //! Esc. It runs only for sessions whose file is missing or can't tell.
 
-use crate::host::os::place;
 use crate::{
     agents::claude::host::process::tool_processes,
     base::time::Millis,
-    host::{agent::ClueFinder, text_file},
+    host::{agent::ClueFinder, os::place, text_file},
     model::{
         input::{Clue, Input},
         json::Object,

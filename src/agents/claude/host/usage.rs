@@ -15,6 +15,7 @@ use crate::{
             folders::{Changed, Folders},
             tokens::{about, accounts, pause, scan_after_work},
         },
+        transcripts::index_file,
     },
     model::usage::News,
 };
@@ -90,13 +91,7 @@ async fn refresh_caches(mut daemon: Handle) -> Result<(), Gone> {
 }
 
 pub fn count_tokens(paths: &Paths, config: &Config, wanted: &TokenQuery) -> TokenCount {
-    // If this fails, so does saving the index, which says why.
-    paths.create_state_dir().ok();
-    let scan = Scan::run(wanted.accounts, &paths.state_dir.join("transcripts.db"), wanted.progress);
+    let scan = Scan::run(wanted.accounts, &index_file(paths), wanted.progress);
     let projects = scan.tally(&super::config::of(config).prices).by_project(wanted.periods, wanted.today);
-    let problem = scan.index_error.as_ref().map(|error| format!("{error:#}").into());
-    let count = TokenCount { projects, scan: scan.report, problem };
-    // The process is about to end, which frees thousands of pieces at once.
-    std::mem::forget(scan);
-    count
+    scan.into_count(projects)
 }

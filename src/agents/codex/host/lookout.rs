@@ -4,12 +4,12 @@ use super::{
     directory::{Directory, SEARCH_INTERVAL},
     trust,
 };
-use crate::host::os::place;
 use crate::{
     agents::codex::{DIALECT, pairing::TITLE_LAG, survey::Survey, title::Title},
     base::time::Millis,
     host::{
         agent::{Lookout, Sighting},
+        os::place,
         sources::tokens::about,
         terminals::Titles,
     },

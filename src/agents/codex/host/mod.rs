@@ -101,8 +101,8 @@ impl Agent for Codex {
         }
     }
 
-    fn count_tokens(&self, _paths: &Paths, _config: &Config, wanted: &TokenQuery) -> Option<TokenCount> {
-        tokens::count(wanted)
+    fn count_tokens(&self, paths: &Paths, _config: &Config, wanted: &TokenQuery) -> Option<TokenCount> {
+        tokens::count(paths, wanted)
     }
 }
 

@@ -1,8 +1,8 @@
 //! Reads whether the user has trusted andon's hooks, which Codex notes in its `config.toml`. Nothing here writes.
 
 use super::{hooks_file::HooksFile, setup};
-use crate::host::os::place;
 use crate::host::{
+    os::place,
     setup::{hooks::Handler, json::quote},
     text_file,
 };

@@ -1,13 +1,12 @@
 //! Follows the folder in which the client keeps one project's chats: `<account>/tmp/<name>`.
 
-use crate::host::os::place;
 use crate::{
     agents::gemini::{
         chat::Chat,
         pairing::{self, Left, Opening, Switch},
     },
     base::time::Millis,
-    host::{clock::written_at, json_lines::Follower, text_file},
+    host::{clock::written_at, json_lines::Follower, os::place, text_file},
 };
 use serde::Deserialize;
 use std::{

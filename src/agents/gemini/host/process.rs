@@ -1,12 +1,11 @@
 //! Tells Gemini CLI's clients, and the commands that they run, from other processes.
 
 use super::HOME;
-use crate::host::os::place;
 use crate::{
     base::time::Millis,
     host::{
         os::{
-            process as system,
+            place, process as system,
             process::{arguments, program_name, search},
         },
         terminals,

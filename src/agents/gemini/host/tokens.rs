@@ -8,6 +8,7 @@ use crate::{
         agent::{TokenCount, TokenQuery},
         clock,
         json_lines::Follower,
+        os::place::Place,
         sources::project_sums::ProjectSums,
         text_file,
     },
@@ -17,7 +18,7 @@ use crate::{
     },
 };
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     fs, io,
     path::{Path, PathBuf},
     time::Instant,
@@ -28,8 +29,9 @@ const LARGEST_OLD_CHAT: u64 = 256 << 20;
 
 pub fn count(wanted: &TokenQuery) -> TokenCount {
     let (began, mut scan, mut sums) = (Instant::now(), ScanReport::default(), ProjectSums::new(wanted));
+    let mut counted = BTreeSet::new();
     for (account, dir) in wanted.accounts.iter().enumerate() {
-        for project in entries(&dir.join("tmp")) {
+        for project in entries(&dir.join("tmp")).filter(|project| counted.insert(Place::of(&folder::chats(project)))) {
             // A reply is written again as its calls end, and into a new file when an old chat is resumed.
             let mut replies = HashMap::new();
             let files = entries(&folder::chats(&project)).flat_map(|path| entries(&path).chain([path]));

@@ -14,6 +14,7 @@ use crate::{
     host::{
         agent_setup::{Finding, Findings, Health, RUN_SETUP, fault, note, ok},
         clock,
+        os::place,
         paths::Paths,
         setup::{
             call::Location,
@@ -61,10 +62,7 @@ fn check_settings(settings: &Settings, clients: &Clients, view: &View, paths: &P
         scanned.filter_map(|input| if let Input::SelfReport(_, file) = input { Some(file) } else { None }).collect();
     let own = view.sessions.iter().filter(|session| {
         session.host.is_none()
-            && session
-                .account
-                .as_ref()
-                .is_none_or(|account| crate::host::os::place::is_same(claude_dir(paths), account.as_ref()))
+            && session.account.as_ref().is_none_or(|account| place::is_same(claude_dir(paths), account.as_ref()))
     });
     let roots = files.iter().filter_map(|file| file.cwd.as_ref()).chain(own.map(|session| &session.root));
     let overrides = overrides::find(paths, settings, roots.map(PathBuf::from).filter(|root| root.is_absolute()));

@@ -3,12 +3,17 @@
 //! Only `message.usage` on an `assistant` line counts. The same keys turn up in tool input, in a subagent's result and
 //! in `progress` lines, so they are found by their place in the structure and never by searching.
 
-use super::json::Cursor;
+use super::{
+    json::Cursor,
+    shapes::{Counts, Shapes},
+};
 use crate::model::usage::Tokens;
-use std::borrow::Cow;
+use std::{borrow::Cow, cell::RefCell};
 
 /// The model of the messages that the client writes itself, such as API errors.
 const SYNTHETIC: &[u8] = b"<synthetic>";
+
+thread_local!(static SHAPES: RefCell<Shapes<Usage>> = const { RefCell::new(Shapes::NONE) });
 
 /// The fields of a line. An absent one is empty.
 #[derive(Default)]
@@ -17,6 +22,10 @@ pub struct Entry<'a> {
     pub cwd: Cow<'a, [u8]>,
     pub timestamp: Cow<'a, [u8]>,
     pub message_id: Cow<'a, [u8]>,
+    pub request_id: Cow<'a, [u8]>,
+    pub uuid: Cow<'a, [u8]>,
+    /// Whether the line says that its response has not ended yet.
+    pub is_streaming: bool,
     has_usage: bool,
     pub call: Call<'a>,
     /// Calls to a second model during this response, which the response's own counts leave out.
@@ -27,6 +36,11 @@ pub struct Entry<'a> {
 #[derive(Default)]
 pub struct Call<'a> {
     pub model: Cow<'a, [u8]>,
+    pub usage: Usage,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Usage {
     pub fast: bool,
     pub us_only: bool,
     /// All cache writes. Older clients give only this.
@@ -55,6 +69,8 @@ impl<'a> Entry<'a> {
                 }
                 b"timestamp" if cursor.peek()? == b'"' => entry.timestamp = cursor.text()?,
                 b"cwd" if cursor.peek()? == b'"' => entry.cwd = cursor.text()?,
+                b"requestId" if cursor.peek()? == b'"' => entry.request_id = cursor.text()?,
+                b"uuid" if cursor.peek()? == b'"' => entry.uuid = cursor.text()?,
                 b"message" if cursor.peek()? == b'{' => entry.read_message(cursor)?,
                 _ => cursor.skip()?,
             }
@@ -68,6 +84,10 @@ impl<'a> Entry<'a> {
         self.is_assistant() && self.has_usage && *self.call.model != *SYNTHETIC
     }
 
+    pub fn is_users(&self) -> bool {
+        *self.kind == *b"user"
+    }
+
     fn is_assistant(&self) -> bool {
         *self.kind == *b"assistant"
     }
@@ -77,6 +97,10 @@ impl<'a> Entry<'a> {
             match key {
                 b"id" => self.message_id = cursor.text()?,
                 b"model" => self.call.model = cursor.text()?,
+                b"stop_reason" => {
+                    self.is_streaming = cursor.peek()? == b'n';
+                    cursor.skip()?;
+                }
                 b"usage" => self.read_usage(cursor)?,
                 _ => cursor.skip()?,
             }
@@ -86,9 +110,27 @@ impl<'a> Entry<'a> {
 
     fn read_usage(&mut self, cursor: &mut Cursor<'a>) -> Option<()> {
         self.has_usage = cursor.peek()? == b'{';
+        let (text, mut counts) = (cursor.rest(), Counts::default());
+        if let Some(numbered) = SHAPES.with_borrow(|shapes| shapes.read(cursor, &mut counts)) {
+            self.call.usage = numbered.with(&counts);
+            return Some(());
+        }
+        self.parse_usage(cursor)?;
+        if self.has_usage && self.advisor_calls.is_empty() {
+            let read = |cursor: &mut Cursor| {
+                let mut numbered = Entry::default();
+                numbered.parse_usage(cursor).map(|()| numbered.call.usage)
+            };
+            SHAPES.with_borrow_mut(|shapes| shapes.learn(&text[..text.len() - cursor.rest().len()], read));
+        }
+        Some(())
+    }
+
+    fn parse_usage(&mut self, cursor: &mut Cursor<'a>) -> Option<()> {
+        self.call.usage = Usage::default();
         cursor.object(|cursor, key| match key {
             b"iterations" => cursor.array(|cursor| self.read_iteration(cursor)),
-            _ => self.call.read_member(cursor, key),
+            _ => self.call.usage.read_member(cursor, key),
         })
     }
 
@@ -99,7 +141,7 @@ impl<'a> Entry<'a> {
             match key {
                 b"type" => advisor = *cursor.text()? == *b"advisor_message",
                 b"model" => call.model = cursor.text()?,
-                _ => call.read_member(cursor, key)?,
+                _ => call.usage.read_member(cursor, key)?,
             }
             Some(())
         })?;
@@ -110,7 +152,15 @@ impl<'a> Entry<'a> {
     }
 }
 
-impl<'a> Call<'a> {
+impl Usage {
+    /// With each count, which is its number, replaced by that one of `counts`.
+    fn with(self, counts: &Counts) -> Self {
+        let Tokens { input, output, cache_write_5m, cache_write_1h, cache_read } = self.counts;
+        let [input, output, cache_write_5m, cache_write_1h, cache_read, cache_write] =
+            [input, output, cache_write_5m, cache_write_1h, cache_read, self.cache_write].map(|it| counts[it as usize]);
+        Self { counts: Tokens { input, output, cache_write_5m, cache_write_1h, cache_read }, cache_write, ..self }
+    }
+
     /// Writes that the line doesn't class as one-hour are five-minute writes.
     pub fn tokens(&self) -> Tokens {
         let rest = self.cache_write.saturating_sub(self.counts.cache_write_1h);
@@ -118,7 +168,7 @@ impl<'a> Call<'a> {
     }
 
     #[inline(always)]
-    fn read_member(&mut self, cursor: &mut Cursor<'a>, key: &[u8]) -> Option<()> {
+    fn read_member(&mut self, cursor: &mut Cursor, key: &[u8]) -> Option<()> {
         match key {
             b"input_tokens" => self.counts.input = cursor.count()?,
             b"output_tokens" => self.counts.output = cursor.count()?,

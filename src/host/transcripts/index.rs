@@ -3,7 +3,7 @@
 //! It is only a cache. Each row describes one file as it was at some moment and carries a checksum, so scans that run
 //! at once may overwrite each other's rows, and a row that is damaged or from another version is just read again.
 
-use super::transcript::{Transcript, hash};
+use super::transcript::{Reader, Transcript, hash};
 use crate::host::os;
 use anyhow::Result;
 use foldhash::HashMap;
@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
 use std::{fs, path::Path, time::Duration};
 
 /// Raise this when [`Transcript`] or the rules for reading a line change. It is part of each checksum.
-const VERSION: u64 = 2;
+const VERSION: u64 = 3;
 
 /// Another scan holds the lock for a few milliseconds. Past this, going without the index is quicker.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
@@ -19,24 +19,22 @@ const BUSY_TIMEOUT: Duration = Duration::from_millis(500);
 /// Nothing is synced: the checksums catch what a power cut damages. Each page is read once, so few are cached.
 const OPTIONS: &str = "PRAGMA synchronous = OFF; PRAGMA cache_size = 32;";
 
-/// This writes even when it changes nothing, so only an empty file gets it.
-const SCHEMA: &str = "
-    PRAGMA page_size = 16384;
-    PRAGMA auto_vacuum = FULL;
-    CREATE TABLE IF NOT EXISTS transcripts (path BLOB PRIMARY KEY, checksum INTEGER, contents BLOB);";
+/// This writes even when it changes nothing, so only a file that lacks a table gets it.
+const LAYOUT: &str = "PRAGMA page_size = 16384; PRAGMA auto_vacuum = FULL;";
+const COLUMNS: &str = "path BLOB PRIMARY KEY, checksum INTEGER, contents BLOB";
 
 /// Transcripts by the bytes of their paths. `None` is a row that could not be used.
-pub type Known = HashMap<Vec<u8>, Option<Transcript>>;
+pub type Known<R> = HashMap<Vec<u8>, Option<Transcript<R>>>;
 
 pub fn key(path: &Path) -> &[u8] {
     path.as_os_str().as_encoded_bytes()
 }
 
 /// An index that can't be read is as good as an empty one.
-pub fn load(index: &Path) -> Known {
+pub fn load<R: Reader>(index: &Path) -> Known<R> {
     let mut known = Known::default();
-    let outcome = with_database(index, |database| {
-        let mut statement = database.prepare("SELECT path, checksum, contents FROM transcripts")?;
+    let outcome = with_table(index, R::TABLE, |database| {
+        let mut statement = database.prepare(&format!("SELECT path, checksum, contents FROM {}", R::TABLE))?;
         let mut rows = statement.query([])?;
         while let Some(row) = rows.next()? {
             let (path, contents) = (row.get_ref(0)?.as_blob()?, row.get_ref(2)?.as_blob()?);
@@ -48,35 +46,37 @@ pub fn load(index: &Path) -> Known {
     if outcome.is_ok() { known } else { Known::default() }
 }
 
-pub fn save<'a>(
+pub fn save<'a, R: Reader>(
     index: &Path,
-    changed: impl Iterator<Item = (&'a Path, &'a Transcript)>,
+    changed: impl Iterator<Item = (&'a Path, &'a Transcript<R>)>,
     gone: impl Iterator<Item = &'a Vec<u8>>,
 ) -> Result<()> {
-    with_database(index, |database| {
+    with_table(index, R::TABLE, |database| {
         let transaction = database.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        let delete = format!("DELETE FROM {} WHERE path = ?", R::TABLE);
+        let replace = format!("REPLACE INTO {} VALUES (?, ?, ?)", R::TABLE);
         for path in gone {
-            transaction.prepare_cached("DELETE FROM transcripts WHERE path = ?")?.execute([path])?;
+            transaction.prepare_cached(&delete)?.execute([path])?;
         }
         for (path, transcript) in changed {
             let contents = postcard::to_allocvec(transcript)?;
             let row = params![key(path), checksum(key(path), &contents), contents];
-            transaction.prepare_cached("REPLACE INTO transcripts VALUES (?, ?, ?)")?.execute(row)?;
+            transaction.prepare_cached(&replace)?.execute(row)?;
         }
         Ok(transaction.commit()?)
     })
 }
 
 /// Removes the file if `work` fails for any reason but another scan's lock, so that the next attempt starts afresh.
-fn with_database(index: &Path, work: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
+fn with_table(index: &Path, table: &str, work: impl FnOnce(&mut Connection) -> Result<()>) -> Result<()> {
     let attempt = || {
         // SQLite would create it with a wider mode. If this fails for any reason that matters, so does the opening.
         let _ = os::files::create_private_file(index);
         let mut database = Connection::open(index)?;
         database.busy_timeout(BUSY_TIMEOUT)?;
         database.execute_batch(OPTIONS)?;
-        if !database.table_exists(None, "transcripts")? {
-            database.execute_batch(SCHEMA)?;
+        if !database.table_exists(None, table)? {
+            database.execute_batch(&format!("{LAYOUT} CREATE TABLE IF NOT EXISTS {table} ({COLUMNS});"))?;
         }
         work(&mut database)
     };
@@ -89,5 +89,5 @@ fn with_database(index: &Path, work: impl FnOnce(&mut Connection) -> Result<()>)
 
 fn checksum(path: &[u8], contents: &[u8]) -> i64 {
     let both = u64::from(crc32fast::hash(path)) << 32 | u64::from(crc32fast::hash(contents));
-    (both ^ hash(&VERSION.to_le_bytes())).cast_signed()
+    (both ^ hash((VERSION, "version"))).cast_signed()
 }
