@@ -14,7 +14,7 @@ const MOST_ACCOUNTS: usize = 32;
 /// What the monitor knows of one agent's directories.
 #[derive(Clone, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Enrolled {
-    /// Those that count, besides the ones in the environment and the config. Some come more than once.
+    /// Those that count, besides the ones in the environment and the config.
     pub used: Vec<String>,
     /// Every spelling that the monitor has.
     pub names: Vec<String>,
@@ -22,7 +22,8 @@ pub struct Enrolled {
 
 impl Monitor {
     pub fn enrolled(&self, agent: &Dialect) -> Enrolled {
-        let used = self.accounts.iter().map(String::as_str).chain(self.accounts_with_sessions());
+        let visited = self.accounts_with_sessions().filter(|account| self.accounts.iter().all(|it| it != account));
+        let used = self.accounts.iter().map(String::as_str).chain(visited);
         let used = used.filter(|account| self.dialect_of(account) == agent).map(String::from).collect();
         Enrolled { used, names: self.account_names().chain(self.retired_accounts()).map(String::from).collect() }
     }

@@ -19,7 +19,7 @@ use crate::{
     },
     model::usage::News,
 };
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 use tokio::time::sleep;
 
 /// The client rewrites its file several times a turn, mostly for other reasons. One reading serves a burst.
@@ -44,6 +44,7 @@ pub async fn keep_up(daemon: Handle) -> Result<(), Gone> {
 async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
     let (mut folders, mut changed) = (Folders::default(), Changed::Everything);
     loop {
+        let config = daemon.config.borrow().clone();
         let accounts = accounts(AGENT, &daemon).await?;
         if folders.watch_files(accounts.iter().flat_map(|account| usage_cache::places(account)).collect()) {
             changed = Changed::Everything;
@@ -65,6 +66,10 @@ async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
             changed = folders.changed() => changed,
             () = pause(&mut daemon) => Changed::Files(Default::default()),
         };
+        // An account may have been taken out and put back.
+        if !Arc::ptr_eq(&config, &daemon.config.borrow()) {
+            changed = Changed::Everything;
+        }
     }
 }
 
