@@ -103,5 +103,7 @@ jobs:
       - uses: actions/upload-pages-artifact@v4
         with:
           path: firmware/dist/site
+      # The flasher page stays with the latest release while there is only a candidate.
       - id: pages
+        if: ${{ !contains(github.event.workflow_run.head_branch, '-') }}
         uses: actions/deploy-pages@v4
