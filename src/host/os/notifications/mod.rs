@@ -30,6 +30,7 @@ pub struct Shown {
 
 enum Hold {
     /// It can't be taken back.
+    #[cfg_attr(windows, expect(dead_code))]
     None,
     Program(Box<Command>),
     #[cfg(target_os = "linux")]
