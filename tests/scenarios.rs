@@ -50,7 +50,8 @@ pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
         let view = monitor.view();
         notifications.retain(|alert| alert.stands(&triggers[alert.trigger], &view));
         let marks = |session: &SessionView| {
-            marks(session, notifications.iter().filter(|alert| alert.session.key == session.key).count())
+            let is_sought = monitor.sought().iter().any(|sought| sought.id == session.key && sought.recurs);
+            marks(session, notifications.iter().filter(|alert| alert.session.key == session.key).count(), is_sought)
         };
         if let Some(expected) = line.expected.filter(|expected| !shows(&view, expected, hides_text, marks)) {
             let shown: Vec<_> = view
@@ -65,7 +66,7 @@ pub fn mistakes_under(settings: Settings, text: &str) -> Vec<String> {
 }
 
 /// `expected` is `no sessions`, or every session in order as its label, its state and any marks.
-fn shows(view: &View, expected: &str, hides_text: bool, marks_of: impl Fn(&SessionView) -> [String; 11]) -> bool {
+fn shows(view: &View, expected: &str, hides_text: bool, marks_of: impl Fn(&SessionView) -> [String; 12]) -> bool {
     let expected: Vec<_> = expected.split(", ").filter(|session| *session != "no sessions").collect();
     let is = |(session, expected): (&SessionView, &&str)| {
         let words: Vec<_> = expected.split(' ').collect();
@@ -77,7 +78,7 @@ fn shows(view: &View, expected: &str, hides_text: bool, marks_of: impl Fn(&Sessi
     view.sessions.len() == expected.len() && view.iter().zip(&expected).all(is)
 }
 
-fn marks(session: &SessionView, notifications: usize) -> [String; 11] {
+fn marks(session: &SessionView, notifications: usize, is_sought: bool) -> [String; 12] {
     let either = |held: bool, yes: &str, no: &str| if held { yes } else { no }.to_owned();
     [
         either(session.unseen, "unseen", "seen"),
@@ -88,6 +89,7 @@ fn marks(session: &SessionView, notifications: usize) -> [String; 11] {
         either(session.quiet_since.is_some(), "quiet", "lively"),
         either(session.job, "job", "attended"),
         either(session.watched, "watched", "unwatched"),
+        either(is_sought, "sought", "unsought"),
         ["silent", "notified", "notified-twice"][notifications.min(2)].into(),
         format!("detail={}", session.detail.replace(' ', "")),
         format!("subagents={}", session.subagents),

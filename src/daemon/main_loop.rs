@@ -9,12 +9,12 @@ use crate::{
         clock,
         config::Config,
         ipc::handle::{Handle, Handled, Message},
-        log, os,
+        log, looking, os,
         outputs::alerts::Alerts,
         paths::Paths,
         sources::accounts,
     },
-    model::{input::Input, problem::Problem, usage::News, view::View, vitals::Vitals},
+    model::{input::Input, monitor::Sought, problem::Problem, usage::News, view::View, vitals::Vitals},
 };
 use jiff::tz::TimeZone;
 use std::{sync::Arc, time::Duration};
@@ -62,6 +62,7 @@ pub struct MainLoop<'a> {
     orders: mpsc::UnboundedReceiver<Order>,
     config: watch::Sender<Arc<Config>>,
     usage_read: watch::Sender<()>,
+    sought: watch::Sender<Vec<Sought>>,
     views: watch::Sender<Arc<View>>,
     /// The engine's generation in the published view.
     published: u64,
@@ -94,6 +95,8 @@ impl<'a> MainLoop<'a> {
             messages: sender,
             usage_read: usage_read.subscribe(),
         };
+        let sought = watch::Sender::default();
+        tokio::spawn(looking::follow(daemon.clone(), sought.subscribe()));
         let main_loop = Self {
             watchers: Watchers::start(daemon.clone(), agents, is_demo, &mut engine),
             lock,
@@ -103,6 +106,7 @@ impl<'a> MainLoop<'a> {
             orders,
             usage_read,
             config,
+            sought,
             views: watch::Sender::default(),
             published: 0,
             publish_at: Instant::now(),
@@ -274,6 +278,10 @@ impl<'a> MainLoop<'a> {
         }
         self.alerts.fire(alerts, &self.config.borrow(), self.engine.monitor().debts());
         self.alerts.follow_status(&self.config.borrow(), || self.engine.monitor().view().overall_state());
+        let sought = self.engine.monitor().sought();
+        if *self.sought.borrow() != sought {
+            self.sought.send_replace(sought);
+        }
         None
     }
 }

@@ -12,6 +12,7 @@ pub mod ipc;
 pub mod json;
 pub mod json_lines;
 pub mod log;
+pub mod looking;
 pub mod machine;
 pub mod os;
 pub mod outputs;

@@ -1,6 +1,8 @@
 //! User hooks and desktop notifications, run by the real daemon through a real shell.
 
 mod commands;
+#[cfg(target_os = "linux")]
+mod desktop;
 mod lateness;
 #[cfg(target_os = "linux")]
 mod notifications;

@@ -42,13 +42,13 @@ fn terminal_notifier_gets_a_group_literal_texts_and_a_quoted_command() {
 /// PowerShell 7 has no toasts, so this can check only their syntax.
 #[cfg(unix)]
 #[test]
-#[ignore = "needs pwsh"]
+#[ignore = "needs PowerShell 7, on the PATH or named by PWSH"]
 fn powershell_can_parse_the_toasts_scripts() {
     const COUNT_ERRORS: &str = "$errors = $null; \
         $null = [Management.Automation.Language.Parser]::ParseInput($env:SCRIPT, [ref]$null, [ref]$errors); $errors.Count";
     let home = crate::home::Home::new();
     let errors = |script: &str| {
-        let mut pwsh = home.command("pwsh");
+        let mut pwsh = home.command(std::env::var("PWSH").unwrap_or("pwsh".into()));
         pwsh.args(["-NoProfile", "-Command", COUNT_ERRORS]).env("SCRIPT", script);
         let output =
             pwsh.env("POWERSHELL_TELEMETRY_OPTOUT", "1").env("POWERSHELL_UPDATECHECK", "Off").output().unwrap();

@@ -9,7 +9,7 @@ use crate::{
         input::Input,
         monitor::{Enrolled, KnownUsage, Monitor, Pulse, RecentEvent},
         usage::Refresh,
-        view::View,
+        view::{SessionView, View},
         vitals::Vitals,
     },
 };
@@ -94,6 +94,12 @@ impl Handle {
     /// someone subscribes, and a slow subscriber skips to the latest.
     pub async fn subscribe(&self) -> Result<watch::Receiver<Arc<View>>, Gone> {
         self.call(Message::Subscribe).await
+    }
+
+    /// Those of the sessions with these keys that there are.
+    pub async fn sessions(&self, keys: Vec<String>) -> Result<Vec<Arc<SessionView>>, Gone> {
+        self.ask(move |monitor| monitor.view().sessions.into_iter().filter(|one| keys.contains(&one.key)).collect())
+            .await
     }
 
     pub async fn knows_process_of(&self, session: String) -> Result<bool, Gone> {

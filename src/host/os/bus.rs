@@ -17,9 +17,7 @@ pub struct Bus {
 
 impl Bus {
     pub fn of(desktop: &DesktopEnv) -> anyhow::Result<Self> {
-        let address = desktop.bus_address().context("there is no session bus")?;
-        // Other kinds of address reach over the network, or name a program to run.
-        ensure!(address.starts_with("unix:"), "the session bus is not a local socket");
+        let address = address(desktop)?;
         let runtime = Builder::new_current_thread().enable_all().build()?;
         let connection = wait(&runtime, zbus::connection::Builder::address(address.as_str()).build());
         Ok(Self { connection: connection.context("can't reach the session bus")?, runtime })
@@ -37,6 +35,13 @@ impl Bus {
         let call = self.connection.call_method(Some(service), path, Some(interface), name, arguments);
         Ok(wait(&self.runtime, call)?.body().deserialize()?)
     }
+}
+
+/// Only a local socket's. Other kinds of address reach over the network, or name a program to run.
+pub(super) fn address(desktop: &DesktopEnv) -> anyhow::Result<String> {
+    let address = desktop.bus_address().context("there is no session bus")?;
+    ensure!(address.starts_with("unix:"), "the session bus is not a local socket");
+    Ok(address)
 }
 
 fn wait<T>(runtime: &Runtime, work: impl Future<Output = zbus::Result<T>>) -> anyhow::Result<T> {

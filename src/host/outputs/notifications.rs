@@ -7,14 +7,14 @@ use crate::{
     host::{
         clock,
         ipc::handle::Handle,
-        log,
+        log, looking,
         os::notifications::{self, Notification},
     },
     model::{
         alert::{Alert, Trigger},
         state::State,
         usage::moment,
-        view::View,
+        view::{SessionView, View},
     },
 };
 use jiff::tz::TimeZone;
@@ -77,10 +77,11 @@ impl Notifications {
             old.wish.send_replace(Wish::Withdraw);
             old.task
         });
-        let key = cause.as_ref().filter(|(alert, _)| alert.state.is_some()).map(|(alert, _)| alert.session.key.clone());
-        let notification = Notification { tag: tag.clone(), title, body, on_click: key.as_deref().map(click::command) };
+        let session = cause.as_ref().filter(|(alert, _)| alert.state.is_some()).map(|(alert, _)| alert.session.clone());
+        let on_click = session.as_ref().map(|session| click::command(&session.key));
+        let notification = Notification { tag: tag.clone(), title, body, on_click };
         let (wish, wishes) = watch::channel(Wish::Show);
-        let life = Life { daemon: self.daemon.clone(), slots: self.slots.clone(), wishes, key };
+        let life = Life { daemon: self.daemon.clone(), slots: self.slots.clone(), wishes, session };
         let task = tokio::spawn(async move {
             if let Some(replaced) = replaced {
                 replaced.await.ok();
@@ -119,12 +120,16 @@ struct Life {
     slots: Arc<Semaphore>,
     wishes: watch::Receiver<Wish>,
     /// The session that a click goes to.
-    key: Option<String>,
+    session: Option<SessionView>,
 }
 
 impl Life {
     async fn run(mut self, notification: Notification) -> anyhow::Result<()> {
         let slot = self.slots.acquire().await?;
+        let key = self.session.as_ref().map(|session| session.key.clone());
+        if let Some(session) = self.session {
+            looking::before_announcing(&self.daemon, session).await;
+        }
         if *self.wishes.borrow() == Wish::Withdraw {
             return Ok(());
         }
@@ -139,13 +144,13 @@ impl Life {
             _ = self.wishes.wait_for(|wish| *wish != Wish::Show) => false,
         };
         // News of a death or a limit stays true with no daemon.
-        if *self.wishes.borrow() == Wish::Leave && self.key.is_none() {
+        if *self.wishes.borrow() == Wish::Leave && key.is_none() {
             return Ok(());
         }
         let slot = self.slots.acquire().await?;
         shown.withdraw().await?;
         drop(slot);
-        if is_clicked && let Err(why) = jump::from_daemon(&self.daemon, self.key.as_deref()).await {
+        if is_clicked && let Err(why) = jump::from_daemon(&self.daemon, key.as_deref()).await {
             let (title, body) = ("andon can't go there".into(), format!("{why:#}").into());
             notifications::show(&Notification { title, body, on_click: None, ..notification }).await?;
         }

@@ -15,13 +15,15 @@
 //! - `file S busy|idle|shell|permission|question|menu|none|gone|outdated [spare]`, with `age`, `name`, `cwd` and
 //!   `scripted=yes`.
 //! - `sign S tools N|started CALL|interrupted|written|grew`: what processes or the transcript showed.
-//! - `exit S`, `suspend S`, `resume S`, `seen S`, `front S`, `behind S`, `snooze S TIME`, `delete S`, `update S STATE`, `statusline S` or `wait`.
+//! - `exit S`, `suspend S`, `resume S`, `seen S`, `snooze S TIME`, `delete S`, `update S STATE`, `statusline S` or `wait`.
+//! - `front S` or `behind S`: whether its pane is in front of the user.
 //!
 //! Each session has a process of its own, unless a line says `pid=N` or `pid=none`.
 //!
 //! `=> LABEL STATE [MARK]..., ...` names every session, in order. The marks are `unseen`, `seen`, `needs-you`, `calm`,
 //! `shell`, `no-shell`, `background-shell`, `no-background-shell`, `wakes`, `no-wakes`, `quiet`, `lively`, `job`,
-//! `attended`, `subagents=N` and `detail=TEXT`.
+//! `attended`, `watched`, `unwatched`, `notified`, `silent`, `sought` and `unsought` (whether the host keeps looking
+//! for its pane), `subagents=N` and `detail=TEXT`.
 
 mod export;
 mod parse;

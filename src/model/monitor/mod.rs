@@ -16,7 +16,7 @@ pub use accounts::Enrolled;
 pub use debts::Debts;
 pub use known::{FallbackTarget, Known};
 pub use plan::KnownUsage;
-pub use questions::{Pulse, RecentEvent};
+pub use questions::{Pulse, RecentEvent, Sought};
 pub(super) use remotes::Remotes;
 
 use super::{

@@ -35,6 +35,16 @@ pub struct Pulse {
     pub transcript: Option<String>,
 }
 
+/// A session of which it matters whether its pane is in front of the user.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sought {
+    pub id: String,
+    /// When it began to wait.
+    pub since: Millis,
+    /// It goes on mattering. A dialog that is found to be out of sight needs no second look.
+    pub recurs: bool,
+}
+
 /// One of the latest events of any session.
 #[derive(Clone, Debug, PartialEq)]
 pub struct RecentEvent {
@@ -140,6 +150,20 @@ impl Monitor {
                 transcript: session.transcript.clone().filter(|_| nearly_quiet),
             }
         })
+    }
+
+    /// What is unseen, or about to be announced.
+    pub fn sought(&self) -> Vec<Sought> {
+        let placed = self.sessions.iter().filter(|(_, session)| session.process.is_some() || session.pane.is_some());
+        let sought = placed.filter_map(|(id, session @ Session { tracker, .. })| {
+            let recurs = session.shows_unseen() || tracker.watched_until.is_some();
+            (recurs || tracker.can_be_watched(self.now)).then(|| Sought {
+                id: id.clone(),
+                since: tracker.since,
+                recurs,
+            })
+        });
+        sought.collect()
     }
 
     /// Whether any session is known to be alive only by its pane.

@@ -2,10 +2,13 @@
 //! show, so an idle daemon has none, and a bus or a service that restarts needs no care.
 
 use super::Notification;
-use crate::base::markup;
+use crate::{
+    base::markup,
+    host::os::{bus::address, desktop_env::DesktopEnv},
+};
 use anyhow::Context;
 use futures_util::StreamExt;
-use std::{collections::HashMap, env, time::Duration};
+use std::{collections::HashMap, time::Duration};
 use tokio::time::timeout;
 use zbus::{Connection, MatchRule, MessageStream, Variant, connection::Builder, message::Type};
 
@@ -27,14 +30,14 @@ pub struct Posted {
     signals: MessageStream,
 }
 
-pub async fn post(notification: &Notification) -> anyhow::Result<Posted> {
-    timeout(TIMEOUT, send(notification)).await.context("the notification service does not answer")?
+pub async fn post(notification: &Notification, desktop: &DesktopEnv) -> anyhow::Result<Posted> {
+    timeout(TIMEOUT, send(notification, &address(desktop)?))
+        .await
+        .context("the notification service does not answer")?
 }
 
-async fn send(Notification { title, body, on_click, .. }: &Notification) -> anyhow::Result<Posted> {
-    let is_named = ["DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR"].iter().any(|name| env::var_os(name).is_some());
-    anyhow::ensure!(is_named, "the daemon knows of no session bus");
-    let connection = Builder::session().build().await.context("the session bus is out of reach")?;
+async fn send(Notification { title, body, on_click, .. }: &Notification, address: &str) -> anyhow::Result<Posted> {
+    let connection = Builder::address(address).build().await.context("the session bus is out of reach")?;
     let reply = connection.call_method(Some(SERVICE), PATH, Some(SERVICE), "GetCapabilities", &()).await;
     let reply = reply.context("no notification service runs")?;
     let server = reply.header().sender().context("the notification service has no name")?.to_string();

@@ -63,11 +63,14 @@ impl Shown {
 pub async fn show(notification: &Notification) -> anyhow::Result<Shown> {
     const BY_SERVICE: &str = "the desktop's notification service. If you see none, turn off Do Not Disturb";
     const BY_PROGRAM: &str = "notify-send, as no notification service answers. It can't be clicked or withdrawn";
-    let no_service = match bus::post(notification).await {
+    let desktop = tokio::task::spawn_blocking(super::desktop_env::DesktopEnv::current).await?;
+    let no_service = match bus::post(notification, &desktop).await {
         Ok(posted) => return Ok(Shown { way: BY_SERVICE, hold: Hold::Bus(posted.into()) }),
         Err(why) => why,
     };
-    let no_program = match run(programs::notify_send(notification)).await {
+    let mut notify_send = programs::notify_send(notification);
+    desktop.apply(&mut notify_send);
+    let no_program = match run(notify_send).await {
         Ok(()) => return Ok(Shown { way: BY_PROGRAM, hold: Hold::None }),
         Err(why) => why,
     };
