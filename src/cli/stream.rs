@@ -1,6 +1,7 @@
 //! `andon stream`: this machine's sessions on standard output, for another machine's `[[remotes]]`.
 
 use crate::{
+    base::text::Text,
     host::{
         clock,
         config::parse_duration,
@@ -8,13 +9,16 @@ use crate::{
             client::{self, Watch},
             request,
         },
+        os::login,
         paths::Paths,
         sources::remotes::READER_GREETING,
+        terminals::{self, Trip},
     },
-    model::remote::stream::Encoder,
+    model::remote::stream::{Ask, Encoder, LONGEST_LINE, Went},
 };
 use std::{
-    io::{self, IsTerminal, Read, Write},
+    io::{self, BufRead, IsTerminal, Read, Write},
+    mem,
     sync::{Arc, Mutex, PoisonError, mpsc},
     thread,
     time::Duration,
@@ -50,14 +54,14 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
         watch.wait_or_reconnect(&own_paths)?;
         send(&own_encoder, |encoder| encoder.change(&watch.view, clock::now()))
     }));
-    let paths = paths.clone();
+    let (paths, answerer) = (paths.clone(), encoder.clone());
     start(Box::new(move || {
         thread::sleep(heartbeat);
         // A beat vouches for the sessions, which only the daemon can do.
         let alive = client::ask_running(&paths, &request::About, DAEMON_TIMEOUT).is_ok();
         send(&encoder, |encoder| alive.then(|| encoder.beat(clock::now())))
     }));
-    thread::spawn(move || reader_hangs_up().then(|| end.send(Ok(())).ok()));
+    thread::spawn(move || serve_reader(&answerer).then(|| end.send(Ok(())).ok()));
     ended.recv()?
 }
 
@@ -72,13 +76,30 @@ fn write(bytes: &[u8]) -> io::Result<()> {
     stdout.write_all(bytes).and_then(|()| stdout.flush())
 }
 
-/// Blocks until a reader that has greeted us closes our input. Any other input, or none, says nothing.
-fn reader_hangs_up() -> bool {
-    let (mut input, mut greeting) = (io::stdin(), [0; READER_GREETING.len()]);
+/// Answers a reader that has greeted us, and returns `true` once it has closed our input. Any other input, or none, says
+/// nothing.
+fn serve_reader(encoder: &Mutex<Encoder>) -> bool {
+    let (mut input, mut greeting) = (io::stdin().lock(), [0; READER_GREETING.len()]);
     let greeted =
         !input.is_terminal() && input.read_exact(&mut greeting).is_ok() && greeting == READER_GREETING.as_bytes();
-    if greeted {
-        io::copy(&mut input, &mut io::sink()).ok();
+    let mut line = Vec::new();
+    while greeted && (&mut input).take(LONGEST_LINE as u64).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
+    {
+        if let Ok(Ask::Go(id)) = serde_json::from_slice(&mem::take(&mut line)) {
+            let went = go(encoder, id);
+            send(encoder, |encoder| Some(encoder.answer(went, clock::now()))).ok();
+        }
     }
     greeted
+}
+
+fn go(encoder: &Mutex<Encoder>, id: Text) -> Went {
+    let session = encoder.lock().unwrap_or_else(PoisonError::into_inner).session(&id);
+    let Some(session) = session else {
+        return Went { id, failure: Some("there is no such session any more".into()), ..Went::default() };
+    };
+    let Trip { reached, obstacle, viewer, in_own_window: raised, .. } = terminals::select_pane(&session);
+    let unplaced = || session.unplaced.as_ref().map(|why| format!("it {why}"));
+    let failure = obstacle.map(|why| format!("{why:#}")).or_else(unplaced).map(Text::from);
+    Went { id, selected: !reached.is_empty(), raised, failure, login: viewer.and_then(login::of) }
 }

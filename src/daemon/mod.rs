@@ -81,15 +81,16 @@ async fn serve(paths: Paths, agents: Agents, options: Options, lock: &Lock) -> a
     let (orders, ordered) = mpsc::unbounded_channel();
     let (daemon, main_loop) = main_loop::MainLoop::start(paths, agents, options.leave_with.is_some(), ordered, lock)?;
     let boards = Boards::new(daemon.clone(), &options.ports);
+    let links = remotes::Links::default();
     let http_port = http::start(daemon.clone(), agents, routes(), boards.clone()).await;
 
     tokio::spawn(succession::leave_when_asked(options.leave_with, orders.clone()));
     tokio::spawn(reload::on_save(daemon.paths.clone(), agents, orders.clone()));
     tokio::spawn(boards::follow_config(boards.clone()));
+    tokio::spawn(remotes::follow_all(daemon.clone(), links.clone()));
     tokio::spawn(
-        Arc::new(socket::Server { daemon: daemon.clone(), options, boards, http_port, orders }).serve(listener),
+        Arc::new(socket::Server { daemon: daemon.clone(), options, boards, links, http_port, orders }).serve(listener),
     );
-    tokio::spawn(remotes::follow_all(daemon.clone()));
     agents.all.iter().filter_map(|agent| agent.task(daemon.clone())).for_each(|task| drop(tokio::spawn(task)));
     tokio::spawn(panes::follow(daemon.clone()));
     tokio::spawn(pulses::follow(daemon.clone()));

@@ -18,7 +18,7 @@ use crate::{
             process::namespace,
         },
         outputs::{boards, notifications},
-        sources::pids,
+        sources::{pids, remotes::Links},
     },
     model::{input::Input, view::View},
 };
@@ -47,6 +47,7 @@ enum AnyRequest {
     Edit(request::Edit),
     View(request::View),
     Boards(boards::Request),
+    GoFar(request::GoFar),
     Yield(request::Yield),
     Watch,
     Usage,
@@ -59,6 +60,7 @@ pub struct Server {
     pub daemon: Handle,
     pub options: Options,
     pub boards: Boards,
+    pub links: Links,
     pub http_port: watch::Receiver<Option<u16>>,
     pub orders: Orders,
 }
@@ -128,6 +130,10 @@ impl Server {
                 caller.reply::<boards::Request>(boards::ask(&self.boards, request).await).await
             }
             Ok(AnyRequest::Usage) => caller.reply::<request::Usage>(daemon.usage().await?).await,
+            Ok(AnyRequest::GoFar(request::GoFar { host, id })) => match self.links.go(&host, id).await {
+                Ok(arrival) => caller.reply::<request::GoFar>(arrival).await,
+                Err(why) => caller.refuse(Refusal::Failed(format!("{why:#}"))).await,
+            },
             Ok(AnyRequest::Notify) => match notifications::test().await {
                 Ok(way) => caller.reply::<request::Notify>(way.into()).await,
                 Err(why) => caller.refuse(Refusal::Failed(format!("can't show a notification: {why:#}"))).await,

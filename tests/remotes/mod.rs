@@ -3,6 +3,8 @@
 mod config;
 #[cfg(unix)]
 pub mod far;
+#[cfg(target_os = "linux")]
+mod going;
 #[cfg(unix)]
 mod links;
 mod monitor;

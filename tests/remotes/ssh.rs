@@ -20,10 +20,10 @@ use std::{
     thread,
 };
 
-struct Server {
+pub struct Server {
     _sshd: Running,
     home: Home,
-    port: u16,
+    pub port: u16,
 }
 
 /// Makes a key pair, and returns its public half.
@@ -35,7 +35,7 @@ fn new_key(home: &Home) -> String {
 }
 
 impl Server {
-    fn start() -> Self {
+    pub fn start() -> Self {
         let (home, port) = (Home::new(), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
         new_key(&home);
         // As root, sshd insists on this empty folder, which its service would have made.
@@ -54,7 +54,7 @@ impl Server {
     }
 
     /// Gives `near` a key, and an `ssh` that reads only its own files and finds the host `devbox` at `port`.
-    fn introduce(&self, near: &Home, port: u16) {
+    pub fn introduce(&self, near: &Home, port: u16) {
         new_key(near);
         near.write("known_hosts", format!("[127.0.0.1]:{port} {}", self.home.read("key.pub")));
         let root = near.path().display();
@@ -71,9 +71,10 @@ impl Server {
     }
 
     /// Lets `near`'s key in, to `far` as its home.
-    fn admit(&self, near: &Home, far: &Home) {
+    pub fn admit(&self, near: &Home, far: &Home) {
         let line = format!(
-            "echo $$ >>'{}/logins'; echo 'You have mail.'; exec {} sh -c \"$SSH_ORIGINAL_COMMAND\"",
+            "echo $$ >>'{}/logins'; echo 'You have mail.'; \
+             exec {} SSH_CONNECTION=\"$SSH_CONNECTION\" sh -c \"$SSH_ORIGINAL_COMMAND\"",
             far.path().display(),
             far::inside(far)
         );
@@ -83,20 +84,20 @@ impl Server {
 }
 
 /// Puts andon in a folder of `far`'s that is not on its `PATH`.
-fn install(far: &Home, folder: &str) {
+pub fn install(far: &Home, folder: &str) {
     fs::create_dir_all(far.path().join(folder)).unwrap();
     symlink(ANDON, far.path().join(folder).join("andon")).unwrap();
 }
 
 /// The network between a laptop and a server. Connections from before a sleep stay open and never carry another byte.
-struct Network {
-    port: u16,
+pub struct Network {
+    pub port: u16,
     /// Counts sleeps and wakings, so it is odd while asleep.
     era: Arc<AtomicUsize>,
 }
 
 impl Network {
-    fn to(server: u16) -> Self {
+    pub fn to(server: u16) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let network = Self { port: listener.local_addr().unwrap().port(), era: Arc::default() };
         let era = network.era.clone();
@@ -126,7 +127,7 @@ impl Network {
 }
 
 /// Waits, when dropped, for every login to these homes to end, so that no stream starts a daemon again.
-struct Quiet<'a>(&'a [&'a Home]);
+pub struct Quiet<'a>(pub &'a [&'a Home]);
 
 impl Drop for Quiet<'_> {
     fn drop(&mut self) {

@@ -76,3 +76,14 @@ pub fn line(value: &impl Serialize) -> Vec<u8> {
     line.push(b'\n');
     line
 }
+
+/// How far a remote got with a jump to one of its sessions.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Arrival {
+    /// The session's pane there is on show.
+    pub selected: bool,
+    /// An editor that is connected there has raised its own window here.
+    pub raised: bool,
+    /// The local process with the login that shows it, such as an `ssh`.
+    pub holder: Option<u32>,
+}

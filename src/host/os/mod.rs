@@ -14,6 +14,7 @@ pub mod desktop_env;
 pub mod dirs;
 pub mod draft;
 pub mod files;
+pub mod login;
 pub mod machine;
 pub mod mounts;
 pub mod notifications;

@@ -62,6 +62,10 @@ impl Terminal for Editor {
         is_kin && (occupant.distance_to(self).is_some() || by_bundle().or_else(by_path).unwrap_or(self.sign == usual))
     }
 
+    fn is_seen_from_afar(&self, occupant: &Occupant) -> bool {
+        occupant.get(SOCKET).is_some()
+    }
+
     fn look(&self, occupant: &Occupant) -> anyhow::Result<Found> {
         self.folder(occupant).map(|_| Found { is_selected: false, shown: Shown::InOwnWindow })
     }

@@ -12,17 +12,6 @@ pub fn in_front<'a>(sessions: impl IntoIterator<Item = &'a SessionView>) -> BTre
     sessions.into_iter().filter(is_it).map(|session| session.key.clone()).collect()
 }
 
-/// The same of any local process, such as an `ssh`.
-pub fn is_process_in_front(pid: u32) -> bool {
-    is_in_front(Occupant::of_process(Some(pid), &Answers::default()))
-}
-
-/// The `SSH_CONNECTION` of a login that has a local session on show, if there is one.
-pub fn ssh_connection_showing(session: &SessionView) -> Option<String> {
-    let viewers = viewers(Occupant::of_session(session, &Answers::default())?, MOST_LAYERS);
-    viewers.iter().find_map(|(viewer, _)| viewer.get("SSH_CONNECTION").map(String::from))
-}
-
 fn is_in_front(occupant: Occupant) -> bool {
     viewers(occupant, MOST_LAYERS).iter().any(|(viewer, is_tab_selected)| {
         Candidates::of(viewer).ok().flatten().is_some_and(|candidates| {

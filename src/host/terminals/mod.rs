@@ -25,7 +25,7 @@ mod wezterm;
 mod windows;
 mod zellij;
 
-pub use looking::{in_front, is_process_in_front, ssh_connection_showing};
+pub use looking::in_front;
 pub use panes::{
     Environment, Multiplexer, Variables, is_inherited, is_same, locate, multiplexers, named, pane_of, socket,
     users_pane,
@@ -90,6 +90,11 @@ pub trait Terminal: Sync {
 
     /// Brings that place to the front of its window or client.
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown>;
+
+    /// Whether the user may have the process's place in front of them on another machine.
+    fn is_seen_from_afar(&self, _occupant: &Occupant) -> bool {
+        self.as_multiplexer().is_some()
+    }
 
     /// Itself, if sessions are listed with their panes in it.
     fn as_multiplexer(&self) -> Option<&dyn Multiplexer> {

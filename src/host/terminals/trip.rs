@@ -21,8 +21,10 @@ pub struct Trip {
     pub ids: Vec<(&'static str, String)>,
     /// The desktop of the outermost process: the session's own, or its multiplexer's client.
     pub desktop: Option<DesktopEnv>,
-    /// That process's `SSH_CONNECTION`, if the user reaches it through SSH.
-    pub ssh_connection: Option<String>,
+    /// That process.
+    pub viewer: Option<u32>,
+    /// Its terminal raises its own window.
+    pub in_own_window: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -42,7 +44,7 @@ pub fn go_to_process(pid: u32) -> Trip {
     Trip::from(Occupant::of_process(Some(pid), &Answers::default()), Errand::Go)
 }
 
-/// Selects only a local session's pane, for a user who is on another machine. [`Trip::ssh_connection`] leads to them.
+/// Selects only a local session's pane, for a user who is on another machine. [`Trip::viewer`] is in their login.
 pub fn select_pane(session: &SessionView) -> Trip {
     to_session(session, Errand::SelectPanes)
 }
@@ -64,10 +66,9 @@ fn to_session(session: &SessionView, errand: Errand) -> Trip {
 impl Trip {
     fn from(mut occupant: Occupant, errand: Errand) -> Self {
         let mut trip = Self::default();
-        let mut in_own_window = false;
         for _ in 0..MOST_LAYERS {
             let holder = occupant.holder().map(|holder| holder.terminal);
-            let Some(terminal) = holder.filter(|it| errand != Errand::SelectPanes || it.as_multiplexer().is_some())
+            let Some(terminal) = holder.filter(|it| errand != Errand::SelectPanes || it.is_seen_from_afar(&occupant))
             else {
                 break;
             };
@@ -80,16 +81,16 @@ impl Trip {
                     return trip;
                 }
                 shown => {
-                    in_own_window = matches!(shown, Some(Shown::InOwnWindow));
+                    trip.in_own_window = matches!(shown, Some(Shown::InOwnWindow));
                     break;
                 }
             }
         }
-        trip.ssh_connection = occupant.get("SSH_CONNECTION").map(String::from);
+        trip.viewer = occupant.pid();
         if errand != Errand::SelectPanes {
             trip.ids.extend(occupant.pid().and_then(tty::name).map(|name| ("MONITOR_TTY", name)));
-            match trip.raise(&occupant, errand, in_own_window) {
-                Err(why) if !in_own_window => trip.obstacle = trip.obstacle.or(Some(why)),
+            match trip.raise(&occupant, errand) {
+                Err(why) if !trip.in_own_window => trip.obstacle = trip.obstacle.or(Some(why)),
                 _ => {}
             }
             trip.desktop = Some(occupant.desktop().clone());
@@ -114,11 +115,11 @@ impl Trip {
     }
 
     /// A window that its terminal has raised is raised again if it is known, as Wayland may only have marked it.
-    fn raise(&mut self, occupant: &Occupant, errand: Errand, in_own_window: bool) -> anyhow::Result<()> {
+    fn raise(&mut self, occupant: &Occupant, errand: Errand) -> anyhow::Result<()> {
         let Some(candidates) = Candidates::of(occupant)? else { return Ok(()) };
         // There was no tab to select.
         self.obstacle.take_if(|_| candidates.has_no_tabs());
-        if in_own_window && candidates.certain().is_none() {
+        if self.in_own_window && candidates.certain().is_none() {
             return Ok(());
         }
         if errand == Errand::Go {
@@ -137,10 +138,9 @@ impl Trip {
         match (self.reached.is_empty(), self.obstacle) {
             (false, obstacle) => Ok(obstacle.map(|why| format!("{title} may not be in front: {why:#}"))),
             (true, Some(why)) => Err(why.context(format!("{title} stays unseen"))),
-            (true, None) => Err(match (&session.unplaced, &session.host) {
-                (Some(why), _) => anyhow!("{title} {why}. It stays unseen"),
-                (_, Some(_)) => anyhow!("{title} is on another machine, {ADVICE}"),
-                _ => anyhow!("{title} is not in tmux or a window that andon can find, {ADVICE}"),
+            (true, None) => Err(match &session.unplaced {
+                Some(why) => anyhow!("{title} {why}. It stays unseen"),
+                None => anyhow!("{title} is not in tmux or a window that andon can find, {ADVICE}"),
             }),
         }
     }

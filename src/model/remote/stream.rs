@@ -47,10 +47,43 @@ enum Line {
     Gone(Text),
     /// Follows the `Gone` of a session that was killed. It is not counted, so that a reader who skips it loses nothing.
     Died(Text),
+    /// Answers an [`Ask`]. It is not counted either.
+    Went(Went),
     Beat {
         now: Millis,
         sent: u64,
     },
+}
+
+/// A line that the reader writes to the sender's input. It names nothing but what the sender has told it.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ask {
+    /// Select the pane of the session with this id.
+    Go(Text),
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Went {
+    pub id: Text,
+    /// Its pane is now on show. A session in no multiplexer has none to select.
+    pub selected: bool,
+    /// It is in an editor, which has raised its window on the user's machine.
+    pub raised: bool,
+    /// Why its pane could not be shown.
+    pub failure: Option<Text>,
+    /// The one that shows it.
+    pub login: Option<Login>,
+}
+
+/// What tells one of the user's logins to a machine from the others.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Login {
+    pub age_ms: u64,
+    /// Its `SSH_CONNECTION`, if it is the first on that connection.
+    pub connection: Option<Text>,
 }
 
 /// The one line that every release must be able to read.
@@ -105,6 +138,18 @@ impl Encoder {
         (!lines.is_empty()).then(|| [bytes, self.beat(now)].concat())
     }
 
+    /// The session that the reader knows by this id.
+    pub fn session(&self, id: &Text) -> Option<Arc<SessionView>> {
+        self.told.values().find(|session| bounded_id(&Text::new(&session.id)) == *id).cloned()
+    }
+
+    /// A beat follows, as a reader acts only on whole batches.
+    pub fn answer(&self, went: Went, now: Millis) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        write(&Line::Went(went), &mut bytes);
+        [bytes, self.beat(now)].concat()
+    }
+
     pub fn beat(&self, now: Millis) -> Vec<u8> {
         let mut bytes = Vec::new();
         write(&Line::Beat { now, sent: self.sent }, &mut bytes);
@@ -135,6 +180,8 @@ pub struct Decoder {
     pub lines: u64,
     /// The latest line that was not ours, which may say why nothing else is.
     pub stray: Text,
+    /// The latest answer, until it is taken.
+    pub went: Option<Went>,
     /// The line so far, up to one byte over the limit.
     line: Vec<u8>,
     noise: usize,
@@ -203,6 +250,10 @@ impl Decoder {
             Line::Beat { now, .. } => return Ok(Some(self.close_batch(now))),
             Line::Died(id) => {
                 self.died.extend(self.pending.contains_key(&id).then_some(id));
+                return Ok(None);
+            }
+            Line::Went(went) => {
+                self.went = Some(Went { failure: went.failure.map(|failure| display(&failure)), ..went });
                 return Ok(None);
             }
             Line::Session(report) => {

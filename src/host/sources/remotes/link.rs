@@ -5,10 +5,10 @@ use super::{
     failure::Failure,
 };
 use crate::{
-    host::{config::Route, os, ssh_agents},
+    host::{config::Route, json, os, ssh_agents},
     model::remote::{
         Batch,
-        stream::{Decoder, Fault},
+        stream::{Ask, Decoder, Fault, Went},
     },
 };
 use std::{collections::VecDeque, path::Path, process::Stdio, time::Duration};
@@ -43,11 +43,14 @@ const TIME_PER_BYTE: Duration = Duration::from_micros(1);
 const TIME_PER_LINE: Duration = Duration::from_millis(1);
 const BURST: Duration = Duration::from_secs(4);
 
+/// Writing waits only if the command reads no input and has let its pipe fill.
+const ASKING: Duration = Duration::from_millis(100);
+
 const CHUNK: usize = 8 << 10;
 
 pub struct RemoteLink {
     child: Child,
-    _input: ChildStdin,
+    input: ChildStdin,
     output: ChildStdout,
     /// `None` once it has ended.
     errors: Option<ChildStderr>,
@@ -76,7 +79,7 @@ impl RemoteLink {
         Ok(Self {
             errors: child.stderr.take(),
             child,
-            _input: input,
+            input,
             output,
             complaint: Vec::new(),
             decoder: Decoder::default(),
@@ -86,7 +89,7 @@ impl RemoteLink {
         })
     }
 
-    /// The first batch has every session. After a failure, open a new link.
+    /// The first batch has every session. After a failure, open a new link. Safe to cancel.
     pub async fn next(&mut self) -> Result<Batch, Failure> {
         loop {
             match self.heard.pop_front() {
@@ -94,6 +97,16 @@ impl RemoteLink {
                 None => self.read().await?,
             }
         }
+    }
+
+    /// If it can't be written, there will be no answer.
+    pub async fn ask(&mut self, ask: &Ask) {
+        timeout(ASKING, self.input.write_all(json::compact(ask).as_bytes())).await.ok();
+    }
+
+    /// The answer that came with the latest batch.
+    pub fn answer(&mut self) -> Option<Went> {
+        self.decoder.went.take()
     }
 
     /// The release of andon on the far side, once it has said.

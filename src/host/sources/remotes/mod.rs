@@ -4,9 +4,11 @@ mod agent_turns;
 pub mod check;
 pub mod command;
 mod failure;
+mod going;
 mod link;
 
 pub use failure::Failure;
+pub use going::Links;
 pub use link::READER_GREETING;
 
 use crate::{
@@ -40,7 +42,7 @@ const LOGIN_RETRY: [Duration; 2] = [Duration::from_mins(1), Duration::from_mins(
 const STEADY: Duration = Duration::from_secs(10);
 
 /// Follows the config as it is saved. A link whose entry is unchanged carries on.
-pub async fn follow_all(mut daemon: Handle) -> Result<(), Gone> {
+pub async fn follow_all(mut daemon: Handle, open: Links) -> Result<(), Gone> {
     let mut links: BTreeMap<Remote, JoinHandle<_>> = BTreeMap::new();
     loop {
         let wanted = daemon.config.borrow_and_update().remotes.clone();
@@ -50,23 +52,24 @@ pub async fn follow_all(mut daemon: Handle) -> Result<(), Gone> {
             tell(&daemon, &remote, News::Removed).await?;
         }
         for remote in wanted {
-            links.entry(remote.clone()).or_insert_with(|| tokio::spawn(follow(daemon.clone(), remote)));
+            links.entry(remote.clone()).or_insert_with(|| tokio::spawn(follow(daemon.clone(), remote, open.clone())));
         }
         daemon.config.changed().await.map_err(|_| Gone)?;
     }
 }
 
-async fn follow(daemon: Handle, remote: Remote) -> Result<(), Gone> {
+async fn follow(daemon: Handle, remote: Remote, open: Links) -> Result<(), Gone> {
     let (mut wait, mut sharing, mut last_failure) = (Duration::ZERO, Sharing::Allowed, None);
     let mut agents = AgentTurns::default();
     // A list that lacks the machine's sessions says why from the start.
     tell(&daemon, &remote, News::Lost(Text::default())).await?;
     loop {
         let (mut up_since, mut skew, mut heard_at) = (None, Skew::default(), clock::now());
+        let mut errands = open.add(&remote);
         let failure = match RemoteLink::open(&remote.route, sharing, agents.current()).await {
             Err(failure) => failure,
             Ok(mut link) => loop {
-                match link.next().await {
+                match errands.serve(&mut link).await {
                     Ok(batch) => {
                         // Most heartbeats say nothing new, and need not wake anything that draws. An alert that came
                         // due while we were asleep or held up waits for the first one after that.
@@ -84,6 +87,7 @@ async fn follow(daemon: Handle, remote: Remote) -> Result<(), Gone> {
                 }
             },
         };
+        drop(errands);
         if failure == Failure::Login && agents.pass_on(&daemon.paths) {
             continue;
         }
