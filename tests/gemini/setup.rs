@@ -75,6 +75,15 @@ fn the_users_own_entries_stay_and_a_bad_file_is_refused_with_its_line() {
 }
 
 #[test]
+fn uninstalling_brings_no_overridden_entry_to_life() {
+    let home = home();
+    home.write(HOOKS, r#"{"hooks":{"AfterAgent":[{"hooks":[{"command":"old"}]}],"AfterAgent":[]}}"#);
+    says(&home, SETUP, "Installed");
+    says(&home, &["uninstall"], "Removed andon's entries");
+    assert_eq!(serde_json::from_str::<Value>(&home.read(HOOKS)).unwrap(), json!({ "hooks": { "AfterAgent": [] } }));
+}
+
+#[test]
 fn the_variable_names_the_folder_above_the_directory() {
     let home = home();
     let mut setup = home.andon(&["setup", "--no-service", "--agent", "gemini"]);
