@@ -78,7 +78,8 @@ impl Feed {
             }
             assert!(looks < MOST_LOOKS, "it goes on telling {news:#?}");
             news.into_iter().for_each(|input| self.take_masked(input));
-            self.wait(5);
+            // The pauses grow, since for a moment the monitor takes an event that it has just heard for a duplicate.
+            self.wait(5 + looks as u8);
         }
     }
 

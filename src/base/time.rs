@@ -25,12 +25,6 @@ impl Millis {
         self.0.div_euclid(1000)
     }
 
-    /// Whether it is after `earlier`, and has come by `now`. A file that was written before the clock was set back has
-    /// times that have not, and those would be later than all that is done about them.
-    pub fn has_come_since(self, earlier: Self, now: Self) -> bool {
-        earlier < self && self <= now
-    }
-
     /// The time from `earlier` to this instant; zero if the clock went backwards.
     pub fn since(self, earlier: Self) -> Duration {
         Duration::from_millis(u64::try_from(self.0.saturating_sub(earlier.0)).unwrap_or(0))

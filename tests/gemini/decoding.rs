@@ -107,6 +107,9 @@ proptest! {
                     monitor.handle(now, &Input::Event(Box::new(Event { session: "s".into(), ..event }), origin));
                 }
                 prop_assert_eq!(news(&monitor), []);
+                // Nor is a failure news again when the clock has caught up with it.
+                let later = seen.news(monitor.known(&DIALECT).session("s").unwrap(), now + Duration::from_hours(2));
+                prop_assert!(later.iter().all(|event| event.name.as_str() != "ChatError"));
             }
         }
     }

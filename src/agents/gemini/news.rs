@@ -138,7 +138,9 @@ impl Seen<'_> {
         let lag =
             if last.is_some_and(|event| event.name.as_str() == "BeforeAgent") { Duration::ZERO } else { HOOK_LAG };
         let is_latest = at + lag >= activity.claimed_at || (activity.working && !is_hooked);
-        let is_untold = activity.ending.is_none_or(|(_, told_at)| turn.began_at.has_come_since(told_at, now));
+        // The times alone would not do, as the clock may have been set back since the turn began.
+        let is_another = activity.turn.as_ref() != Some(&turn.id);
+        let is_untold = activity.ending.is_none_or(|(_, told_at)| is_another && told_at < turn.began_at);
         let told = |name: &str, text: &Text| Event { text: text.clone(), ..of_turn(name, turn) };
         match end {
             _ if !is_latest => Vec::new(),

@@ -45,8 +45,8 @@ pub fn tell(sighted: &Sighted, known: Known, now: Millis) -> Vec<Input> {
     let title = conversation.title.clone().filter(|_| !known.hides_text());
     let model = conversation.turn.as_ref().and_then(|turn| turn.step.model.clone());
     let about = |name| Event { title: title.clone(), model: model.clone(), ..event(name) };
-    let has_stepped =
-        |since| conversation.turn.as_ref().is_some_and(|turn| turn.step.created_at.has_come_since(since, now));
+    // A step from before the clock was set back would stay later than all that is said of it.
+    let stepped_at = conversation.turn.as_ref().map(|turn| turn.step.created_at).filter(|at| *at <= now);
     match told {
         None => teller.say(about(words::OPENED)),
         Some(told)
@@ -66,7 +66,8 @@ pub fn tell(sighted: &Sighted, known: Known, now: Millis) -> Vec<Input> {
     teller.tell_subagents();
     teller.tell_calls();
     // Quick calls come and go between two looks, and without this the session would seem to have gone quiet.
-    if teller.inputs.is_empty() && told.is_some_and(|told| told.activity.working && has_stepped(told.updated_at)) {
+    if teller.inputs.is_empty() && told.is_some_and(|told| told.activity.working && stepped_at > Some(told.updated_at))
+    {
         teller.say(about(words::UPDATED));
     }
     teller.inputs

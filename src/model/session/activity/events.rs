@@ -357,6 +357,7 @@ impl Activity {
     fn failed(&mut self, event: &Event, failure: Failure, now: Millis) {
         self.end_turn(Ending::Cut, now, |subagent| subagent.background);
         (self.working, self.queued, self.completed) = (false, false, false);
+        self.turn = event.turn.clone().or(self.turn.take());
         let state = if failure == Failure::PlanLimit { State::Paused } else { State::Error };
         let text = if event.text.is_empty() { event.kind.clone() } else { event.text.clone() };
         self.halt = Some(Halt {
