@@ -8,7 +8,8 @@ import { openDialog } from "./dialogs.js";
 import { dialog, element, fill, find, set, write } from "./dom.js";
 import { field } from "./filter.js";
 import { light } from "./icons.js";
-import { focusTile, paintHeading } from "./tiles.js";
+import { paintHeading } from "./tile.js";
+import { focusTile } from "./tiles.js";
 
 const panel = dialog("#inspector");
 const timeOfDay = new Intl.DateTimeFormat([], { timeStyle: "medium", hourCycle: "h23" });

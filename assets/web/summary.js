@@ -4,7 +4,7 @@
 
 import { element, find, set, write } from "./dom.js";
 import { light } from "./icons.js";
-import { showWork } from "./tiles.js";
+import { showWork } from "./tile.js";
 
 const NO_BREAK = "\u00a0";
 

@@ -2,11 +2,10 @@
 
 /** @import { Session } from "./updates.d.ts" */
 
-import { age, laps, remarkNow, startClock, stopClock, stopClocksIn, stopwatch } from "./clocks.js";
+import { stopClocksIn } from "./clocks.js";
 import { find, set, write } from "./dom.js";
 import { applyFilter, isFiltering } from "./filter.js";
-import { light } from "./icons.js";
-import { shortenAmong } from "./shorten.js";
+import { learnNames, makeTile, paint, paintName } from "./tile.js";
 
 /** Every tile adds to the cost of each frame. With more sessions than this, long sections are cut short. */
 const MOST_TILES = 400;
@@ -18,7 +17,6 @@ const SIZES = [
   { name: "medium", attended: 12, needing: 8 },
 ];
 
-const template = /** @type {HTMLTemplateElement} */ (find("#tile"));
 const sections = [...find("#sessions").querySelectorAll("section")];
 
 /** @type {Map<string, HTMLElement>} */
@@ -36,16 +34,12 @@ let nextKey = null;
 /** Where in `shownOrder` the keyboard was when its session went. */
 let vacancy = 0;
 
-const [names, hosts] = [nameWriter(), nameWriter()];
-
 /** @param {Session[]} changed @param {string[]} order @param {Map<string, Session>} sessions */
 export function showTiles(changed, order, sessions) {
   const focused = document.activeElement;
   let moved = order !== knownOrder || isFiltering();
   [knownOrder, known] = [order, sessions];
-  const all = [...sessions.values()];
-  const renamed = [names.learn(all.map(({ name }) => name)), hosts.learn(all.map(({ host }) => host ?? ""))];
-  if (renamed.includes(true)) for (const [key, tile] of tiles) paintName(tile, sessions.get(key));
+  if (learnNames([...sessions.values()])) for (const [key, tile] of tiles) paintName(tile, sessions.get(key));
   for (const session of changed) {
     const tile = tiles.get(session.key);
     moved ||= tile?.dataset.section !== session.section;
@@ -72,7 +66,7 @@ export function arrangeTiles(changed = []) {
     write(find(".show-all", section), shown.length < held.length ? `Show ${held.length - shown.length} more` : "");
     section.hidden = held.length === 0;
     shownOrder.push(...shown.map(({ key }) => key));
-    return shown.map((session) => tiles.get(session.key) ?? makeTile(session));
+    return shown.map((session) => tiles.get(session.key) ?? addTile(session));
   });
   const kept = new Set(shownOrder);
   for (const [key, tile] of tiles) {
@@ -121,21 +115,6 @@ export function showAll(button) {
   focusTile(shownOrder.find((key) => !earlier.has(key)));
 }
 
-/** Writes names so that each can be told from the others that it has learnt. */
-function nameWriter() {
-  let learnt = new Set();
-  return {
-    write: shortenAmong([]),
-    /** @param {string[]} all @returns {boolean} Whether they have changed, so that each must be written again. */
-    learn(all) {
-      const present = new Set(all);
-      if (present.size === learnt.size && all.every((name) => learnt.has(name))) return false;
-      [learnt, this.write] = [present, shortenAmong([...present])];
-      return true;
-    },
-  };
-}
-
 /**
  * Moves as few tiles as it can, since one that moves is drawn afresh.
  * @param {Element} list @param {HTMLElement[]} wanted @param {Set<Element | undefined>} movers
@@ -154,69 +133,10 @@ function arrange(list, wanted, movers) {
 }
 
 /** @param {Session} session */
-function makeTile(session) {
-  const tile = set(find("li", document.importNode(template.content, true)), { "data-key": session.key });
+function addTile(session) {
+  const tile = makeTile(session);
   tiles.set(session.key, tile);
-  paint(tile, session);
   return tile;
-}
-
-/** @param {HTMLElement} tile @param {Session | undefined} session */
-function paintName(tile, session) {
-  if (!session) return;
-  set(names.write(find(".name", tile), session.name), { title: null });
-  set(find(".label", tile), { title: session.title });
-  hosts.write(find(".host", tile), session.host ?? "");
-}
-
-/** @param {HTMLElement} tile @param {Session} session */
-function paint(tile, session) {
-  paintHeading(tile, session);
-  paintName(tile, session);
-  write(find(".agent", tile), session.agent);
-  set(find(".task", tile), { title: session.task });
-  set(find(".go", tile), { "aria-label": `Go to ${session.title}` });
-  write(find(".detail", tile), session.detail);
-  write(find(".job", tile), session.job && session.section !== "jobs" ? "job" : "");
-  write(find(".model", tile), session.model);
-  const { context_percent: context, subagents } = session;
-  const used = context === null ? "" : `${Math.round(context)}% context`;
-  write(set(find(".context", tile), { "--percent": context, "data-full": session.context_is_full ? "" : null }), used);
-  write(find(".subagents", tile), subagents ? `${subagents} subagent${subagents > 1 ? "s" : ""}` : "");
-  write(find(".shell", tile), session.background_shell ? "background shell" : "");
-}
-
-/** What a tile and the inspector both show. @param {HTMLElement} target @param {Session} session */
-export function paintHeading(target, session) {
-  set(target, {
-    "data-state": session.state,
-    "data-section": session.section,
-    "data-unseen": session.unseen ? "" : null,
-  });
-  light(find(".lamp", target), session.icon);
-  showWork(find(".lamp", target), session);
-  write(find(".twin", target), session.number === null ? "" : ` #${session.number}`);
-  write(find(".task", target), session.task);
-  write(find(".state", target), session.state_label);
-  write(find(".resets", target), session.resets);
-  for (const button of target.querySelectorAll("[data-action]")) {
-    const action = button.getAttribute("data-action");
-    button.toggleAttribute("hidden", !session.actions.some((offered) => offered === action));
-  }
-  const { remark } = session;
-  if (remark) startClock(find(".remark", target), remark.from, () => remarkNow(remark));
-  else stopClock(find(".remark", target), "");
-  const clock = find(".clock", target);
-  if (session.lost) stopClock(clock, "out of reach");
-  else startClock(clock, session.state_since, ["done", "idle"].includes(session.section) ? age : stopwatch);
-}
-
-/** The boards' work ring. @param {HTMLElement} lamp @param {Session | undefined} session */
-export function showWork(lamp, session) {
-  const since = session?.working_since ?? null;
-  set(lamp, { "data-working": since === null ? null : "" });
-  if (!session || since === null) stopClock(lamp);
-  else startClock(lamp, since - session.worked_ms, laps, (reading) => set(lamp, { "--laps": reading }));
 }
 
 /** Shows which tile the `N` key leads to. @param {string | null} key */

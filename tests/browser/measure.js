@@ -8,7 +8,7 @@ const CHANGES = 60;
 const GEARS = 6;
 
 /** In seconds. Chromium collects its garbage for half a minute after a change, which would swamp a still page's cost.
- * A minute then holds three heartbeats and a step of every clock. */
+ * A minute then holds a step of every clock. */
 const STILL = { settle: 30, watch: 60 };
 const BUSY = { settle: 4, watch: 10 };
 
@@ -25,11 +25,11 @@ async function browserTime(browser) {
   return threads.reduce((sum, thread) => sum + parseInt(fs.readFileSync(`${thread}/schedstat`, "utf8")) / 1e9, 0);
 }
 
-async function idle(browser, what, { settle, watch } = BUSY) {
+async function idle(browser, what, { settle, watch, budget } = BUSY) {
   await pause(settle * 1000);
   const before = await browserTime(browser);
   await pause(watch * 1000);
-  report(`browser CPU, ${what}`, (100 * ((await browserTime(browser)) - before)) / watch, "%");
+  report(`browser CPU, ${what}`, (100 * ((await browserTime(browser)) - before)) / watch, "%", budget);
 }
 
 async function latency(home, page, count) {
@@ -73,7 +73,7 @@ try {
       await home.ask("p0");
       await idle(browser, `${count} sessions, one clock counting seconds`);
       for (let number = 0; number < GEARS; number++) await home.work(`p${number}`);
-      await idle(browser, `${count} sessions, six gears turning, no GPU`);
+      await idle(browser, `${count} sessions, six gears turning, no GPU`, { ...BUSY, budget: 2 });
     } finally {
       await home.remove();
     }

@@ -25,6 +25,7 @@ const FILES: &[(&str, &str)] = files! {
     "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "worker.js" "tiles.js"
     "usage.js" "shorten.js"
     "filter.css" "dialogs.js" "filter.js" "link.js" "notifications.js" "sound.js" "summary.js" "tabs.js" "toast.js"
+    "tile.js"
 };
 
 pub fn routes() -> impl Iterator<Item = Route> {
