@@ -8,7 +8,7 @@
 import { write } from "./dom.js";
 
 /** Without a GPU, every frame that the browser draws costs the processor. An animation would have it draw sixty. */
-const STEPS_A_SECOND = 3;
+const STEPS_A_SECOND = 2;
 
 /** @type {WeakMap<Element, { since: number, format: Format, put: Put, shownFor?: number }>} */
 const clocks = new WeakMap();

@@ -47,7 +47,7 @@ scenario(
     await page.click("[data-key=api-id] .label");
     assert.ok(await page.getByText("Not live.").isVisible());
     assert.equal(await page.textContent("#inspector .clock"), clock);
-    assert.deepEqual(await moving(page, "#inspector :is(.gear, .clock, #worked)", 1100)(), [false, false, false]);
+    assert.deepEqual(await moving(page, "#inspector :is(.gear, .clock, #worked)")(), [false, false, false]);
 
     await home.start();
     await page.getByText("Not live.").waitFor({ state: "hidden" });

@@ -55,7 +55,7 @@ export const press = async (page, ...keys) => {
 
 /** For each element, whether it is drawn otherwise `time` later. */
 export const moving =
-  (page, selector, time = 500) =>
+  (page, selector, time = 1100) =>
   async () => {
     const look = () =>
       page.$$eval(selector, (parts) => parts.map((part) => getComputedStyle(part).transform + part.textContent));
