@@ -140,10 +140,12 @@ fn a_command_with_another_directory_does_not_enrol_it() {
         assert!(home.andon(&[command]).env("CLAUDE_CONFIG_DIR", &other).output().unwrap().status.success());
         let report = usage(&home, &[]);
         assert_eq!((outputs(&report), &report["other_accounts"]), (vec![("api", 1)], &json!([])));
-        home.stop_daemon();
         home.list();
         expect_shown(&home, &[".claude"]);
     }
+    home.stop_daemon();
+    home.list();
+    expect_shown(&home, &[".claude"]);
 }
 
 #[test]

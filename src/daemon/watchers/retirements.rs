@@ -60,8 +60,9 @@ impl Retirements {
         let configured: Vec<_> = agents.all.iter().flat_map(|agent| agent.accounts(paths, config, &[])).collect();
         let mut unlisted: BTreeSet<_> = self.configured.iter().map(|it| Place::of(it)).collect();
         unlisted.retain(|place| configured.iter().all(|it| Place::of(it) != *place));
-        let counted =
-            |&agent: &&'static dyn Agent| accounts::of(agent, paths, config, &monitor.enrolled(agent.dialect()));
+        let counted = |&agent: &&'static dyn Agent| {
+            accounts::for_daemon(agent, paths, config, &monitor.enrolled(agent.dialect()))
+        };
         let counted: Vec<_> = agents.all.iter().flat_map(counted).collect();
 
         let mut retired = Vec::new();

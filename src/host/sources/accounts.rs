@@ -27,6 +27,23 @@ pub fn of(agent: &dyn Agent, paths: &Paths, config: &Config, enrolled: &Enrolled
     all.filter(|it| places.insert(Place::of(it))).map(|it| known(&it).map_or(it, PathBuf::from)).collect()
 }
 
+/// Those of them that the daemon shows. It has the directory of whichever command happened to start it, so that one gives
+/// way to the usual one unless something else speaks for it.
+pub fn for_daemon(agent: &dyn Agent, paths: &Paths, config: &Config, enrolled: &Enrolled) -> Vec<PathBuf> {
+    let mut all = of(agent, paths, config, enrolled);
+    let Some(home) = agent.home() else { return all };
+    let listed = agent.listed_accounts(config).into_iter().flat_map(|(_, listed)| listed);
+    let mut vouched_for = listed.chain(enrolled.used.iter().map(PathBuf::from));
+    if let [own, others @ ..] = &all[..]
+        && home.usual().is_ok_and(|usual| others.iter().any(|other| place::is_same(other, &usual)))
+        && !vouched_for.any(|it| place::is_same(&it, own))
+        && !(home.is_set_up)(own)
+    {
+        all.remove(0);
+    }
+    all
+}
+
 fn known_name<'a>(directory: &Path, mut names: impl Iterator<Item = &'a str> + Clone) -> Option<&'a str> {
     names.clone().find(|name| directory == Path::new(name)).or_else(|| {
         let place = Place::of(directory);

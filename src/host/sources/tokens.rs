@@ -98,7 +98,7 @@ impl ScanJob {
 
 pub async fn accounts(agent: &dyn Agent, daemon: &Handle) -> Result<Vec<PathBuf>, Gone> {
     let enrolled = daemon.enrolled(agent.dialect()).await?;
-    Ok(super::accounts::of(agent, &daemon.paths, &daemon.config.borrow(), &enrolled))
+    Ok(super::accounts::for_daemon(agent, &daemon.paths, &daemon.config.borrow(), &enrolled))
 }
 
 /// Ends after [`INTERVAL`], or sooner if the config is saved.
