@@ -38,9 +38,12 @@ libfuzzer_sys::fuzz_target!(|file: &[u8]| {
         let Some(scanned) = scanned else { continue };
         assert!(serde_json::from_slice::<serde::de::IgnoredAny>(&skeleton(line)).is_ok(), "a broken line was read");
         if plain_object(line).is_some() && scanned.response.is_some() {
-            assert_eq!(scan(line, Want::Usage).as_ref(), Some(&scanned));
+            // The second reading finds the shape and the ending known.
+            for _ in 0..2 {
+                assert_eq!(scan(line, Want::Usage).unwrap().response, scanned.response);
+            }
             if dice(line).is_multiple_of(8) {
-                assert_eq!(scan(&split(&lengthened(line)[..])[0], Want::Usage), Some(scanned));
+                assert_eq!(scan(&split(&lengthened(line)[..])[0], Want::Usage).unwrap().response, scanned.response);
             }
         }
     }

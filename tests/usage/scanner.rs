@@ -1,6 +1,6 @@
 //! Counting tokens in transcripts, as they are written, copied and damaged.
 
-use super::tree::{Tree, by_root, lines, response, with};
+use super::tree::{NOON, Tree, by_root, lines, response, with};
 use andon::{
     agents::claude::prices::{Prices, Service},
     base::time::Millis,
@@ -79,6 +79,29 @@ fn usage_that_is_not_a_responses_own_is_left_out() {
     tree.append("-src-api/one/subagents/model-calls/calls.jsonl.record", lines(&[decoy]));
     assert_eq!(tree.totals(), (10, 1));
     assert_eq!(tree.scan().report.broken_lines, 0);
+}
+
+#[test]
+fn lines_that_are_nearly_alike_each_give_their_own_counts() {
+    let tree = Tree::new();
+    let line = |id: usize, usage: &str, ending: &str| {
+        let message = format!(r#"{{"id":"m{id}","model":"claude-opus-5","usage":{{{usage}}}}}"#);
+        format!(r#"{{"message":{message},"type":"assistant","timestamp":"{NOON}","cwd":"/src/api"{ending}"#) + "\n"
+    };
+    let cases = [
+        (r#""input_tokens":1,"output_tokens":2,"note":"a:5""#, "}"),
+        (r#""input_tokens":10,"output_tokens":20,"note":"a:50""#, "}"),
+        (r#""output_tokens":200,"input_tokens":100,"note":"a:5""#, "}"),
+        (r#""input_tokens":null,"output_tokens":2000,"note":"a:5""#, "}"),
+        (r#""input_tokenz":7,"output_tokens":20000,"note":"a:5""#, "}"),
+        (r#""input_tokens":7.5,"output_tokens":7,"note":"a:5""#, "}"),
+        (r#""input_tokens":99999999999999999999,"output_tokens":7,"note":"a:5""#, "}"),
+        (r#""input_tokens":7,"output_tokens":7,"note":"a:5""#, "]"),
+        (r#""input_tokens":7,"output_tokens":7,"note":"a:5""#, r#","type":"user"}"#),
+    ];
+    let twice = cases.iter().flat_map(|case| [case, case]).enumerate();
+    tree.append(MAIN, twice.map(|(id, (usage, ending))| line(id, usage, ending)).collect::<String>());
+    assert_eq!((tree.totals(), tree.scan().report.broken_lines), ((222, 44444), 6));
 }
 
 #[test]

@@ -32,7 +32,8 @@ impl<'a> Cursor<'a> {
         let (found, rest) = self.rest.split_at_checked(expected.len())?;
         let is_equal = match (found.last_chunk::<16>(), expected.last_chunk()) {
             (Some(end), Some(expected_end)) => {
-                end == expected_end && found.as_chunks::<16>().0.iter().eq(expected.as_chunks::<16>().0)
+                let chunks = found.as_chunks::<16>().0.iter().zip(expected.as_chunks::<16>().0);
+                chunks.fold(end == expected_end, |is_equal, (one, other)| is_equal & (one == other))
             }
             _ => memchr::arch::all::is_equal(found, expected),
         };
@@ -154,8 +155,12 @@ impl<'a> Cursor<'a> {
     /// One that begins at the very next byte.
     #[inline(always)]
     pub fn whole_number(&mut self) -> Option<u64> {
-        let digit = |count: u64, digit: &u8| count.checked_mul(10)?.checked_add(u64::from(digit - b'0'));
-        self.digits()?.iter().try_fold(0, digit)
+        let (mut count, mut length) = (0_u64, 0);
+        while let Some(digit @ b'0'..=b'9') = self.rest.get(length) {
+            (count, length) = (count.checked_mul(10)?.checked_add(u64::from(digit - b'0'))?, length + 1);
+        }
+        self.rest = &self.rest[length..];
+        (length > 0).then_some(count)
     }
 
     #[inline(always)]

@@ -13,7 +13,11 @@ use std::{borrow::Cow, cell::RefCell};
 /// The model of the messages that the client writes itself, such as API errors.
 const SYNTHETIC: &[u8] = b"<synthetic>";
 
-thread_local!(static SHAPES: RefCell<Shapes<Usage>> = const { RefCell::new(Shapes::NONE) });
+thread_local! {
+    static SHAPES: RefCell<Shapes<Usage>> = const { RefCell::new(Shapes::NONE) };
+    /// How the last response's line ended: soundly, and with nothing wanted. A session's lines mostly end alike.
+    static ENDING: RefCell<Vec<u8>> = const { RefCell::new(Vec::new()) };
+}
 
 /// The fields of a line. An absent one is empty.
 #[derive(Default)]
@@ -59,25 +63,34 @@ impl<'a> Entry<'a> {
     pub fn read(line: &'a [u8], want: Want) -> Option<Self> {
         let mut entry = Self::default();
         let mut cursor = Cursor::new(line);
-        let mut unwanted = false;
+        // What follows the last member that was wanted, and whether that needs no reading.
+        let (mut ending, mut is_done) = (line, false);
         let whole = cursor.object(|cursor, key| {
             match key {
                 b"type" => {
                     entry.kind = cursor.text()?;
-                    unwanted = want == Want::Usage && !entry.is_assistant();
-                    return (!unwanted).then_some(());
+                    is_done = want == Want::Usage && !entry.is_assistant();
                 }
                 b"timestamp" if cursor.peek()? == b'"' => entry.timestamp = cursor.text()?,
-                b"cwd" if cursor.peek()? == b'"' => entry.cwd = cursor.text()?,
+                b"cwd" if want == Want::UsageAndCwd && cursor.peek()? == b'"' => entry.cwd = cursor.text()?,
                 b"requestId" if cursor.peek()? == b'"' => entry.request_id = cursor.text()?,
                 b"uuid" if cursor.peek()? == b'"' => entry.uuid = cursor.text()?,
                 b"message" if cursor.peek()? == b'{' => entry.read_message(cursor)?,
-                _ => cursor.skip()?,
+                _ => return cursor.skip(),
             }
-            Some(())
+            ending = cursor.rest();
+            let is_same = |known: &Vec<u8>| known.len() == ending.len() && cursor.literal(known).is_some();
+            is_done = is_done || (want == Want::Usage && !ending.is_empty() && ENDING.with_borrow(is_same));
+            (!is_done).then_some(())
         });
-        let sound = if unwanted { line.ends_with(b"}") } else { whole.is_some() && cursor.peek().is_none() };
-        sound.then_some(entry)
+        if is_done {
+            return line.trim_ascii_end().ends_with(b"}").then_some(entry);
+        }
+        whole.filter(|()| cursor.peek().is_none())?;
+        if want == Want::Usage && entry.is_assistant() {
+            ENDING.with_borrow_mut(|known| ending.clone_into(known));
+        }
+        Some(entry)
     }
 
     pub fn is_response(&self) -> bool {
