@@ -14,11 +14,10 @@ use tokio::{
 };
 
 /// The wait between two looks is a sixtieth of the time that the newest session has waited, within these bounds.
-const INTERVAL: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(5)];
+const REST: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(15)];
 
-/// After a look, the next waits so many times as long as that took, up to [`LONGEST_REST`].
+/// A slow look makes it longer: so many times what that look took.
 const REST_PER_LOOK: u32 = 20;
-const LONGEST_REST: Duration = Duration::from_secs(15);
 
 /// A notification waits this long for the answer.
 const NOTIFICATION_TIMEOUT: Duration = Duration::from_secs(2);
@@ -39,8 +38,7 @@ pub async fn follow(daemon: Handle, mut sought: watch::Receiver<Vec<Sought>>) ->
                 tell(&daemon, look(daemon.sessions(due).await?).await).await?;
             }
             let Some(newest) = newest else { break };
-            let interval = (clock::now().since(newest) / 60).clamp(INTERVAL[0], INTERVAL[1]);
-            let rest = interval.max((began.elapsed() * REST_PER_LOOK).min(LONGEST_REST));
+            let rest = (clock::now().since(newest) / 60).max(began.elapsed() * REST_PER_LOOK).clamp(REST[0], REST[1]);
             if let Ok(changed) = timeout(rest, sought.changed()).await {
                 changed.map_err(|_| Gone)?;
             }
