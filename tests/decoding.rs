@@ -146,5 +146,5 @@ fn neither_a_folders_name_nor_a_number_makes_a_long_line() {
     use andon::model::names::Nicknames;
     assert_eq!(Nicknames::default().project(&"é".repeat(2000), None).chars().count(), 160);
     let status = claude::status_line::decode(r#"{"context_window": {"used_percentage": 1e300}}"#, None).unwrap();
-    assert_eq!(status.line([]).as_str(), "ctx 100%");
+    assert_eq!(status.line([]).as_str(), "");
 }

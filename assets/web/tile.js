@@ -6,6 +6,7 @@ import { age, laps, remarkNow, startClock, stopClock, stopwatch } from "./clocks
 import { find, set, write } from "./dom.js";
 import { light } from "./icons.js";
 import { shortenAmong } from "./shorten.js";
+import { local } from "./times.js";
 
 const template = /** @type {HTMLTemplateElement} */ (find("#tile"));
 const [names, hosts] = [nameWriter(), nameWriter()];
@@ -74,7 +75,7 @@ export function paintHeading(target, session) {
   write(find(".twin", target), session.number === null ? "" : ` #${session.number}`);
   write(find(".task", target), session.task);
   write(find(".state", target), session.state_label);
-  write(find(".resets", target), session.resets);
+  write(find(".resets", target), local(session.resets));
   for (const button of target.querySelectorAll("[data-action]")) {
     const action = button.getAttribute("data-action");
     button.toggleAttribute("hidden", !session.actions.some((offered) => offered === action));

@@ -40,7 +40,7 @@ export interface Session {
   detail: string;
   full_detail: string;
   last_prompt: string;
-  resets: string | null;
+  resets: Phrase | null;
   subagents: number;
   background_shell: boolean;
   state_since: number;
@@ -82,13 +82,34 @@ export interface Account {
   updated: string | null;
   trouble: string | null;
   limits: Limit[];
+  /** The places of the limits to show where room is short. */
+  chief: number[];
   chart: Chart | null;
-  projects: { name: string; root: string | null; percent: number; week: string; today: string | null }[];
+  projects: Project[];
+  /** Set if the projects share all use in this many days, for want of a weekly limit. */
+  days: number | null;
   scan: string | null;
   apps: { label: string; percent: number; share: string }[];
-  plan: string | null;
+  plan: { name: string; since: number | null } | null;
   extra: string | null;
   extra_is_full: boolean;
+  /** The age of the apps and the extra usage, if it is not the account's. */
+  fetched: string | null;
+}
+
+export interface Project {
+  name: string;
+  root: string | null;
+  percent: number;
+  week: string;
+  today: string | null;
+  tokens: string;
+}
+
+/** `{}` in the words stands for the local time of `at`. */
+export interface Phrase {
+  words: string;
+  at: number | null;
 }
 
 export interface Limit {
@@ -97,9 +118,10 @@ export interface Limit {
   used: string;
   severity: string;
   even_pace: number | null;
-  resets: string | null;
+  resets: Phrase | null;
   outlook: { kind: string } | null;
-  outlook_words: string | null;
+  outlook_words: Phrase | null;
+  age: string | null;
 }
 
 export interface Point {
@@ -107,13 +129,14 @@ export interface Point {
   percent: number;
 }
 
+export type Reading = Point & { used: string };
+
 export interface Chart {
   start: number;
   end: number;
   top: number;
-  points: Point[];
-  readings: number;
-  projection: (Point & { label: string; runs_out: boolean }) | null;
-  days: { at: number; name: string }[];
-  severity: string | null;
+  points: Reading[];
+  caveat: string | null;
+  projection: (Point & { label: Phrase; runs_out: boolean }) | null;
+  severity: string;
 }

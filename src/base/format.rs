@@ -43,14 +43,33 @@ pub fn subagents(count: usize) -> Option<String> {
     (count > 0).then(|| format!("{count} subagent{}", if count == 1 { "" } else { "s" }))
 }
 
-/// `27%`, rounded.
+/// Rounded, but never up to 100: that says that nothing is left.
+pub fn whole_percent(percent: f32) -> u32 {
+    libm::roundf(if percent < 100.0 { percent.min(99.0) } else { percent }) as u32
+}
+
+/// `27%`.
 pub fn percent(percent: f32) -> String {
-    format!("{}%", libm::roundf(percent) as u32)
+    format!("{}%", whole_percent(percent))
+}
+
+/// With its first letter in upper case.
+pub fn capitalised(words: &str) -> String {
+    words.chars().take(1).flat_map(char::to_uppercase).chain(words.chars().skip(1)).collect()
 }
 
 /// Like [`percent`], but a trace reads `<1%`.
 pub fn share(value: f32) -> String {
     if value > 0.0 && value < 1.0 { "<1%".into() } else { percent(value) }
+}
+
+/// `812`, `8.1k`, `81M` or `1.2B`.
+pub fn count(tokens: u64) -> String {
+    let units = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
+    match units.into_iter().map(|(size, unit)| (tokens as f64 / size, unit)).find(|(amount, _)| *amount >= 0.9995) {
+        Some((amount, unit)) => format!("{amount:.*}{unit}", usize::from(amount < 9.95)),
+        None => format!("{tokens}"),
+    }
 }
 
 /// `$12.40`, `R$12.40` or `EUR 12.40`.
@@ -62,7 +81,7 @@ pub fn money(amount: &str, currency: &str) -> String {
     }
 }
 
-/// `14:05` today, `Wed 04:00` within six days, else `20 Nov`: the Unix second `at`, to the nearest minute.
+/// `14:05` today, `Wed 04:00` within six days, else `20 Nov 04:00`: the Unix second `at`, to the nearest minute.
 pub fn moment(at: i64, now: i64, utc_offset: i32) -> String {
     let local = at.saturating_add(i64::from(utc_offset) + 30);
     let (day, second) = (local.div_euclid(DAY.into()), local.rem_euclid(DAY.into()));
@@ -72,7 +91,7 @@ pub fn moment(at: i64, now: i64, utc_offset: i32) -> String {
         1..=6 => format!("{} {time}", weekday(day)),
         _ => {
             let (_, month, day) = civil(day);
-            format!("{day} {month}")
+            format!("{day} {month} {time}")
         }
     }
 }

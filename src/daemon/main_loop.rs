@@ -93,7 +93,8 @@ impl<'a> MainLoop<'a> {
             is_demo,
             config: config.subscribe(),
             messages: sender,
-            usage_read: usage_read.subscribe(),
+            usage_read: usage_read.clone(),
+            pages: watch::Sender::default(),
         };
         let sought = watch::Sender::default();
         tokio::spawn(looking::follow(daemon.clone(), sought.subscribe()));

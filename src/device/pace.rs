@@ -1,4 +1,4 @@
-//! The one calculation of how fast a plan limit is being used, for every surface.
+//! A plan limit's average pace so far. It is the forecast for a week, and on a board whose host sends none.
 
 use super::protocol::Severity;
 
@@ -22,6 +22,8 @@ pub enum Outlook {
     RunsOutIn(u32),
     /// It ends the window at this percent.
     OnPaceFor(f32),
+    /// Its window ended this many seconds ago. Only a host can say so.
+    ResetAgo(u32),
 }
 
 impl Pace {

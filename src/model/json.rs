@@ -52,9 +52,9 @@ impl<'a> Object<'a> {
         (1..=LONGEST_PATH).contains(&string.len()).then(|| string.into_owned())
     }
 
-    /// A limit can pass 100 %, but not by much.
+    /// Any finite number. Whether it can be true depends on what it is a percent of.
     pub fn percent(&self, key: &str) -> Option<f32> {
-        self.value::<f32>(key).filter(|percent| *percent >= 0.0).map(|percent| percent.min(999.0))
+        self.value::<f32>(key).filter(|percent| percent.is_finite())
     }
 
     /// RFC 3339 text or Unix seconds.

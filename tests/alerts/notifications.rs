@@ -1,6 +1,6 @@
 //! What notifications say and when, through stand-ins for the programs that show them.
 
-use super::expect_fired;
+use super::{expect_fired, report_usage};
 use crate::{
     home::{Home, wait_for, wait_until},
     remotes::far::script,
@@ -46,6 +46,21 @@ fn a_death_in_mid_turn_is_announced_once_and_the_end_of_a_job_or_of_a_resting_se
     web.hook("UserPromptSubmit", json!({}));
     web.hook("Stop", json!({}));
     expect_fired(&home, &[died, "web is done|"]);
+}
+
+#[test]
+fn a_limit_that_will_soon_run_out_is_announced_once_though_the_daemon_restarts() {
+    let (home, reset) = (notifying(""), clock::now().seconds() + 3 * 3600);
+    home.list();
+    [30, 64, 80].into_iter().for_each(|percent| report_usage(&home, percent, reset));
+    let told = wait_for(|| home.read("fired"), |told| told.ends_with('\n'));
+    assert!(told.starts_with("5-hour limit runs out ") && told.contains(" · Claude Code|64% used; resets "), "{told}");
+    home.stop_daemon();
+    home.list();
+    report_usage(&home, 90, reset);
+    assert!(home.ok(&["usage"]).contains("90%"));
+    home.stop_daemon();
+    assert_eq!(home.read("fired"), told);
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn moments_are_in_the_hosts_local_time() {
     let clock = HostClock { now: 1_793_894_400, utc_offset: -10800 };
     let moments = [3929, 39_570, 6 * 86_400, 15 * 86_400]
         .map(|later| format::moment(clock.now + later, clock.now, clock.utc_offset));
-    assert_eq!(moments, ["14:05", "Fri 00:00", "Wed 13:00", "20 Nov"]);
+    assert_eq!(moments, ["14:05", "Fri 00:00", "Wed 13:00", "20 Nov 13:00"]);
 }
 
 #[test]

@@ -138,6 +138,7 @@ fn a_full_usage_line_has_exact_bytes() {
         resets_in: reset,
         severity,
         window,
+        ..Limit::default()
     };
     let usage = Usage {
         source: "account".into(),
@@ -155,6 +156,7 @@ fn a_full_usage_line_has_exact_bytes() {
         extra: Some(Extra::On { used: "12.40".into(), cap: None, currency: "USD".into(), full: false }),
         history: Some(History { start: 1_793_689_200, step: 3600, percents: vec![Some(0), Some(1), None, Some(4)] }),
         projects: vec![ProjectShare { name: "api".into(), week: 1.2, today: Some(0.4) }],
+        ..Usage::default()
     };
     on_the_wire(
         Command::Usage(Some(usage.into())),

@@ -133,6 +133,11 @@ pub fn all() -> Vec<Screen> {
     let long_reply = format!("story s2\tdetail={}\n", (1..=20).map(step).collect::<String>());
     let spent = "usage statusline\tage=5400\tlimit=5-hour limit|100|2400|critical\tlimit=This week|88|300000|warning\
                  \tnow=1793894400|-10800\twindows=18000|604800\tplan=Pro|past_due|\textra=full|20.00|20.00|EUR\n";
+    let accounts = "usage statusline\tage=3\tlimit=Claude Code 5h|80|8160|critical\tlimit=Claude Code 7d|61|400000|warning\
+                    \tlimit=Codex 5h|0|-1|normal\tlimit=Codex 7d|12|216000|normal\tsplit=Claude Code:84|Chats:16\
+                    \tnow=1793894400|-10800\twindows=18000|604800|18000|604800\tplan=Max 5x||\textra=on|12.40|50.00|USD\
+                    \thistory=1793689600|36000|0,9,12,30,33,55\tproject=api|52|6\taccount=Claude Code\tfetched=90000\
+                    \toutlooks=out:480|out:130900|reset:7300|none\tages=|||25000\n";
     vec![
         cube("processing", "overall processing\tfor=5\twork=200", 100),
         cube("subagents", "overall processing\tsubagents=3\tfor=5\twork=800", 300),
@@ -186,6 +191,7 @@ pub fn all() -> Vec<Screen> {
         tab5("hooks", sessions(1) + "ping\n" + &events() + "view detail s0"),
         tab5("detail-called-back", sessions(2) + "view detail s1"),
         tab5("usage", usage() + "view usage"),
+        tab5("usage-accounts", accounts.to_owned() + "view usage"),
         tab5("usage-spent", spent.to_owned() + "view usage"),
         tab5(
             "saver",

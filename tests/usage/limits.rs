@@ -4,12 +4,12 @@ use andon::{
     agents::claude::{self, cache::CacheFile},
     base::time::Millis,
     compat::claude_monitor,
-    device::protocol::{Command, Severity},
+    device::protocol::{self, Command, Severity},
     model::{
         names::Nicknames,
         usage::{
-            AccountView, Cache, News, Outlook, ProjectUse, RefreshOutcome, Rise, Source, Split, Usage, UsageView,
-            moment, timestamp,
+            AccountView, Cache, News, Outlook, ProjectUse, RefreshOutcome, Rise, SessionUsage, Source, Split, Usage,
+            UsageView, moment, timestamp,
         },
     },
 };
@@ -17,25 +17,25 @@ use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 use std::time::Duration;
 
-const ACCOUNT: &str = "/home/me/.claude";
-const HOUR: i64 = 3600;
-const DAY: i64 = 24 * HOUR;
+pub const ACCOUNT: &str = "/home/me/.claude";
+pub const HOUR: i64 = 3600;
+pub const DAY: i64 = 24 * HOUR;
 
 /// Tuesday 3 November 2026, 10:00 UTC.
 const START: i64 = 1_793_700_000;
 
 #[derive(Default)]
-struct Plan {
-    usage: Usage,
+pub struct Plan {
+    pub usage: Usage,
     /// Seconds since [`START`].
-    clock: i64,
+    pub clock: i64,
 }
 
-fn at(seconds: i64) -> Millis {
+pub fn at(seconds: i64) -> Millis {
     Millis::from_seconds(START + seconds)
 }
 
-fn window(percent: f64, resets: i64) -> Value {
+pub fn window(percent: f64, resets: i64) -> Value {
     json!({"used_percentage": percent, "utilization": percent, "resets_at": timestamp(at(resets)).to_string()})
 }
 
@@ -44,26 +44,29 @@ fn decode(file: Value) -> Cache {
 }
 
 impl Plan {
-    fn report(&mut self, session: &str, responses: u32, limits: Value) -> Vec<Rise> {
+    fn decoded(&self, responses: u32, limits: Value) -> SessionUsage {
         let cost = json!({"total_cost_usd": f64::from(responses) * 0.01, "total_duration_ms": self.clock * 1000});
-        let payload = json!({"cost": cost, "rate_limits": limits}).to_string();
-        let (report, before) = (claude::status_line::decode(&payload, None).unwrap().usage, self.usage.clone());
+        claude::status_line::decode(&json!({"cost": cost, "rate_limits": limits}).to_string(), None).unwrap().usage
+    }
+
+    pub fn report(&mut self, session: &str, responses: u32, limits: Value) -> Vec<Rise> {
+        let (report, before) = (self.decoded(responses, limits), self.usage.clone());
         let rises = self.usage.take_report(ACCOUNT, session, &report, at(self.clock));
         assert!(before == self.usage || before.is_new_report(session, &report));
         rises
     }
 
-    fn take(&mut self, news: News) -> Vec<Rise> {
+    pub fn take(&mut self, news: News) -> Vec<Rise> {
         self.usage.take(ACCOUNT, &news, at(self.clock))
     }
 
-    fn cache(&mut self, fetched: i64, reply: Value) -> Vec<Rise> {
+    pub fn cache(&mut self, fetched: i64, reply: Value) -> Vec<Rise> {
         self.take(News::Cache(decode(
             json!({"cachedUsageUtilization": {"fetchedAtMs": at(fetched), "utilization": reply}}),
         )))
     }
 
-    fn whole_view(&self) -> UsageView {
+    pub fn whole_view(&self) -> UsageView {
         // What is shown must survive a checkpoint, and the way to a surface.
         let restored: Usage = serde_json::from_str(&serde_json::to_string(&self.usage).unwrap()).unwrap();
         serde_json::from_str(
@@ -73,11 +76,27 @@ impl Plan {
         .unwrap()
     }
 
-    fn view(&self) -> AccountView {
+    pub fn view(&self) -> AccountView {
         self.whole_view().account(ACCOUNT).cloned().unwrap_or_default()
     }
 
-    fn percents(&self) -> Vec<f32> {
+    /// What the limits' part of that session's status line reads once it has reported.
+    pub fn line(&mut self, session: &str, responses: u32, limits: Value) -> String {
+        self.report(session, responses, limits.clone());
+        let (now, report) = (at(self.clock), self.decoded(responses, limits));
+        let limits = self.usage.status_line_limits(ACCOUNT, &report, now);
+        limits.iter().filter_map(|limit| limit.status_line_words(now, &TimeZone::UTC)).collect::<Vec<_>>().join(" · ")
+    }
+
+    /// The record that a board decodes.
+    pub fn board(&self) -> protocol::Usage {
+        let line =
+            Command::Usage(self.whole_view().record(at(self.clock), &TimeZone::UTC).map(Into::into)).encode(4096);
+        let Ok(Command::Usage(Some(usage))) = Command::decode(line.trim_end()) else { panic!("{line}") };
+        *usage
+    }
+
+    pub fn percents(&self) -> Vec<f32> {
         self.view().limits.iter().map(|limit| limit.percent).collect()
     }
 }
@@ -129,19 +148,6 @@ fn an_absurd_reset_time_holds_back_neither_later_readings_nor_their_alerts() {
     plan.report("b", 1, json!({"five_hour": window(20.0, HOUR)}));
     assert_eq!(plan.percents(), [20.0]);
     assert!(plan.report("b", 2, json!({"five_hour": window(91.0, HOUR)}))[0].crosses(90.0));
-}
-
-#[test]
-fn accounts_are_kept_apart_and_the_latest_read_is_current() {
-    let mut plan = Plan::default();
-    plan.report("a", 1, json!({"five_hour": window(40.0, HOUR)}));
-    let payload = json!({"rate_limits": {"five_hour": {"used_percentage": 7, "resets_at": START + HOUR}}}).to_string();
-    plan.usage.take_report("/work", "b", &claude::status_line::decode(&payload, None).unwrap().usage, at(5));
-    assert_eq!(plan.percents(), [40.0]);
-    assert_eq!(
-        plan.whole_view().current().map(|account| (&*account.account, account.limits[0].percent)),
-        Some(("/work", 7.0))
-    );
 }
 
 #[test]
@@ -241,7 +247,7 @@ fn pace_projection_and_run_out_time() {
         plan.view().limits.iter().map(|limit| limit.outlook_words(at(0), &TimeZone::UTC)).collect::<Vec<_>>()
     };
     assert_eq!(words(&plan), [Some("on pace for 67%".into()), None]);
-    assert_eq!(plan.view().status_line_parts(at(0), &TimeZone::UTC), ["5h 40% (resets 12:00)", "7d 3%"]);
+    assert_eq!(plan.line("new", 0, json!(null)), "5h 40% (resets 12:00) · 7d 3%");
     plan.report("a", 2, json!({"five_hour": window(75.0, 10_800)}));
     assert_eq!(
         (plan.view().limits[0].outlook, plan.view().blocked_until()),
@@ -363,7 +369,10 @@ fn boards_and_claude_monitors_clients_get_the_forms_they_know() {
     let expected = "usage account\tage=12\tlimit=5-hour limit|27|7188|normal\tlimit=This week|20|597588|normal\
         \tsplit=Claude Code:50|Chats:50\tnow=1793700012|-10800\twindows=18000|604800\tplan=Max 5x||1771100000\
         \textra=on|12.40|50.00|USD\thistory=1793692800|3600|0,,20\tproject=a|4|2\tproject=b|2|1";
-    assert!(line.starts_with(expected) && line.trim_end().ends_with("\tproject=other|1|0.5"), "{line}");
+    assert!(
+        line.starts_with(expected) && line.trim_end().ends_with("\tproject=other|1|0.5\toutlooks=pace:45|none"),
+        "{line}"
+    );
 
     let reply = claude_monitor::usage::reply(&view, false, &zone);
     let session = json!({"key": "session", "label": "5-hour limit", "percent": 27.0, "resets_at": "2026-11-03T09:00:00.0000000-03:00", "severity": "normal"});

@@ -2,7 +2,10 @@
 
 mod accounts;
 mod command;
+mod figures;
+mod forecast;
 mod limits;
+mod logins;
 #[cfg(unix)]
 mod refresh;
 mod scanner;

@@ -74,6 +74,20 @@ fn the_daemon_refreshes_only_when_the_config_says_so() {
 }
 
 #[test]
+fn a_warning_goes_when_refreshing_is_turned_off() {
+    let home = Home::new();
+    old_cache(&home);
+    home.configure("refresh_usage = true");
+    let _daemon = Running(andon(&home, &["daemon"], "", true).spawn().unwrap());
+    wait_for(|| home.daemon(), Option::is_some);
+    wait_for(|| shown(&home), |account| account.failed_refresh().is_some());
+    assert!(home.ok(&["usage"]).contains("throttled"));
+    home.configure("");
+    wait_for(|| shown(&home), |account| account.failed_refresh().is_none());
+    assert!(!home.ok(&["usage"]).contains("throttled"));
+}
+
+#[test]
 fn the_probe_never_shows_as_a_session() {
     let home = Home::new();
     let (mut probe, api) = (home.client("probe"), home.client("api"));

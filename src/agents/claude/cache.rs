@@ -3,13 +3,13 @@
 
 use super::limits::{self, SCOPED, SESSION, WEEKLY};
 use crate::{
-    base::{text::Text, time::Millis},
+    base::{format::capitalised, text::Text, time::Millis},
     model::{
         json::Object,
         usage::{App, Cache, Extra, Limit, MOST_ROWS, Plan, Spend},
     },
 };
-use alloc::{boxed::Box, format, string::String, vec::Vec};
+use alloc::{boxed::Box, format, vec::Vec};
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -80,7 +80,11 @@ fn apps(reply: &Object) -> Vec<App> {
     let app = |row: Object| {
         let key = name(&row, "key");
         let label = name(&row, "display_name").or_else(|| key.as_deref().map(title))?;
-        Some(App { key: key.unwrap_or_default(), label, percent: row.percent("percent")? })
+        Some(App {
+            key: key.unwrap_or_default(),
+            label,
+            percent: row.percent("percent").filter(|share| (0.0..=100.0).contains(share))?,
+        })
     };
     rows(&reply.object("seven_day_breakdown"), "rows").filter_map(app).collect()
 }
@@ -98,6 +102,11 @@ fn extra(reply: &Object) -> Option<Extra> {
         amount(&spend.object(newer), "amount_minor", "exponent").or_else(|| amount(&older, key, "decimal_places"))
     };
     let currency = name(&spend.object("used"), "currency").or_else(|| name(&older, "currency"));
+    // Nobody has spent less than nothing.
+    if [either("used", "used_credits"), either("limit", "monthly_limit")].iter().flatten().any(|it| it.starts_with('-'))
+    {
+        return None;
+    }
     let figures = Spend {
         currency: currency.unwrap_or_else(|| "USD".into()),
         used: either("used", "used_credits").unwrap_or_else(|| "0.00".into()),
@@ -123,9 +132,5 @@ fn plan(account: &Object) -> Option<Plan> {
 
 /// `claude_code` reads `Claude Code`.
 fn title(key: &str) -> Text {
-    let capitalised = |word: &str| {
-        let mut letters = word.chars();
-        letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).collect::<String>()
-    };
     key.split('_').map(capitalised).collect::<Vec<_>>().join(" ").into()
 }

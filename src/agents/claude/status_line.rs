@@ -19,7 +19,7 @@ pub fn decode(payload: &str, account: Option<String>) -> Option<Vitals> {
         client: None,
         account,
         model: payload.object("model").excerpt("display_name").map(|name| display(&name)),
-        context_percent: payload.object("context_window").value("used_percentage").map(share),
+        context_percent: payload.object("context_window").value("used_percentage").and_then(share),
         cache_expires_at: payload.object("prompt_cache").instant("expires_at"),
         usage: usage(&payload),
     })
@@ -35,7 +35,7 @@ fn usage(payload: &Object) -> SessionUsage {
     }
 }
 
-/// Within bounds, and with so few digits that JSON carries it exactly.
-fn share(percent: f64) -> f64 {
-    libm::round(percent.clamp(0.0, 100.0) * 100.0) / 100.0
+/// With so few digits that JSON carries it exactly. `None` if it is no share.
+fn share(percent: f64) -> Option<f64> {
+    (0.0..=100.0).contains(&percent).then(|| libm::round(percent * 100.0) / 100.0)
 }

@@ -1,14 +1,14 @@
 //! The plan's limits, which Codex copies from each reply into the rollout.
 
 use crate::{
-    base::time::Millis,
+    base::{format::capitalised, time::Millis},
     model::{
         json::Object,
         secrets::display,
         usage::{Cache, Limit, Plan},
     },
 };
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 use core::time::Duration;
 
 /// `rate_limits` as written `at` this time. `None` with an API key, and for the limits of a single model.
@@ -31,8 +31,4 @@ pub fn decode(limits: &Object, at: Millis) -> Option<Cache> {
     let plan = limits.string("plan_type").map(|name| Plan { name: display(&capitalised(&name)).cut(32), since: None });
     let limits: Vec<_> = ["primary", "secondary"].into_iter().filter_map(limit).collect();
     (!limits.is_empty()).then(|| Cache { plan, fetched_at: Some(at), limits, ..Cache::default() })
-}
-
-fn capitalised(word: &str) -> String {
-    word.chars().take(1).flat_map(char::to_uppercase).chain(word.chars().skip(1)).collect()
 }

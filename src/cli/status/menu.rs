@@ -10,10 +10,7 @@ use crate::{
         clock,
         outputs::{click, table},
     },
-    model::{
-        usage::{AccountView, LimitView},
-        view::View,
-    },
+    model::{usage::LimitView, view::View},
 };
 use jiff::tz::TimeZone;
 
@@ -42,13 +39,12 @@ impl Bar {
             failure.or(none).or(more.map(|more| format!("{more} more"))).map(|note| self.item(&note, None, &[])),
         );
 
-        let accounts: Vec<_> = view.usage.accounts.iter().filter(|account| !account.limits.is_empty()).collect();
-        for account in &accounts {
+        for account in view.usage.with_limits() {
             menu += SEPARATOR;
-            if accounts.len() > 1 {
-                menu += &self.item(&heading(account, &accounts), None, &[]);
+            if view.usage.has_several() {
+                menu += &self.item(&account.title(), None, &[]);
             }
-            menu.extend(account.limits.iter().map(|limit| self.limit(limit)));
+            menu.extend(account.all_limits().into_iter().map(|limit| self.limit(limit)));
         }
         menu + SEPARATOR + &self.item("Open the dashboard", None, &click::andon(&["open"]))
     }
@@ -56,7 +52,7 @@ impl Bar {
     fn limit(self, limit: &LimitView) -> String {
         let (now, zone) = (clock::now(), TimeZone::system());
         let used = format!("{} {}", limit.label, percent(limit.percent));
-        let words = [Some(used), limit.outlook_words(now, &zone), limit.reset_words(now, &zone)];
+        let words = [Some(used), limit.age_words(now), limit.outlook_words(now, &zone), limit.reset_words(now, &zone)];
         let colour = (limit.severity != Severity::Normal).then(|| crate::host::outputs::bar::colour(limit.severity));
         self.item(&words.into_iter().flatten().collect::<Vec<_>>().join(" · "), colour, &[])
     }
@@ -81,12 +77,6 @@ impl Bar {
         }
         line + "\n"
     }
-}
-
-/// The agent, and the account too if that agent has several.
-fn heading(account: &AccountView, all: &[&AccountView]) -> String {
-    let has_several = all.iter().filter(|other| other.agent == account.agent).count() > 1;
-    if has_several { format!("{} · {}", account.agent, account.label) } else { account.agent.to_string() }
 }
 
 /// For one of [`table::mark`]'s ANSI codes, a colour that can be read on a light bar and on a dark one.

@@ -74,7 +74,7 @@ fn days(page: &mut Page, chart: &Chart, report: &Summary) {
     }
     page.line([(DIM, axis)]);
     page.line(names);
-    if chart.readings < 2 {
-        page.line([(DIM, "No earlier readings: this is the average.")]);
+    if let Some(caveat) = chart.caveat() {
+        page.line([(DIM, caveat)]);
     }
 }

@@ -36,6 +36,7 @@ fn account(account: &AccountView) -> Value {
         "source": account.source.map(Source::word),
         "read_at": account.read_at.map(Millis::seconds),
         "limits": account.limits.iter().map(limit).collect::<Value>(),
+        "reset": account.reset.iter().map(reset).collect::<Value>(),
         "history": readings.map(|point| json!({"at": point.at.seconds(), "percent": number(point.percent)})).collect::<Value>(),
         "apps": account.apps.iter().map(|app| json!({"key": app.key, "label": app.label, "percent": number(app.percent)})).collect::<Value>(),
         "plan": account.plan.as_ref().map(|plan| json!({"name": plan.name, "since": plan.since.map(Millis::seconds)})),
@@ -55,13 +56,15 @@ fn limit(limit: &LimitView) -> Value {
         "resets_at": limit.resets_at.map(Millis::seconds),
         "even_pace": limit.even_pace.map(number),
         "projected": limit.projected.map(number),
-        "runs_out_at": match limit.outlook {
-            Some(Outlook::RunsOut { at }) => Some(at.seconds()),
-            _ => None,
-        },
+        "runs_out_at": limit.runs_out_at().map(Millis::seconds),
         "source": limit.source.word(),
         "read_at": limit.read_at.seconds(),
     })
+}
+
+fn reset(limit: &LimitView) -> Value {
+    let at = if let Some(Outlook::Reset { at }) = limit.outlook { Some(at.seconds()) } else { None };
+    json!({"key": limit.key, "label": limit.label, "at": at})
 }
 
 fn project(project: &Project) -> Value {

@@ -13,13 +13,15 @@ use crate::{
         paths::Paths,
         sources::{
             accounts,
-            tokens::{self, ScanJob, midnight},
+            tokens::{self, DEFAULT_DAYS, ScanJob, midnight},
         },
     },
     model::{
         input::Input,
         monitor::KnownUsage,
-        usage::{AccountView, News, ProjectUse, RefreshOutcome, ScanReport, Tokens, Usage},
+        usage::{
+            Account, AccountView, News, ProjectUse, ProjectView, RefreshOutcome, ScanReport, Tokens, Usage, UsageView,
+        },
     },
 };
 use jiff::tz::TimeZone;
@@ -32,9 +34,6 @@ use std::{
 
 /// A scan that takes longer than this shows its progress.
 const LONG_SCAN: Duration = Duration::from_millis(300);
-
-/// The days that are counted when no weekly limit says where the week began.
-const DEFAULT_DAYS: u32 = 7;
 
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(2);
 
@@ -57,7 +56,7 @@ pub struct Summary {
 
 impl Summary {
     pub fn has_limits(&self) -> bool {
-        self.accounts.iter().any(|account| !account.limits.is_empty())
+        self.accounts.iter().any(AccountView::has_limits)
     }
 
     pub fn has_projects(&self) -> bool {
@@ -72,7 +71,15 @@ pub struct TokenReport {
     pub days: Option<u32>,
     /// Heaviest first.
     pub projects: Vec<Project>,
+    /// Unless days were asked for, each account's own projects, as the other surfaces show them.
+    pub by_account: Vec<Table>,
     pub scan: ScanReport,
+}
+
+pub struct Table {
+    pub title: Text,
+    pub days: Option<u32>,
+    pub projects: Vec<Project>,
 }
 
 pub struct Project {
@@ -85,12 +92,19 @@ pub struct Project {
     pub of_limit: Option<(f32, f32)>,
 }
 
+impl From<ProjectView> for Project {
+    fn from(ProjectView { name, root, week, today, tokens }: ProjectView) -> Self {
+        Self { root: root.unwrap_or_default(), name, tokens, share: week, of_limit: Some((week, today)) }
+    }
+}
+
 pub struct Survey<'a> {
     paths: &'a Paths,
     config: &'a Config,
     accounts: Vec<(&'static dyn Agent, PathBuf)>,
     usage: Usage,
     daemon_answers: bool,
+    has_refreshed: bool,
     problems: Vec<Text>,
 }
 
@@ -105,10 +119,19 @@ impl<'a> Survey<'a> {
             enrolled.used.retain(|account| Path::new(account).is_dir());
             accounts::of(agent, paths, config, &enrolled).into_iter().map(move |account| (agent, account))
         });
-        Self { paths, config, accounts: accounts.collect(), usage, daemon_answers: problems.is_empty(), problems }
+        Self {
+            paths,
+            config,
+            accounts: accounts.collect(),
+            usage,
+            daemon_answers: problems.is_empty(),
+            has_refreshed: false,
+            problems,
+        }
     }
 
     pub fn refresh(&mut self) -> anyhow::Result<()> {
+        self.has_refreshed = true;
         for (agent, account) in self.accounts.clone() {
             let Some(outcome) = agent.refresh_usage(self.paths, &account)? else { continue };
             self.learn(tokens::about(&account, News::Refresh(outcome.clone())));
@@ -119,6 +142,9 @@ impl<'a> Survey<'a> {
 
     pub fn finish(mut self, days: Option<u32>) -> Report {
         for (agent, account) in self.accounts.clone() {
+            if !self.has_refreshed && !agent.refreshes_usage(self.config) {
+                self.learn(tokens::about(&account, News::RefreshOff));
+            }
             if let Some(cache) = agent.read_usage(&account) {
                 // The daemon takes an account that it has not heard of for the default agent's.
                 if agent.dialect() != AGENTS.first().dialect() {
@@ -140,12 +166,22 @@ impl<'a> Survey<'a> {
         let mut order: Vec<String> = self.accounts_of(agent).map(|account| account.to_string_lossy().into()).collect();
         order.sort_by_key(|name| self.usage.account(name).is_none_or(|account| account.readings(now).next().is_none()));
         let first = order.first()?;
-        let tokens = self.config.project_usage.then(|| self.count_tokens(agent, first, days, now, &zone)).flatten();
-        let view = |directory: &String| {
-            let account = self.usage.account(directory).cloned().unwrap_or_default();
-            AccountView::of(directory, &account, agent.dialect(), &self.config.nicknames, now)
-        };
-        Some(Summary { agent, now, zone, accounts: order.iter().map(view).collect(), tokens })
+        let mut tokens = self.config.project_usage.then(|| self.count_tokens(agent, first, days, now, &zone)).flatten();
+        let nothing = Account::default();
+        let known = |directory: &str| self.usage.account(directory).unwrap_or(&nothing);
+        let accounts = order.iter().map(|directory| (directory.as_str(), known(directory), agent.dialect()));
+        let mut accounts = UsageView::of(accounts, &self.config.nicknames, now).accounts;
+        accounts.sort_by_key(|account| (account.limits.is_empty(), !account.has_limits()));
+        if let Some(tokens) = tokens.as_mut().filter(|_| days.is_none()) {
+            let mut used: Vec<_> = accounts.iter().filter(|account| !account.projects.is_empty()).collect();
+            used.sort_by_key(|account| (!account.has_limits(), &account.account));
+            let table = |view: &AccountView| {
+                let rows = known(&view.account).shares(agent.dialect(), &self.config.nicknames, now);
+                Table { title: view.title(), days: view.days, projects: rows.into_iter().map(Project::from).collect() }
+            };
+            tokens.by_account = used.into_iter().map(table).collect();
+        }
+        Some(Summary { agent, now, zone, accounts, tokens })
     }
 
     fn accounts_of(&self, agent: &dyn Agent) -> impl Iterator<Item = &PathBuf> {
@@ -175,6 +211,7 @@ impl<'a> Survey<'a> {
         let shares = self
             .usage
             .account(first)
+            .filter(|account| account.week(now).is_some())
             .map(|account| account.shares(agent.dialect(), nicknames, now))
             .unwrap_or_default();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
@@ -189,7 +226,13 @@ impl<'a> Survey<'a> {
             root,
             tokens,
         };
-        Some(TokenReport { since, days, projects: all.into_iter().zip(names).map(project).collect(), scan })
+        Some(TokenReport {
+            since,
+            days,
+            projects: all.into_iter().zip(names).map(project).collect(),
+            by_account: Vec::new(),
+            scan,
+        })
     }
 
     fn scan(&mut self, agent: &dyn Agent, since: Millis) -> Option<TokenCount> {
@@ -210,13 +253,15 @@ impl<'a> Survey<'a> {
     }
 
     fn learn(&mut self, input: Input) {
-        match &input {
-            Input::Usage { account, news } if self.usage.is_news(account, news) => {
-                self.usage.take(account, news, clock::now())
-            }
-            _ => return,
-        };
-        self.tell(input);
+        let Input::Usage { account, news } = &input else { return };
+        if !self.usage.is_news(account, news) {
+            return;
+        }
+        self.usage.take(account, news, clock::now());
+        // Only a page shows the tokens of an account with no weekly limit, and that has the daemon count them.
+        if !matches!(&**news, News::Split(Some(split)) if split.days.is_some()) {
+            self.tell(input);
+        }
     }
 
     fn tell(&mut self, input: Input) {

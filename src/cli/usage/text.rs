@@ -2,12 +2,12 @@
 
 use super::{
     chart,
-    survey::{Project, Summary, TokenReport},
+    survey::{Project, Summary},
 };
 use crate::{
-    base::{format, text::Text, time::Millis},
-    host::outputs::{bar, table::fit},
-    model::usage::{AccountView, Extra, LimitView, RefreshOutcome, Scope, Tokens, whole_seconds},
+    base::{format, text::Text},
+    host::outputs::{bar, shorten, table::fit},
+    model::usage::{AccountView, Extra, LimitView, Scope, Tokens, age},
 };
 use std::fmt::Write;
 use unicode_width::UnicodeWidthStr;
@@ -18,9 +18,6 @@ const PIPED_WIDTH: usize = 80;
 
 /// Further projects are summed in one row.
 const MOST_PROJECTS: usize = 10;
-
-/// A reading that is this much older than the latest says so.
-const LAGGING_SECONDS: u32 = 15 * 60;
 
 /// ANSI styles.
 pub const PLAIN: u8 = 0;
@@ -87,58 +84,62 @@ pub fn render(agents: &[Summary], colour: bool, width: Option<usize>) -> String 
     // With nothing to show, the default agent's part says how to get something.
     for report in if used.is_empty() { vec![&agents[0]] } else { used } {
         let is_default = report.agent.dialect() == agents[0].agent.dialect();
-        let shown = report.accounts.iter().filter(|account| !account.limits.is_empty()).count().max(is_default.into());
-        for view in &report.accounts[..shown] {
+        let mut shown: Vec<_> = report.accounts.iter().filter(|account| account.has_limits()).collect();
+        // In the order of the other surfaces.
+        shown.sort_by_key(|account| &account.account);
+        if shown.is_empty() && is_default {
+            shown.push(&report.accounts[0]);
+        }
+        for view in &shown {
             page.gap();
-            account(&mut page, report, view, shown > 1);
+            account(&mut page, report, view);
         }
         if let Some(tokens) = &report.tokens {
-            page.gap();
-            projects(&mut page, report, tokens, shown == 1);
+            if tokens.by_account.is_empty() {
+                projects(&mut page, report, report.agent.dialect().title, tokens.days, &tokens.projects);
+            }
+            for table in &tokens.by_account {
+                projects(&mut page, report, &table.title, table.days, &table.projects);
+            }
+            page.paragraph(DIM, "", &tokens.scan.words());
         }
     }
     page.text
 }
 
-fn age(report: &Summary, at: Millis) -> String {
-    format::age(whole_seconds(report.now.since(at)))
-}
-
-fn account(page: &mut Page, report: &Summary, account: &AccountView, named: bool) {
+fn account(page: &mut Page, report: &Summary, account: &AccountView) {
     let words = report.agent.usage_words();
-    let title = if named { format!("{} ({})", words.heading, account.label) } else { words.heading.into() };
+    let title =
+        if !account.label.is_empty() { format!("{} ({})", words.heading, account.label) } else { words.heading.into() };
     let plan = account.plan.as_ref().map(|plan| format!("  {}", plan.words(&report.zone))).unwrap_or_default();
     let origin = account
         .source
         .zip(account.read_at)
-        .map(|(from, at)| format!("{}, {}", bar::origin(from, &account.agent), age(report, at)));
+        .map(|(from, at)| format!("{}, {}", bar::origin(from, &account.agent), age(at, report.now)));
     page.spread(&[(BOLD, &title), (PLAIN, &plan)], &[(DIM, &origin.unwrap_or_default())]);
-    if let Some(refresh) = account.refresh.as_ref().filter(|refresh| refresh.outcome != RefreshOutcome::Fresh)
-        && account.fetched_at < Some(refresh.at)
-    {
+    if let Some(refresh) = account.failed_refresh() {
         page.paragraph(
             AMBER,
             "",
-            &format!("Last refresh, {}: {}.", age(report, refresh.at), refresh.outcome.words(&account.agent)),
+            &format!("Last refresh, {}: {}.", age(refresh.at, report.now), refresh.outcome.words(&account.agent)),
         );
     }
-    if account.limits.is_empty() {
+    if !account.has_limits() {
         page.gap();
         page.paragraph(PLAIN, "", words.no_limits);
         page.gap();
         words.ways.iter().for_each(|(command, effect)| page.paragraph(PLAIN, &format!("  {command:23}"), effect));
     }
-    for view in &account.limits {
+    for view in account.all_limits() {
         page.gap();
-        limit(page, report, view, account.read_at);
+        limit(page, report, view);
     }
     if let Some((chart, week)) = account.chart.as_ref().zip(account.limit(Scope::Week)) {
         page.gap();
         chart::draw(page, chart, week, report);
     }
     let apps: Vec<_> = account.apps.iter().map(|app| format!("{} {}", app.label, format::share(app.percent))).collect();
-    let lagging = account.fetched_at.filter(|at| whole_seconds(report.now.since(*at)) > LAGGING_SECONDS);
-    let lagging = lagging.map(|at| format!(" ({})", age(report, at))).unwrap_or_default();
+    let lagging = account.lagging_fetch().map(|at| format!(" (as of {})", age(at, report.now))).unwrap_or_default();
     if !apps.is_empty() || account.extra.is_some() {
         page.gap();
     }
@@ -154,9 +155,8 @@ fn account(page: &mut Page, report: &Summary, account: &AccountView, named: bool
     }
 }
 
-fn limit(page: &mut Page, report: &Summary, limit: &LimitView, latest: Option<Millis>) {
-    let lags = latest.is_some_and(|latest| whole_seconds(latest.since(limit.read_at)) > LAGGING_SECONDS);
-    let read = if lags { format!("  {}", age(report, limit.read_at)) } else { String::new() };
+fn limit(page: &mut Page, report: &Summary, limit: &LimitView) {
+    let read = limit.age_words(report.now).map(|age| format!("  {age}")).unwrap_or_default();
     page.spread(&[(BOLD, &limit.label), (DIM, &read)], &[(BOLD, &format::percent(limit.percent))]);
 
     page.line(bar::cells(limit, page.width, [(bar::colour(limit.severity), "█"), (DIM, "░"), (BOLD, "┃")]));
@@ -168,32 +168,29 @@ fn limit(page: &mut Page, report: &Summary, limit: &LimitView, latest: Option<Mi
     }
 }
 
-fn projects(page: &mut Page, report: &Summary, tokens: &TokenReport, one_account: bool) {
-    let period = match tokens.days {
+fn projects(page: &mut Page, report: &Summary, title: &str, days: Option<u32>, rows: &[Project]) {
+    page.gap();
+    let period = match days {
         None => "this week".into(),
         Some(1) => "today".into(),
         Some(days) => format!("last {days} days"),
     };
-    let of_limit = tokens.days.is_none() && one_account;
+    let of_limit = days.is_none();
     let note = if of_limit { "estimated share of the weekly limit" } else { "share weighted by price" };
-    page.spread(
-        &[(BOLD, &format!("{} by project", report.agent.dialect().title)), (PLAIN, &format!(", {period}"))],
-        &[(DIM, note)],
-    );
-    if tokens.projects.is_empty() {
+    page.spread(&[(BOLD, &format!("{title} by project")), (PLAIN, &format!(", {period}"))], &[(DIM, note)]);
+    if rows.is_empty() {
         let account = Text::new(&report.accounts[0].account);
         page.paragraph(DIM, "", &format!("The transcripts in {account} have no responses from this period."));
     } else {
-        project_table(page, &tokens.projects, of_limit);
+        project_table(page, rows, of_limit);
     }
-    page.paragraph(DIM, "", &tokens.scan.words());
 }
 
 fn project_table(page: &mut Page, projects: &[Project], of_limit: bool) {
     let figures = |projects: &[Project]| {
         let sum = |figure: fn(&Project) -> f32| projects.iter().map(figure).sum::<f32>();
         let share = |percent: f32| if percent > 0.0 { format::share(percent) } else { "-".into() };
-        let tokens = count(projects.iter().map(|project| project.tokens).sum::<Tokens>().total());
+        let tokens = format::count(projects.iter().map(|project| project.tokens).sum::<Tokens>().total());
         let (week, today) =
             (sum(|row| row.of_limit.unwrap_or_default().0), sum(|row| row.of_limit.unwrap_or_default().1));
         let percents = if of_limit {
@@ -210,25 +207,17 @@ fn project_table(page: &mut Page, projects: &[Project], of_limit: bool) {
 
     let header = if of_limit { "  week  today  tokens" } else { "  share  tokens" };
     let names = rows.iter().map(|(_, name, _)| name.width()).max().unwrap_or(0).min(page.width / 3);
+    let all_names: Vec<_> = rows.iter().map(|(_, name, _)| name.as_str()).collect();
     let bar = page.width - names - header.len() - 2;
     let largest = rows.iter().map(|(.., (share, _))| *share).fold(f32::MIN_POSITIVE, f32::max);
     page.spread(&[], &[(DIM, header)]);
     for (style, name, (share, figures)) in &rows {
-        let (name, filled) = (fit(name, names), "━".repeat(bar::filled(share / largest, bar)));
+        let (name, filled) = (shorten::among(name, &all_names, names), "━".repeat(bar::filled(share / largest, bar)));
         let name = format!("{name}{:1$}", "", names + 2 - name.width());
         page.line([
             (*style, name),
             (if *style == DIM { DIM } else { CYAN }, format!("{filled:bar$}")),
             (*style, figures.clone()),
         ]);
-    }
-}
-
-/// `812`, `8.1k`, `81M` or `1.2B`.
-fn count(tokens: u64) -> String {
-    let units = [(1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")];
-    match units.into_iter().map(|(size, unit)| (tokens as f64 / size, unit)).find(|(amount, _)| *amount >= 0.9995) {
-        Some((amount, unit)) => format!("{amount:.*}{unit}", usize::from(amount < 9.95)),
-        None => tokens.to_string(),
     }
 }

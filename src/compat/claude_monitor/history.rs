@@ -52,4 +52,5 @@ pub fn import(paths: &Paths, file: &Path) -> anyhow::Result<String> {
 pub fn sample(line: &str) -> Option<Sample> {
     let line = Object::parse(line)?;
     Some(Sample { at: line.instant("t")?, percent: line.percent("p")?, resets_at: line.instant("r") })
+        .filter(Sample::is_possible)
 }

@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 /// The reply to `GET /usage`. `refreshing` is the `refresh_usage` setting.
 pub fn reply(usage: &UsageView, refreshing: bool, zone: &TimeZone) -> Value {
     let nothing = AccountView::default();
-    let account = usage.accounts.first().unwrap_or(&nothing);
+    let account = usage.current().or(usage.accounts.first()).unwrap_or(&nothing);
     let local = |at: Millis, pattern: &str| timestamp(at).to_zoned_datetime(zone.clone()).strftime(pattern).to_string();
     // A percent is an `f32`, which would be written with the noise of its widening.
     let tenths = |percent: f32| libm::round(f64::from(percent) * 10.0) / 10.0;
@@ -34,7 +34,7 @@ pub fn reply(usage: &UsageView, refreshing: bool, zone: &TimeZone) -> Value {
         "extra_usage": account.extra,
         "week_readings": account.chart.as_ref().map_or(0, |chart| chart.readings),
         "week_by_hour": account.chart.as_ref().map(week_by_hour),
-        "projects": account.projects.iter().map(project).collect::<Value>(),
+        "projects": account.projects.iter().filter(|_| account.days.is_none()).map(project).collect::<Value>(),
         "transcripts": account.scan.map_or_else(|| "not read yet".into(), |scan| scan.words()),
     })
 }

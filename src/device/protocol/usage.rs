@@ -1,9 +1,12 @@
 //! The `usage` record: plan limits, the week's history and its split by app and project.
 
 use super::record::{LineWriter, Record, count};
-use crate::base::{
-    format::{date, money},
-    text::Text,
+use crate::{
+    base::{
+        format::{date, money},
+        text::Text,
+    },
+    device::pace::Outlook,
 };
 use alloc::{
     format,
@@ -18,9 +21,15 @@ pub struct Usage {
     pub source: Text,
     /// Seconds since that reading.
     pub age: u32,
+    /// Whose all but the limits are, if those are of several accounts.
+    pub account: Text,
     pub limits: Vec<Limit>,
     pub split: Vec<AppShare>,
+    /// The age of the split and the extra usage, if it is not `age`.
+    pub fetched: Option<u32>,
     pub clock: Option<HostClock>,
+    /// When the host's clocks next change, and the offset from then on.
+    pub shift: Option<HostClock>,
     pub plan: Option<Plan>,
     pub extra: Option<Extra>,
     pub history: Option<History>,
@@ -37,6 +46,10 @@ pub struct Limit {
     pub severity: Option<Severity>,
     /// The window's length in seconds.
     pub window: Option<u32>,
+    /// The host's forecast. Without one, a board goes by the average so far.
+    pub outlook: Option<Outlook>,
+    /// Seconds since it was read, if that is not the record's `age`.
+    pub age: Option<u32>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -121,8 +134,6 @@ pub struct ProjectShare {
     pub today: Option<f32>,
 }
 
-/// claude-monitor's limit on a label or a name, in characters.
-const MAX_NAME: usize = 28;
 /// Three digits are all that a row has room for.
 const MAX_PERCENT: f32 = 999.0;
 
@@ -145,6 +156,8 @@ impl Usage {
     pub const MAX_APPS: usize = 5;
     pub const MAX_PROJECTS: usize = 6;
     pub const MAX_HISTORY: usize = 200;
+    /// claude-monitor's limit on a label or a name, in characters.
+    pub const MAX_NAME: usize = 28;
 
     pub(super) fn decode(record: Record<'_>) -> Self {
         let list = |key: &str| record.last(key).unwrap_or_default().split('|');
@@ -152,12 +165,17 @@ impl Usage {
         for (limit, window) in limits.iter_mut().zip(list("windows")) {
             limit.window = count(window).filter(|&seconds| seconds > 0);
         }
+        limits.iter_mut().zip(list("outlooks")).for_each(|(limit, outlook)| limit.outlook = decode_outlook(outlook));
+        limits.iter_mut().zip(list("ages")).for_each(|(limit, age)| limit.age = count(age));
         Self {
             source: Text::new(record.name),
             age: record.last("age").and_then(count).unwrap_or(0),
+            account: Text::new(record.last("account").unwrap_or_default().trim()),
             limits,
             split: list("split").filter_map(decode_app).take(Self::MAX_APPS).collect(),
+            fetched: record.last("fetched").and_then(count),
             clock: record.last("now").and_then(decode_clock),
+            shift: record.last("shift").and_then(decode_clock),
             plan: record.last("plan").and_then(decode_plan),
             extra: record.last("extra").and_then(decode_extra),
             history: record.last("history").and_then(decode_history),
@@ -175,8 +193,9 @@ impl Usage {
         }
         let app = |share: &AppShare| format!("{}:{}", name(&share.app).replace(':', " "), tenths(share.percent));
         line.optional("split", joined(self.split.iter().take(Self::MAX_APPS).map(app), "|"));
-        line.optional("now", self.clock.map(|clock| format!("{}|{}", clock.now, clock.utc_offset)));
-        line.optional("windows", joined(limits.map(|limit| limit.window.unwrap_or(0).to_string()), "|"));
+        let clock = |clock: HostClock| format!("{}|{}", clock.now, clock.utc_offset);
+        line.optional("now", self.clock.map(clock));
+        line.optional("windows", joined(limits.clone().map(|limit| limit.window.unwrap_or(0).to_string()), "|"));
         if let Some(plan) = &self.plan {
             line.field("plan", format_args!("{}|{}|{}", name(&plan.name), name(&plan.status), or_empty(plan.since)));
         }
@@ -189,16 +208,26 @@ impl Usage {
             let today = or_empty(project.today.map(|today| format!("|{}", tenths(today))));
             line.field("project", format_args!("{}|{}{today}", name(&project.name), tenths(project.week)));
         }
+        let for_each_limit = |value: fn(&Limit) -> Option<String>| {
+            let is_needed = limits.clone().any(|limit| value(limit).is_some());
+            joined(limits.clone().map(|limit| or_empty(value(limit))), "|").filter(|_| is_needed)
+        };
+        line.optional("outlooks", for_each_limit(|limit| limit.outlook.map(encode_outlook)));
+        line.optional("ages", for_each_limit(|limit| limit.age.map(|age| age.to_string())));
+        line.optional("account", Some(name(&self.account)).filter(|account| !account.is_empty()));
+        line.optional("fetched", self.fetched).optional("shift", self.shift.map(clock));
     }
 }
 
 fn name(text: &str) -> String {
-    text.trim().chars().take(MAX_NAME).map(|character| if character == '|' { ' ' } else { character }).collect()
+    text.trim().chars().take(Usage::MAX_NAME).map(|character| if character == '|' { ' ' } else { character }).collect()
 }
 
-/// At most one decimal, and no trailing `.0`.
+/// At most one decimal, and no trailing `.0`. It is rounded down, but not to nothing, so that a board's own rounding
+/// comes out as the host's does.
 fn tenths(percent: f32) -> String {
-    let tenths = libm::roundf(percent.clamp(0.0, MAX_PERCENT) * 10.0) as u32;
+    let nearest = libm::roundf(percent.clamp(0.0, MAX_PERCENT) * 10.0);
+    let tenths = (nearest as u32).saturating_sub((nearest / 10.0 > percent).into()).max((percent > 0.0).into());
     match tenths % 10 {
         0 => format!("{}", tenths / 10),
         digit => format!("{}.{digit}", tenths / 10),
@@ -211,6 +240,27 @@ fn or_empty(value: Option<impl ToString>) -> String {
 
 fn joined(items: impl Iterator<Item = String>, separator: &str) -> Option<String> {
     items.reduce(|all, item| all + separator + &item)
+}
+
+fn encode_outlook(outlook: Outlook) -> String {
+    match outlook {
+        Outlook::Reached => "full".into(),
+        Outlook::TooEarly => "none".into(),
+        Outlook::RunsOutIn(seconds) => format!("out:{seconds}"),
+        Outlook::OnPaceFor(end) => format!("pace:{}", tenths(end)),
+        Outlook::ResetAgo(seconds) => format!("reset:{seconds}"),
+    }
+}
+
+fn decode_outlook(value: &str) -> Option<Outlook> {
+    match value.split_once(':').unwrap_or((value, "")) {
+        ("full", _) => Some(Outlook::Reached),
+        ("none", _) => Some(Outlook::TooEarly),
+        ("out", seconds) => count(seconds).map(Outlook::RunsOutIn),
+        ("pace", end) => percent(end).map(Outlook::OnPaceFor),
+        ("reset", seconds) => count(seconds).map(Outlook::ResetAgo),
+        _ => None,
+    }
 }
 
 fn encode_extra(extra: &Extra) -> String {
@@ -242,7 +292,7 @@ fn decode_limit(value: &str) -> Option<Limit> {
     let [label, used, reset, severity] = parts(value);
     let resets_in = if reset.is_empty() || reset.parse::<i64>().ok()? < 0 { None } else { count(reset) };
     let severity = Severity::from_word(severity);
-    Some(Limit { label: named(label)?, percent: percent(used)?, resets_in, severity, window: None })
+    Some(Limit { label: named(label)?, percent: percent(used)?, resets_in, severity, ..Limit::default() })
 }
 
 fn decode_app(value: &str) -> Option<AppShare> {

@@ -89,7 +89,7 @@ pub struct Config {
     #[serde(skip)]
     agent_keys: toml::Table,
     #[serde(skip)]
-    dialects: Dialects,
+    pub dialects: Dialects,
     /// The directories that it names and that are not there. It is read again when one appears.
     #[serde(skip)]
     pub awaited: Vec<PathBuf>,

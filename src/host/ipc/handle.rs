@@ -24,8 +24,10 @@ pub struct Handle {
     pub is_demo: bool,
     /// The config in force, which changes when its file is saved.
     pub config: watch::Receiver<Arc<Config>>,
-    /// Marked changed whenever a plan's limits may have been read anew.
-    pub usage_read: watch::Receiver<()>,
+    /// Marked changed whenever a plan's limits may have been read anew, or a page has begun to show them.
+    pub usage_read: watch::Sender<()>,
+    /// Each open dashboard holds a receiver.
+    pub pages: watch::Sender<()>,
     pub messages: mpsc::Sender<Message>,
 }
 
@@ -131,9 +133,15 @@ impl Handle {
         self.ask(move |monitor| monitor.usage().account(&account)?.refresh.clone()).await
     }
 
+    /// How many of the agent's accounts have a weekly limit.
+    pub async fn weeks(&self, agent: &'static Dialect) -> Result<usize, Gone> {
+        self.ask(move |monitor| monitor.weeks(agent)).await
+    }
+
     /// See [`Monitor::needs_scan`].
     pub async fn needs_scan(&self, agent: &'static Dialect, scanned: Millis) -> Result<bool, Gone> {
-        self.ask(move |monitor| monitor.needs_scan(agent, scanned)).await
+        let has_page = self.pages.receiver_count() > 0;
+        self.ask(move |monitor| monitor.needs_scan(agent, scanned, has_page)).await
     }
 
     async fn ask<T: Send + 'static>(&self, question: impl FnOnce(&Monitor) -> T + Send + 'static) -> Result<T, Gone> {

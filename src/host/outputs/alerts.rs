@@ -86,6 +86,9 @@ impl Alerts {
                     }
                 }
                 Effect::Rose { account, rise, at } => {
+                    if rise.warns && config.notify {
+                        self.notifications.warn(&account, &rise.limit, &view.usage);
+                    }
                     let crossed =
                         |hook: &&UserHook| matches!(hook.trigger, Trigger::Usage { above } if rise.crosses(above));
                     for hook in config.hooks.iter().filter(crossed) {

@@ -3,7 +3,7 @@
 
 use super::{click, jump};
 use crate::{
-    base::{text::Text, time::Millis},
+    base::{format::percent, text::Text, time::Millis},
     host::{
         clock,
         ipc::handle::Handle,
@@ -13,7 +13,7 @@ use crate::{
     model::{
         alert::{Alert, Trigger},
         state::State,
-        usage::moment,
+        usage::{Limit, UsageView, moment},
         view::{SessionView, View},
     },
 };
@@ -65,6 +65,18 @@ impl Notifications {
             let words = words(&alert, &trigger, names_agent, clock::now());
             self.show(&alert.session.key.clone(), words, Some((alert, trigger)));
         }
+    }
+
+    /// Tells that one of an account's limits will soon run out.
+    pub fn warn(&mut self, account: &str, limit: &Limit, usage: &UsageView) {
+        let mut limits = usage.logins(account).flat_map(|login| login.limits.iter().map(move |shown| (login, shown)));
+        let found = limits.find(|(_, shown)| shown.key == limit.key && shown.resets_at == limit.resets_at);
+        let Some((login, limit)) = found else { return };
+        let (now, zone) = (clock::now(), TimeZone::system());
+        let Some((end, reset)) = limit.runs_out_at().zip(limit.reset_words(now, &zone)) else { return };
+        let title = format!("{} runs out {} · {}", limit.label, moment(end, now, &zone), login.title());
+        let body = format!("{} used; {reset}", percent(limit.percent));
+        self.show(&format!("{account} {} {}", login.login, limit.key), (title.into(), body.into()), None);
     }
 
     /// Shows a title and a body in place of the last about the same `subject`. With no `cause` it belongs to no session,

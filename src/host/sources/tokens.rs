@@ -23,6 +23,7 @@ use serde::{Deserialize, Serialize};
 use std::{
     path::{Path, PathBuf},
     process::{Command, Stdio},
+    sync::Arc,
     time::Duration,
 };
 use tokio::time::{Instant, sleep_until};
@@ -36,15 +37,18 @@ const WRITING_TIME: Duration = Duration::from_secs(2);
 /// Enough for a first scan of many gigabytes on a slow disk.
 const SCAN_TIMEOUT: Duration = Duration::from_mins(10);
 
+/// The days that are counted when no weekly limit says where the week began.
+pub const DEFAULT_DAYS: u32 = 7;
+
 #[derive(Serialize, Deserialize)]
 pub struct ScanJob {
     pub agent: String,
     accounts: Vec<PathBuf>,
-    /// The accounts that have a weekly limit, by their place in `accounts`, and when each one's week began.
-    weeks: Vec<(usize, Millis)>,
+    /// When each one's week began, if it has a weekly limit.
+    weeks: Vec<Option<Millis>>,
 }
 
-/// The news for each account that has a weekly limit.
+/// The news for each account.
 pub type Splits = Vec<Input>;
 
 pub fn about(account: &Path, news: News) -> Input {
@@ -53,10 +57,8 @@ pub fn about(account: &Path, news: News) -> Input {
 
 impl ScanJob {
     pub fn new(agent: &dyn Agent, accounts: Vec<PathBuf>, usage: &Usage) -> Self {
-        let week = |(index, account): (usize, &PathBuf)| {
-            Some((index, usage.account(&account.to_string_lossy())?.week_start(clock::now())?))
-        };
-        let weeks = accounts.iter().enumerate().filter_map(week).collect();
+        let week = |account: &PathBuf| usage.account(&account.to_string_lossy())?.week_start(clock::now());
+        let weeks = accounts.iter().map(week).collect();
         Self { agent: agent.dialect().name.into(), accounts, weeks }
     }
 
@@ -69,18 +71,27 @@ impl ScanJob {
         all_since: Option<Millis>,
         progress: &(dyn Fn(u64, u64) + Sync),
     ) -> Option<(Splits, TokenCount)> {
-        let [today, today_ends] = [0, 1].map(|days| midnight(clock::now(), &TimeZone::system(), days));
-        let weeks = self.weeks.iter().map(|&(index, since)| Period { account: Some(index), since });
+        let [first_day, today, today_ends] =
+            [1 - i64::from(DEFAULT_DAYS), 0, 1].map(|days| midnight(clock::now(), &TimeZone::system(), days));
+        let weeks = self.weeks.iter().enumerate();
+        let weeks = weeks.map(|(index, week)| Period { account: Some(index), since: week.unwrap_or(first_day) });
         let periods: Vec<_> = weeks.chain(all_since.map(|since| Period { account: None, since })).collect();
         let mut count = agent.count_tokens(
             paths,
             config,
             &TokenQuery { accounts: &self.accounts, periods: &periods, today, progress },
         )?;
-        let split = |(&(index, since), projects): (&(usize, Millis), _)| {
-            about(&self.accounts[index], News::Split(Some(Split { since, today_ends, projects, scan: count.scan })))
+        let split = |((account, week), projects): ((&PathBuf, &Option<Millis>), Vec<_>)| {
+            let (since, days) = (week.unwrap_or(first_day), week.is_none().then_some(DEFAULT_DAYS));
+            // An account with neither a limit nor tokens is not worth knowing.
+            let is_news = week.is_some() || !projects.is_empty();
+            about(
+                account,
+                News::Split(is_news.then_some(Split { since, days, today_ends, projects, scan: count.scan })),
+            )
         };
-        Some((self.weeks.iter().zip(count.projects.drain(..self.weeks.len())).map(split).collect(), count))
+        let splits = self.accounts.iter().zip(&self.weeks).zip(count.projects.drain(..self.weeks.len()));
+        Some((splits.map(split).collect(), count))
     }
 
     /// For the daemon. A process of its own takes the scan's threads and memory with it, and only prints the result.
@@ -108,31 +119,26 @@ pub async fn pause(daemon: &mut Handle) {
     }
 }
 
-/// Has the agent's tokens counted again after there was work, while any of its accounts has a weekly limit.
+/// Has the agent's tokens counted again after there was work, while any of its accounts has a weekly limit or a page
+/// is open. A new weekly limit, or a new config with its prices, has them counted at once.
 pub async fn scan_after_work(agent: &dyn Agent, mut daemon: Handle) -> Result<(), Gone> {
-    let mut last: Option<(Instant, Millis)> = None;
-    let mut usage_read = daemon.usage_read.clone();
+    let (mut last, mut weeks): (Option<(Instant, Millis)>, _) = (None, 0);
+    let (mut usage_read, mut config) = (daemon.usage_read.subscribe(), daemon.config.borrow().clone());
     loop {
-        if !daemon.config.borrow_and_update().project_usage {
+        let newest = daemon.config.borrow_and_update().clone();
+        let weeks_now = daemon.weeks(agent.dialect()).await?;
+        if !Arc::ptr_eq(&config, &newest) || weeks != weeks_now {
+            (config, weeks, last) = (newest, weeks_now, None);
+        }
+        if !config.project_usage {
             for account in accounts(agent, &daemon).await? {
                 daemon.send(about(&account, News::Split(None))).await?;
             }
-            last = None;
         } else if last.is_none_or(|(at, _)| at.elapsed() >= INTERVAL) {
             let since = last.map_or(Millis(0), |(_, began)| began - WRITING_TIME);
             if daemon.needs_scan(agent.dialect(), since).await? {
-                last = Some((Instant::now(), clock::now()));
-                match ScanJob::new(agent, accounts(agent, &daemon).await?, &daemon.usage().await?.usage)
-                    .run_in_child()
-                    .await
-                {
-                    Ok(splits) => {
-                        for split in splits {
-                            daemon.send(split).await?;
-                        }
-                    }
-                    Err(error) => log::line(format_args!("can't scan the transcripts: {error:#}")),
-                }
+                let began = (Instant::now(), clock::now());
+                last = scan(agent, &daemon).await?.then_some(began).or(last);
             }
         }
         let rested_at = last.map(|(at, _)| at + INTERVAL).filter(|at| *at > Instant::now());
@@ -142,6 +148,29 @@ pub async fn scan_after_work(agent: &dyn Agent, mut daemon: Handle) -> Result<()
             () = pause(&mut daemon) => {}
         }
     }
+}
+
+/// False if the agent has no directory yet.
+async fn scan(agent: &dyn Agent, daemon: &Handle) -> Result<bool, Gone> {
+    let accounts = accounts(agent, daemon).await?;
+    if !accounts.iter().any(|account| account.is_dir()) {
+        return Ok(false);
+    }
+    let job = ScanJob::new(agent, accounts, &daemon.usage().await?.usage);
+    let (splits, is_default) = (job.run_in_child().await, daemon.config.borrow().dialects.of("") == agent.dialect());
+    for split in
+        splits.inspect_err(|error| log::line(format_args!("can't scan the transcripts: {error:#}"))).unwrap_or_default()
+    {
+        // The daemon takes an account that it has not heard of for the default agent's.
+        if let Input::Usage { account, news } = &split
+            && **news != News::Split(None)
+            && !is_default
+        {
+            daemon.send(Input::AccountOf(agent.dialect().name.into(), account.clone())).await?;
+        }
+        daemon.send(split).await?;
+    }
+    Ok(true)
 }
 
 /// The start of the local day that is `days` after today, or the epoch if that is before it.

@@ -5,7 +5,7 @@ use crate::{
     base::{text::Text, time::Millis},
     model::{
         dialect::Dialect,
-        usage::{AccountView, News, Rise, Scope, Usage},
+        usage::{AccountView, News, Rise, Scope, Usage, UsageView},
         vitals::Vitals,
     },
 };
@@ -30,17 +30,28 @@ impl Monitor {
         KnownUsage { usage: self.usage.clone(), accounts: accounts.collect() }
     }
 
+    /// How many of the agent's accounts have a weekly limit.
+    pub fn weeks(&self, agent: &Dialect) -> usize {
+        let weeks = self.usage.accounts().filter(|(_, account)| account.week_start(self.now).is_some());
+        weeks.filter(|(name, _)| self.dialect_of(name) == agent).count()
+    }
+
     /// Whether a scan of the transcripts could change the view, given one that saw all up to `scanned`. With no weekly
-    /// limit there is nothing to share out.
-    pub fn needs_scan(&self, agent: &Dialect, scanned: Millis) -> bool {
+    /// limit to share out, the tokens are shown only while a page is open.
+    pub fn needs_scan(&self, agent: &Dialect, scanned: Millis, has_page: bool) -> bool {
         let working = |id| self.state_of(id).is_some_and(|state| state.is_working());
         let worked = self.active_at >= scanned || self.session_ids().any(working);
-        let mut weeks = self.usage.accounts().filter(|(_, account)| account.week_start(self.now).is_some());
-        weeks.any(|(name, account)| {
-            self.dialect_of(name) == agent
-                && !self.is_retired(name)
-                && (worked || account.current_split(self.now).is_none())
-        })
+        let mut own =
+            self.usage.accounts().filter(|(name, _)| self.dialect_of(name) == agent && !self.is_retired(name));
+        (has_page && worked)
+            || own.any(|(_, account)| {
+                let is_outdated = account.current_split(self.now).is_none();
+                if account.week_start(self.now).is_some() {
+                    worked || is_outdated
+                } else {
+                    has_page && is_outdated && account.split.is_some()
+                }
+            })
     }
 
     pub fn account_of(&self, id: &str) -> Option<&str> {
@@ -49,8 +60,9 @@ impl Monitor {
 
     /// What a session's status line reads, once the monitor has taken `status`.
     pub fn status_line(&self, status: &Vitals, zone: &TimeZone) -> Text {
-        let account = status.account.as_deref().and_then(|account| self.plan_of("", Some(account)));
-        let limits = account.map(|account| account.status_line_parts(self.now, zone)).unwrap_or_default();
+        let account = status.account.as_deref().filter(|account| self.plan_of("", Some(account)).is_some());
+        let limits = account.map(|account| self.usage.status_line_limits(account, &status.usage, self.now));
+        let limits = limits.iter().flatten().filter_map(|limit| limit.status_line_words(self.now, zone));
         let others = self.sessions.iter().filter(|(id, session)| **id != status.session && session.needs_you());
         let elsewhere = self.remotes.views(&self.settings).filter(|session| session.needs_you && !session.lost);
         let others = match others.count() + elsewhere.count() {
@@ -58,7 +70,7 @@ impl Monitor {
             1 => Some("1 other needs you".into()),
             count => Some(format!("{count} others need you")),
         };
-        status.line(limits.into_iter().chain(others))
+        status.line(limits.chain(others))
     }
 
     pub(super) fn take_report(&mut self, status: &Vitals, at: Millis) {
@@ -87,12 +99,15 @@ impl Monitor {
         }
     }
 
-    /// The named account, or else the agent's most recently read. It is never another agent's.
+    /// The named account, or else the agent's most recently read. It is never another agent's. Of several logins it is
+    /// one that is at a limit, since that is when it matters.
     fn plan_of(&self, agent: &str, account: Option<&str>) -> Option<&AccountView> {
         let is_own = |plan: &&AccountView| self.dialect_of(&plan.account) == self.settings.dialects.of(agent);
         match account {
-            Some(account) => self.usage_view.account(account).filter(is_own),
-            None => self.usage_view.accounts.iter().find(is_own),
+            Some(account) => {
+                self.usage_view.logins(account).filter(is_own).min_by_key(|login| login.blocked_until().is_none())
+            }
+            None => self.usage_view.accounts.iter().filter(is_own).max_by_key(|plan| plan.read_at),
         }
     }
 
@@ -108,10 +123,11 @@ impl Monitor {
     /// The view is kept between inputs, since a pace worked out afresh would differ after every one.
     pub(super) fn show_usage(&mut self, as_of: Millis) {
         self.usage_as_of = as_of;
-        let mut view = self.usage.view(|account| self.dialect_of(account), &self.settings.nicknames, as_of);
-        view.accounts.retain(|it| !self.is_retired(&it.account));
-        // Where there is room for one account, it must not change from agent to agent with each reading.
-        view.accounts.sort_by_key(|it| (it.limits.is_empty(), self.account_agents.get(&it.account)));
+        let shown = self.usage.accounts().filter(|(name, _)| !self.is_retired(name));
+        let shown = shown.map(|(name, account)| (name, account, self.dialect_of(name)));
+        let mut view = UsageView::of(shown, &self.settings.nicknames, as_of);
+        // No reading may change an account's place.
+        view.accounts.sort_by_key(|it| (!it.has_limits(), self.account_agents.get(&it.account)));
         self.usage_view = Arc::new(view);
         self.usage_due = self.usage.next_deadline(as_of);
     }

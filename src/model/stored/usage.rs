@@ -24,6 +24,7 @@ record! {
         "history" history: Vec<Sample>,
         "split" split: Option<Split>,
         "refresh" refresh: Option<Refresh>,
+        "guests" guests: Vec<Account>,
     }
 }
 
@@ -33,6 +34,7 @@ choice! {
         "split" Split(split: Option<Split>),
         "history" History(samples: Vec<Sample>),
         "refresh" Refresh(outcome: RefreshOutcome),
+        "refresh_off" RefreshOff,
     }
 }
 
@@ -55,7 +57,12 @@ impl Stores<usage::WeeklyHistory> for Vec<Sample> {
 record! {
     Reading for usage::Reading;
     required { "limit" limit: Limit, "source" source: Source, "at" at: Millis }
-    optional { "secondhand" secondhand: bool }
+    optional { "secondhand" secondhand: bool, "trend" trend: Option<Trend>, "warned" warned: bool }
+}
+
+record! {
+    Trend for usage::Trend;
+    required { "present" present: f32, "recent" recent: f32 }
 }
 
 record! {
@@ -140,6 +147,7 @@ record! {
     Split for usage::Split;
     optional {
         "since" since: Millis,
+        "days" days: Option<u32>,
         "today_ends" today_ends: Millis,
         "projects" projects: Vec<ProjectUse>,
         "scan" scan: Scan,

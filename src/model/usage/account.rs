@@ -2,10 +2,12 @@
 
 use super::{
     cache::{Cache, MOST_ROWS},
-    history::{Sample, WeeklyHistory},
+    history::{KEPT_FOR, Sample, WeeklyHistory},
     limit::{Limit, Reading, Scope, Source, WEEK, WEEK_TOLERANCE, near},
+    logins::week_among,
     refresh::Refresh,
     split::Split,
+    view::CLOCK_SKEW,
 };
 use crate::base::time::Millis;
 use alloc::vec::Vec;
@@ -13,7 +15,7 @@ use core::cmp::Ordering;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Account {
-    /// The reading believed for each limit, in the order shown.
+    /// The reading believed for each limit, in the order shown. It stays after its window has ended.
     pub(crate) readings: Vec<Reading>,
     /// The highest reading of each limit in its window, so that a threshold is crossed only once.
     pub(crate) peaks: Vec<Reading>,
@@ -21,6 +23,8 @@ pub struct Account {
     pub history: WeeklyHistory,
     pub split: Option<Split>,
     pub refresh: Option<Refresh>,
+    /// The other logins that sessions in this directory use. Of those there are only readings.
+    pub(crate) guests: Vec<Account>,
 }
 
 /// A limit stands higher than it has before in this window.
@@ -29,6 +33,8 @@ pub struct Rise {
     pub limit: Limit,
     /// The highest percent before; `None` for a window's first reading.
     pub from: Option<f32>,
+    /// True for at most one rise in each window: the first after which the limit is soon to run out.
+    pub warns: bool,
 }
 
 impl Rise {
@@ -40,7 +46,17 @@ impl Rise {
 
 impl Account {
     pub fn readings(&self, now: Millis) -> impl Iterator<Item = &Reading> {
-        self.readings.iter().filter(move |reading| reading.expires_at() > now)
+        self.all_readings().filter(move |reading| reading.expires_at() > now)
+    }
+
+    /// The limits on all use whose windows have ended, and of which nothing has been read since.
+    pub(super) fn ended(&self, now: Millis) -> impl Iterator<Item = &Reading> {
+        self.all_readings().filter(move |reading| has_reset(reading, now))
+    }
+
+    /// An earlier release stored figures that can't be true.
+    pub(super) fn all_readings(&self) -> impl Iterator<Item = &Reading> {
+        self.readings.iter().filter(|reading| reading.limit.is_possible(reading.at))
     }
 
     fn reading(&self, key: &str, now: Millis) -> Option<&Reading> {
@@ -56,28 +72,34 @@ impl Account {
         Some(self.week(now)?.resets_at? - WEEK)
     }
 
-    /// The split by project, if it is of that window.
+    /// The split by project, if it is of that window; or with no weekly limit, of the days up to today.
     pub fn current_split(&self, now: Millis) -> Option<&Split> {
-        let start = self.week_start(now)?;
-        self.split.as_ref().filter(|split| near(start, split.since, WEEK_TOLERANCE))
+        self.split.as_ref().filter(|split| match self.week_start(now) {
+            Some(start) => split.days.is_none() && near(start, split.since, WEEK_TOLERANCE),
+            None => split.days.is_some() && now < split.today_ends,
+        })
     }
 
     /// Whether a status line's limit is to be believed, though its session has had no new response.
     fn would_advance(&self, limit: &Limit, now: Millis) -> bool {
         limit.resets_at.is_none_or(|resets_at| resets_at > now)
-            && self.reading(&limit.key, now).is_none_or(|known| known.yields_to(limit))
+            && self.reading(&limit.key, now).is_none_or(|known| limit.supersedes(&known.limit))
     }
 
-    /// `fresh` says that the session has had a response since its last report, so that these figures are the
-    /// server's latest, even if lower.
-    pub(super) fn take_report(&mut self, limits: &[Limit], fresh: bool, now: Millis) -> Vec<Rise> {
-        let mut rises = Vec::new();
-        for limit in limits {
-            if fresh || self.would_advance(limit, now) {
-                rises.extend(self.believe(
-                    Reading { limit: limit.clone(), source: Source::StatusLine, at: now, secondhand: !fresh },
-                    now,
-                ));
+    /// `answered` is the session's previous report, if it has had a response since. Then these figures are the server's
+    /// latest, even if lower.
+    pub(super) fn take_report(&mut self, limits: &[Limit], answered: Option<&[Limit]>, now: Millis) -> Vec<Rise> {
+        let fresh = answered.is_some();
+        let place = week_among(limits, now).map_or(Some(0), |week| {
+            let as_before = || self.login_with(week_among(answered?, now)?);
+            self.login_with(week).or_else(as_before).or_else(|| self.login_for(week, now))
+        });
+        let Some(place) = place.or_else(|| fresh.then(|| self.add_guest(now))) else { return Vec::new() };
+        let (login, mut rises) = (self.login_mut(place), Vec::new());
+        for limit in limits.iter().filter(|limit| limit.is_possible(now)) {
+            if fresh || login.would_advance(limit, now) {
+                let reading = Reading { secondhand: !fresh, ..Reading::new(limit, Source::StatusLine, now) };
+                rises.extend(login.believe(reading, now));
             }
         }
         rises
@@ -89,19 +111,25 @@ impl Account {
         }
         let before = self.cache.fetched_at;
         self.cache = self.cache.updated(cache);
-        let Some(at) = self.cache.fetched_at.filter(|at| Some(*at) != before).map(|at| at.min(now)) else {
+        let Some(at) = self.cache.fetched_at.filter(|at| Some(*at) != before && *at <= now + CLOCK_SKEW) else {
             return Vec::new();
         };
+        let at = at.min(now);
+        if let Some(week) = week_among(&cache.limits, at) {
+            self.claim(week, at);
+        }
 
-        // The account lists all of its limits, so one that it no longer lists has gone.
-        self.readings
-            .retain(|old| old.source == Source::StatusLine || cache.limits.iter().any(|new| new.key == old.limit.key));
+        // The account lists all of its running limits, so one that it no longer lists has gone.
+        let is_listed = |old: &Reading| cache.limits.iter().any(|new| new.key == old.limit.key);
+        self.readings.retain(|old| old.source == Source::StatusLine || is_listed(old) || has_reset(old, now));
         let mut rises = Vec::new();
-        for limit in &cache.limits {
-            let reading = Reading { limit: limit.clone(), source: Source::Account, at, secondhand: false };
+        for limit in cache.limits.iter().filter(|limit| limit.is_possible(at)) {
+            let reading = Reading::new(limit, Source::Account, at);
             // A status line that came later stands, unless it only repeated something from before the cache.
             let outdated = |known: &Reading| {
-                known.at <= at || known.source == Source::Account || (known.secondhand && known.yields_to(limit))
+                known.at <= at
+                    || known.source == Source::Account
+                    || (known.secondhand && limit.supersedes(&known.limit))
             };
             if self.reading(&limit.key, now).is_none_or(outdated) {
                 rises.extend(self.believe(reading, now));
@@ -112,12 +140,21 @@ impl Account {
         rises
     }
 
-    fn believe(&mut self, reading: Reading, now: Millis) -> Option<Rise> {
+    fn believe(&mut self, mut reading: Reading, now: Millis) -> Option<Rise> {
         self.remember(&reading, now);
-        if reading.expires_at() <= now {
+        let (has_ended, known) =
+            (reading.expires_at() <= now, self.all_readings().find(|known| known.limit.key == reading.limit.key));
+        if has_ended && known.is_some_and(|known| known.expires_at() > reading.expires_at()) {
             return None;
         }
-        let rise = self.raise_peak(&reading, now);
+        if let Some(earlier) = known.filter(|known| known.limit.is_same_window(&reading.limit)) {
+            (reading.trend, reading.warned) = (reading.trend_since(earlier), earlier.warned);
+        }
+        let mut rise = if has_ended { None } else { self.raise_peak(&reading, now) };
+        if let Some(rise) = &mut rise {
+            rise.warns = !reading.warned && reading.is_running_out(now);
+            reading.warned |= rise.warns;
+        }
         put(&mut self.readings, reading, now);
         self.readings.sort_by_key(|reading| reading.limit.scope());
         rise
@@ -132,7 +169,8 @@ impl Account {
     fn raise_peak(&mut self, reading: &Reading, now: Millis) -> Option<Rise> {
         let limit = &reading.limit;
         let same_window = |peak: &&Reading| match limit.compare_window(&peak.limit) {
-            Some(order) => order == Ordering::Equal || (order == Ordering::Less && peak.is_plausible()),
+            _ if !peak.limit.is_possible(peak.at) => false,
+            Some(order) => order != Ordering::Greater,
             // With no reset time to go by, only a fall shows that a new window has begun.
             None => limit.percent >= peak.limit.percent,
         };
@@ -142,8 +180,15 @@ impl Account {
             return None;
         }
         put(&mut self.peaks, reading.clone(), now);
-        Some(Rise { limit: limit.clone(), from })
+        Some(Rise { limit: limit.clone(), from, warns: false })
     }
+}
+
+/// Whether a reading's window has ended, and that is worth showing. A limit on one model may be gone for good.
+fn has_reset(reading: &Reading, now: Millis) -> bool {
+    let Reading { limit, .. } = reading;
+    let has_windows = limit.resets_at.is_some() || limit.window.is_some();
+    has_windows && limit.scope() != Scope::Part && (now - KEPT_FOR..=now).contains(&reading.expires_at())
 }
 
 /// Replaces the reading of the same limit, or adds this one if there is room once expired ones have gone.
@@ -152,7 +197,7 @@ fn put(readings: &mut Vec<Reading>, reading: Reading, now: Millis) {
         *known = reading;
         return;
     }
-    readings.retain(|known| known.expires_at() > now);
+    readings.retain(|known| known.expires_at() > now || has_reset(known, now));
     if readings.len() < 2 * MOST_ROWS {
         readings.push(reading);
     }

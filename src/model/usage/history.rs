@@ -1,6 +1,6 @@
 //! The weekly limit's readings over the last five weeks.
 
-use super::limit::{WEEK_TOLERANCE, near};
+use super::limit::{MOST_PERCENT, WEEK_TOLERANCE, near};
 use crate::base::time::Millis;
 use alloc::vec::Vec;
 use core::time::Duration;
@@ -24,6 +24,10 @@ impl Sample {
     /// Whether it is neither too old to keep nor from the future.
     pub fn is_kept(&self, now: Millis) -> bool {
         (now - KEPT_FOR..=now).contains(&self.at)
+    }
+
+    pub fn is_possible(&self) -> bool {
+        (0.0..=MOST_PERCENT).contains(&self.percent)
     }
 
     fn repeats(&self, earlier: &Self) -> bool {
@@ -59,6 +63,7 @@ impl WeeklyHistory {
     /// The samples of the week from `start` to `end`. One with no reset time belongs to the week it was taken in.
     pub fn week(&self, start: Millis, end: Millis) -> impl Iterator<Item = &Sample> {
         let since = &self.0[self.0.partition_point(|sample| sample.at < start)..];
-        since.iter().filter(move |sample| sample.resets_at.is_none_or(|reset| near(reset, end, WEEK_TOLERANCE)))
+        let is_of_week = move |sample: &&Sample| sample.resets_at.is_none_or(|reset| near(reset, end, WEEK_TOLERANCE));
+        since.iter().filter(is_of_week).filter(|sample| sample.is_possible())
     }
 }

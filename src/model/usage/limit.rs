@@ -1,7 +1,8 @@
 //! One plan limit, as last read.
 
+use super::forecast::Trend;
 use crate::{
-    base::{text::Text, time::Millis},
+    base::{format::capitalised, text::Text, time::Millis},
     device::protocol::Severity,
 };
 use alloc::{format, string::String};
@@ -13,6 +14,15 @@ pub const WEEK: Duration = Duration::from_hours(7 * 24);
 /// Two readings of one window can give reset times a little apart. The next window's is a whole length away.
 pub const WEEK_TOLERANCE: Duration = Duration::from_mins(90);
 const HOURS_TOLERANCE: Duration = Duration::from_mins(5);
+
+/// The request that crosses a limit is let through, so a window can end a little over it.
+pub const MOST_PERCENT: f32 = 125.0;
+
+/// A cap on spending has no such bound, since it can be lowered at any time. This is all that a row has room for.
+const MOST_PERCENT_OF_A_CAP: f32 = 999.0;
+
+const HOUR: Duration = Duration::from_hours(1);
+const YEAR: Duration = Duration::from_hours(366 * 24);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Limit {
@@ -63,6 +73,10 @@ pub struct Reading {
     pub at: Millis,
     /// It came from a session with no new response, so it may be much older than `at`.
     pub secondhand: bool,
+    /// `None` until a limit of a few hours has been read twice in its window.
+    pub trend: Option<Trend>,
+    /// The user has been told that the limit will run out in this window.
+    pub warned: bool,
 }
 
 impl Limit {
@@ -77,12 +91,42 @@ impl Limit {
 
     /// `5-hour limit`, `This week`, or either with the part of use that it limits.
     pub fn label(&self) -> Text {
-        let label = match self.window {
-            Some(WEEK) => "This week".into(),
-            Some(window) => format!("{}-hour limit", window.as_secs().div_ceil(3600)),
-            None => self.key.replace('_', " "),
-        };
+        self.with_part(match self.length() {
+            _ if self.window == Some(WEEK) => "This week".into(),
+            Some((count, unit)) => format!("{count}-{unit} limit"),
+            None => capitalised(&self.key.replace('_', " ")),
+        })
+    }
+
+    /// `5h`, `7d` or `spend`, likewise.
+    pub fn short_label(&self) -> Text {
+        self.with_part(match self.length() {
+            Some((count, unit)) => format!("{count}{}", &unit[..1]),
+            None => self.key.trim_end_matches("_limit").replace('_', " "),
+        })
+    }
+
+    fn length(&self) -> Option<(u64, &'static str)> {
+        let hours = self.window?.as_secs().div_ceil(3600);
+        Some(if hours > 24 && hours % 24 == 0 { (hours / 24, "day") } else { (hours, "hour") })
+    }
+
+    fn with_part(&self, label: String) -> Text {
         self.part.as_ref().map_or_else(|| label.clone(), |part| format!("{label} ({part})")).into()
+    }
+
+    /// Whether these figures can have been true `at` this time. A reset is at most a window away, give or take the
+    /// server's rounding and a clock that is off.
+    pub fn is_possible(&self, at: Millis) -> bool {
+        let (most, furthest) = self
+            .window
+            .map_or((MOST_PERCENT_OF_A_CAP, at + YEAR), |window| (MOST_PERCENT, at + window + (window / 7).max(HOUR)));
+        (0.0..=most).contains(&self.percent)
+            && self.resets_at.is_none_or(|reset| (at - YEAR..=furthest).contains(&reset))
+    }
+
+    pub(super) fn is_same_window(&self, other: &Self) -> bool {
+        self.compare_window(other) == Some(Ordering::Equal)
     }
 
     /// Whether this limit's window is older than, the same as or newer than `other`'s, if both are known.
@@ -93,7 +137,7 @@ impl Limit {
     }
 
     /// Whether this must be later than `other`, whenever it was read: use only grows within a window.
-    fn supersedes(&self, other: &Self) -> bool {
+    pub(super) fn supersedes(&self, other: &Self) -> bool {
         match self.compare_window(other) {
             Some(Ordering::Less) => false,
             Some(Ordering::Greater) => true,
@@ -105,15 +149,8 @@ impl Limit {
 }
 
 impl Reading {
-    /// A reset that lies whole windows ahead is a mistake, and must not make every true reading look old.
-    pub(super) fn is_plausible(&self) -> bool {
-        self.limit.resets_at.zip(self.limit.window).is_none_or(|(resets_at, window)| resets_at <= self.at + 2 * window)
-    }
-
-    /// Whether `other` is the better word, whenever it was read.
-    pub(super) fn yields_to(&self, other: &Limit) -> bool {
-        other.supersedes(&self.limit)
-            || (!self.is_plausible() && other.compare_window(&self.limit) == Some(Ordering::Less))
+    pub(super) fn new(limit: &Limit, source: Source, at: Millis) -> Self {
+        Self { limit: limit.clone(), source, at, secondhand: false, trend: None, warned: false }
     }
 
     /// Without a reset time, a reading is good for one window at the most.

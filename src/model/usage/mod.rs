@@ -5,8 +5,12 @@
 
 mod account;
 mod cache;
+mod chart;
+mod forecast;
 mod history;
 mod limit;
+mod limit_view;
+mod logins;
 mod record;
 mod refresh;
 mod session;
@@ -17,19 +21,22 @@ mod words;
 
 pub use account::{Account, Rise};
 pub use cache::{App, Cache, Extra, MOST_ROWS, Plan, Spend};
+pub use chart::{Chart, Point};
+pub use forecast::{Trend, whole_seconds};
 pub use history::{Sample, WeeklyHistory};
 pub use limit::{Limit, Reading, Scope, Source, WEEK};
+pub use limit_view::{LimitView, Outlook};
 pub use refresh::{Refresh, RefreshOutcome};
 pub use session::{SessionUsage, Spent};
 pub use split::{Period, ProjectUse, ScanReport, Split};
 pub use tokens::Tokens;
-pub use view::{AccountView, Chart, LimitView, Outlook, Point, ProjectView, UsageView, whole_seconds};
-pub use words::{moment, timestamp};
+pub use view::{AccountView, ProjectView, UsageView};
+pub use words::{Phrase, age, moment, timestamp};
 
 use super::{dialect::Dialect, names::Nicknames};
 use crate::base::time::Millis;
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
-use core::{cmp::Reverse, time::Duration};
+use core::time::Duration;
 
 /// More config directories than anyone has accounts. See [`Usage::make_room_for`].
 const MOST_ACCOUNTS: usize = 32;
@@ -37,7 +44,7 @@ const MOST_ACCOUNTS: usize = 32;
 /// The sessions whose last report is remembered. One that was forgotten only has its next report doubted.
 const MOST_SESSIONS: usize = 256;
 
-/// How often the pace is worked out again while nothing is read. It moves by a third of a percent a minute at most.
+/// How often the pace and the forecast are worked out again while nothing is read.
 const PACE_STEP: Duration = Duration::from_mins(1);
 
 /// Something learnt about an account, other than from a status line.
@@ -48,6 +55,8 @@ pub enum News {
     Split(Option<Split>),
     History(Vec<Sample>),
     Refresh(RefreshOutcome),
+    /// Refreshing has been turned off, so how it last went no longer matters.
+    RefreshOff,
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -91,6 +100,7 @@ impl Usage {
             News::Refresh(outcome) => {
                 account.refresh = Some(Refresh::after(account.refresh.as_ref(), outcome.clone(), now))
             }
+            News::RefreshOff => account.refresh = None,
         }
         Vec::new()
     }
@@ -102,6 +112,7 @@ impl Usage {
         match news {
             News::Cache(cache) => known.cache.updated(cache) != known.cache,
             News::Split(split) => known.split != *split,
+            News::RefreshOff => known.refresh.is_some(),
             News::History(_) | News::Refresh(_) => true,
         }
     }
@@ -121,8 +132,9 @@ impl Usage {
         if report.limits.is_empty() {
             return Vec::new();
         }
-        let fresh = before.is_some_and(|(before, _)| report.follows_response(&before));
-        self.open(account).map(|account| account.take_report(&report.limits, fresh, now)).unwrap_or_default()
+        let answered = before.as_ref().filter(|(before, _)| report.follows_response(before));
+        let answered = answered.map(|(before, _)| &before.limits[..]);
+        self.open(account).map(|account| account.take_report(&report.limits, answered, now)).unwrap_or_default()
     }
 
     /// A report that a session only repeats changes nothing.
@@ -130,21 +142,36 @@ impl Usage {
         self.reports.get(reporter).is_none_or(|(last, _)| last != report)
     }
 
-    /// The account with the latest reading comes first.
+    /// In the order of the directories.
     pub fn view(&self, dialect_of: impl Fn(&str) -> &'static Dialect, nicknames: &Nicknames, now: Millis) -> UsageView {
-        let views = self
-            .accounts()
-            .map(|(directory, account)| AccountView::of(directory, account, dialect_of(directory), nicknames, now));
-        let mut accounts: Vec<_> = views.collect();
-        accounts.sort_by_key(|account| Reverse(account.read_at));
-        UsageView { accounts }
+        let accounts = self.accounts().map(|(directory, account)| (directory, account, dialect_of(directory)));
+        UsageView::of(accounts, nicknames, now)
+    }
+
+    /// The limits for the status line of a session that reports this: those believed of its own login.
+    pub fn status_line_limits(&self, account: &str, report: &SessionUsage, now: Millis) -> Vec<LimitView> {
+        let Some(account) = self.account(account) else { return Vec::new() };
+        let mut stranger = Account::default();
+        let login = match logins::week_among(&report.limits, now) {
+            // A response that came with no limits was not on the plan.
+            None if report.limits.is_empty() && report.follows_response(&SessionUsage::default()) => None,
+            None => Some(account).filter(|_| account.guests.iter().all(|guest| guest.week(now).is_none())),
+            Some(week) if week.resets_at <= Some(now) => {
+                account.login_for(week, now).and_then(|place| account.logins().nth(place))
+            }
+            Some(week) => account.login_with(week).and_then(|place| account.logins().nth(place)),
+        };
+        let login = login.unwrap_or_else(|| {
+            stranger.take_report(&report.limits, None, now);
+            &stranger
+        });
+        login.readings(now).map(|reading| LimitView::of(reading, false, now)).collect()
     }
 
     /// When the view at `now` goes out of date by itself.
     pub fn next_deadline(&self, now: Millis) -> Option<Millis> {
-        let expiry = self.accounts.values().flat_map(|account| account.readings(now)).map(Reading::expires_at).min()?;
-        let into_step = Duration::from_millis(now.0.unsigned_abs() % PACE_STEP.as_millis() as u64);
-        Some(expiry.min(now - into_step + PACE_STEP))
+        let readings = self.accounts.values().flat_map(Account::logins).flat_map(|login| login.readings(now));
+        Some(readings.map(Reading::expires_at).min()?.min(step_start(now) + PACE_STEP))
     }
 
     fn open(&mut self, account: &str) -> Option<&mut Account> {
@@ -152,6 +179,10 @@ impl Usage {
         let room = self.accounts.len() < MOST_ACCOUNTS || self.accounts.contains_key(account);
         room.then(|| self.accounts.entry(account.into()).or_default())
     }
+}
+
+fn step_start(now: Millis) -> Millis {
+    now - Duration::from_millis(now.0.unsigned_abs() % PACE_STEP.as_millis() as u64)
 }
 
 /// The variable that names a config directory is often set with a slash at its end, in some shells and not in others.

@@ -9,6 +9,8 @@ use serde::{Deserialize, Serialize};
 pub struct Split {
     /// When the week that was added up began.
     pub since: Millis,
+    /// Set if that is this many local days ago, for want of a weekly limit.
+    pub days: Option<u32>,
     /// The local midnight at which the `today` figures stop being today's.
     pub today_ends: Millis,
     /// Heaviest first.

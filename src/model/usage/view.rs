@@ -4,41 +4,87 @@
 use super::{
     account::Account,
     cache::{App, Extra, Plan},
-    limit::{Reading, Scope, Source, WEEK},
-    refresh::Refresh,
+    chart::Chart,
+    limit::{Limit, Scope, Source},
+    limit_view::{LimitView, Outlook},
+    refresh::{Refresh, RefreshOutcome},
     split::{ProjectUse, ScanReport},
     tokens::Tokens,
+    words::timestamp,
 };
 use crate::{
     base::{text::Text, time::Millis},
-    device::{
-        pace::{self, Pace},
-        protocol::{self, Severity},
-    },
+    device::protocol,
     model::{dialect::Dialect, names::Nicknames},
 };
-use alloc::{string::String, vec::Vec};
+use alloc::{format, string::String, vec::Vec};
 use core::time::Duration;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-/// An hour with no reading of its own shows the last one, up to this age.
-const LONGEST_HOLD: Duration = Duration::from_hours(3);
+/// A figure that is this much older than the account's latest reading is shown with an age of its own.
+const LAG: Duration = Duration::from_mins(15);
+
+/// Two clocks may differ by this much.
+pub(super) const CLOCK_SKEW: Duration = Duration::from_mins(5);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct UsageView {
-    /// Those with limits first: the default agent's before another's, and then the latest reading first.
+    /// Those with limits first: the default agent's before another's, and then by directory, so that each keeps its place.
     pub accounts: Vec<AccountView>,
 }
 
 impl UsageView {
-    /// The account to show where there is room for one. `None` if no limit is known.
+    /// The view of these directories, each with what is known of it and its agent, in the order given.
+    pub fn of<'a>(
+        accounts: impl Iterator<Item = (&'a str, &'a Account, &'a Dialect)>,
+        nicknames: &Nicknames,
+        now: Millis,
+    ) -> Self {
+        let mut views = Vec::new();
+        for (directory, account, dialect) in accounts {
+            let logins = account.logins().zip(1..).filter(|(login, number)| *number == 1 || login.week(now).is_some());
+            let view = |(login, number)| AccountView {
+                login: number,
+                ..AccountView::of(directory, login, dialect, nicknames, now)
+            };
+            views.extend(logins.map(view));
+        }
+        let labels: Vec<_> = views.iter().map(|view| view.label_among(&views)).collect();
+        views.iter_mut().zip(labels).for_each(|(view, label)| view.label = label);
+        Self { accounts: views }
+    }
+
+    /// The account to show where there is room for one. `None` if no limit is running.
     pub fn current(&self) -> Option<&AccountView> {
-        self.accounts.first().filter(|account| !account.limits.is_empty())
+        self.accounts.iter().find(|account| !account.limits.is_empty())
+    }
+
+    /// Each account that has a limit to show, even if only that it has reset.
+    pub fn with_limits(&self) -> impl Iterator<Item = &AccountView> + Clone {
+        self.accounts.iter().filter(|account| account.has_limits())
+    }
+
+    /// Whether a limit must say whose it is.
+    pub fn has_several(&self) -> bool {
+        self.with_limits().nth(1).is_some()
+    }
+
+    /// The limit that is forecast to run out first, and whose it is.
+    pub fn first_to_run_out(&self) -> Option<(&AccountView, &LimitView)> {
+        let all = self.accounts.iter().flat_map(|account| account.limits.iter().map(move |limit| (account, limit)));
+        all.filter(|(_, limit)| limit.runs_out_at().is_some()).min_by_key(|(_, limit)| limit.runs_out_at())
+    }
+
+    /// Every login of a directory, its own first.
+    pub fn logins(&self, directory: &str) -> impl Iterator<Item = &AccountView> + use<'_> {
+        let directory = String::from(super::name(directory));
+        self.accounts.iter().filter(move |account| account.account == directory)
     }
 
     pub fn account(&self, directory: &str) -> Option<&AccountView> {
-        self.accounts.iter().find(|account| account.account == super::name(directory))
+        self.logins(directory).find(|account| account.login <= 1)
     }
 }
 
@@ -47,17 +93,23 @@ impl UsageView {
 pub struct AccountView {
     /// The agent's name for people.
     pub agent: Text,
-    /// Its config directory, and its last component.
+    /// Its config directory.
     pub account: String,
+    /// 1 for the directory's own login, and more for others that its sessions use.
+    pub login: u8,
+    /// What tells it from the agent's other accounts; empty if there are none.
     pub label: Text,
     /// Where and when the latest reading came from.
     pub source: Option<Source>,
     pub read_at: Option<Millis>,
-    /// In the order of their scopes.
+    /// Those whose windows are running, in the order of their scopes, and those whose windows have ended.
     pub limits: Vec<LimitView>,
+    pub reset: Vec<LimitView>,
     pub chart: Option<Chart>,
     /// The heaviest five, then the rest as one.
     pub projects: Vec<ProjectView>,
+    /// With no weekly limit to share out, the projects' percents are of all use in this many days.
+    pub days: Option<u32>,
     pub scan: Option<ScanReport>,
     pub apps: Vec<App>,
     pub plan: Option<Plan>,
@@ -65,59 +117,6 @@ pub struct AccountView {
     /// When the apps and the extra usage were fetched.
     pub fetched_at: Option<Millis>,
     pub refresh: Option<Refresh>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct LimitView {
-    pub key: Text,
-    pub scope: Scope,
-    pub label: Text,
-    /// May pass 100.
-    pub percent: f32,
-    /// The bar's colour.
-    pub severity: Severity,
-    /// No other limit of the account is fuller.
-    pub tightest: bool,
-    pub resets_at: Option<Millis>,
-    pub window_seconds: Option<u32>,
-    /// The percent that an even pace would have reached by now: the place of the tick on the bar.
-    pub even_pace: Option<f32>,
-    /// The percent at the reset, if the average so far holds.
-    pub projected: Option<f32>,
-    /// `None` when it is too early to tell.
-    pub outlook: Option<Outlook>,
-    pub source: Source,
-    pub read_at: Millis,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Outlook {
-    Reached,
-    RunsOut { at: Millis },
-    OnPace { percent: f32 },
-}
-
-/// The weekly limit over its window.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Chart {
-    pub start: Millis,
-    pub end: Millis,
-    /// The top of the axis: 100, or the next multiple of 25 above the data.
-    pub top: f32,
-    /// The curve, to be joined by straight lines: 0 at the start, the readings, then the percent now.
-    pub points: Vec<Point>,
-    /// The end of the dashed line from the last point: at the reset, or where it leaves the top of the chart.
-    pub projection: Option<Point>,
-    pub readings: usize,
-    /// The whole percent at each hour since the start, where a reading was near enough.
-    pub hours: Vec<Option<u16>>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Point {
-    pub at: Millis,
-    pub percent: f32,
 }
 
 /// A project's estimated share of the weekly limit, in percent.
@@ -132,34 +131,96 @@ pub struct ProjectView {
 }
 
 impl AccountView {
-    pub fn of(directory: &str, account: &Account, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Self {
-        let mut limits: Vec<_> = account.readings(now).map(|reading| LimitView::of(reading, now)).collect();
+    fn of(directory: &str, account: &Account, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Self {
+        let latest = account.readings(now).chain(account.ended(now)).max_by_key(|reading| reading.at);
+        let read_at = latest.map(|reading| reading.at);
+        let mut limits: Vec<_> =
+            account.readings(now).map(|reading| LimitView::of(reading, lags(reading.at, read_at), now)).collect();
         if let Some(tightest) = limits.iter_mut().rev().max_by(|one, other| one.percent.total_cmp(&other.percent)) {
             tightest.tightest = true;
         }
-        let latest = account.readings(now).max_by_key(|reading| reading.at);
         let cache = &account.cache;
         let mut view = Self {
             agent: dialect.title.into(),
             account: directory.into(),
-            label: Nicknames::default().project(directory, None),
+            login: 1,
+            label: Text::default(),
             source: latest.map(|reading| reading.source),
-            read_at: latest.map(|reading| reading.at),
+            read_at,
             chart: limits
                 .iter()
                 .find(|limit| limit.scope == Scope::Week)
                 .and_then(|week| Chart::of(week, account, now)),
             limits,
+            reset: account.ended(now).map(LimitView::after_reset).collect(),
             projects: Vec::new(),
+            days: account.current_split(now).and_then(|split| split.days),
             scan: account.split.as_ref().map(|split| split.scan),
             apps: apps(account, now).iter().filter(|app| app.percent > 0.0).cloned().collect(),
             plan: cache.plan.clone(),
-            extra: cache.extra.clone(),
+            extra: cache.extra.clone().filter(|_| cache.fetched_at.is_some_and(|at| is_this_month(at, now))),
             fetched_at: cache.fetched_at,
             refresh: account.refresh.clone(),
         };
         view.projects = fold(account.shares(dialect, nicknames, now), protocol::Usage::MAX_PROJECTS - 1);
         view
+    }
+
+    fn label_among(&self, all: &[Self]) -> Text {
+        let others = all.iter().filter(|other| other.agent == self.agent && other.account != self.account);
+        let directories = [self].into_iter().chain(others.filter(|other| other.is_shown()));
+        let names = Nicknames::default().projects(directories.map(|view| view.account.as_str()));
+        let parts = [
+            (names.len() > 1).then(|| names[0].as_str().into()),
+            (self.login > 1).then(|| format!("login {}", self.login)),
+        ];
+        parts.into_iter().flatten().collect::<Vec<String>>().join(", ").into()
+    }
+
+    /// The agent's name, and the label if there is one.
+    pub fn title(&self) -> Text {
+        if self.label.is_empty() { self.agent.clone() } else { format!("{} ({})", self.agent, self.label).into() }
+    }
+
+    /// The label, or else the agent's name.
+    pub fn short_title(&self) -> &Text {
+        if self.label.is_empty() { &self.agent } else { &self.label }
+    }
+
+    pub fn has_limits(&self) -> bool {
+        !self.limits.is_empty() || !self.reset.is_empty()
+    }
+
+    /// Whether there is anything to say of it.
+    pub fn is_shown(&self) -> bool {
+        self.has_limits() || !self.projects.is_empty() || self.failed_refresh().is_some()
+    }
+
+    /// Each limit in its place, whether or not it has reset.
+    pub fn all_limits(&self) -> Vec<&LimitView> {
+        let mut all: Vec<_> = self.limits.iter().chain(&self.reset).collect();
+        all.sort_by_key(|limit| limit.scope);
+        all
+    }
+
+    /// The first `most` of those, but never without the tightest.
+    pub fn chief_limits(&self, most: usize) -> Vec<&LimitView> {
+        let mut limits = self.all_limits();
+        while limits.len() > most {
+            limits.remove(limits.iter().rposition(|limit| !limit.tightest).unwrap_or(0));
+        }
+        limits
+    }
+
+    /// The last refresh, if it failed and no figure has arrived since.
+    pub fn failed_refresh(&self) -> Option<&Refresh> {
+        let latest = self.read_at.max(self.fetched_at);
+        self.refresh.as_ref().filter(|refresh| refresh.outcome != RefreshOutcome::Fresh && latest < Some(refresh.at))
+    }
+
+    /// When the apps and the extra usage were fetched, if they are to be shown with an age of their own.
+    pub fn lagging_fetch(&self) -> Option<Millis> {
+        self.fetched_at.filter(|at| lags(*at, self.read_at))
     }
 
     pub fn limit(&self, scope: Scope) -> Option<&LimitView> {
@@ -175,33 +236,56 @@ impl AccountView {
     }
 }
 
+/// Whether a figure read `at` this time must not stand under the age of the `latest`.
+pub(super) fn lags(at: Millis, latest: Option<Millis>) -> bool {
+    latest.is_none_or(|latest| latest.since(at) > LAG)
+}
+
+/// Extra usage is counted by the month.
+fn is_this_month(at: Millis, now: Millis) -> bool {
+    let month = |at: Millis| TimeZone::UTC.to_datetime(timestamp(at)).date().first_of_month();
+    at <= now + CLOCK_SKEW && month(at) >= month(now)
+}
+
 /// The split by app, if it is of the present week.
 fn apps(account: &Account, now: Millis) -> &[App] {
     let since = account.week_start(now);
-    let current = since.is_some_and(|since| account.cache.fetched_at >= Some(since));
+    let current =
+        since.zip(account.cache.fetched_at).is_some_and(|(since, at)| (since..=now + CLOCK_SKEW).contains(&at));
     if current { &account.cache.apps } else { &[] }
 }
 
 impl Account {
-    /// Every project's share of the weekly limit, heaviest first. Empty unless the split is of the present week.
-    pub fn shares(&self, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Vec<ProjectView> {
-        let (Some(split), Some(week)) = (self.current_split(now), self.week(now)) else {
-            return Vec::new();
-        };
-        // Chats and other apps draw on the same limit, and leave no transcripts.
+    /// The percent that the projects share. Chats and other apps draw on the weekly limit too, and leave no transcripts.
+    /// Their shares are of the total that was fetched with them, and whatever has been used since is the agent's.
+    fn pool(&self, dialect: &Dialect, now: Millis) -> f32 {
+        let Some(week) = self.week(now) else { return 100.0 };
         let is_own = |app: &&App| *app.key == *dialect.app || *app.label == *dialect.title;
-        let pool = week.percent * apps(self, now).iter().find(is_own).map_or(1.0, |own| own.percent / 100.0);
-        let total: f64 = split.projects.iter().map(ProjectUse::weight_on_plan).sum();
+        let is_total = |then: &&Limit| then.scope() == Scope::Week && then.percent <= week.percent;
+        let then = apps(self, now).iter().find(is_own).zip(self.cache.limits.iter().find(is_total));
+        week.percent - then.map_or(0.0, |(own, total)| total.percent.max(0.0) * (1.0 - own.percent / 100.0))
+    }
+
+    /// Every project's share of the weekly limit, or with none of all use, heaviest first. Empty unless the split is of
+    /// the present period.
+    pub fn shares(&self, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Vec<ProjectView> {
+        let Some(split) = self.current_split(now) else { return Vec::new() };
+        let pool = self.pool(dialect, now);
+        let weight =
+            |project: &ProjectUse| if split.days.is_some() { project.weight } else { project.weight_on_plan() };
+        let total: f64 = split.projects.iter().map(weight).sum();
         let share = |weight: f64| if total > 0.0 { pool * (weight / total) as f32 } else { 0.0 };
         let names = nicknames.projects(split.projects.iter().map(|project| &*project.root));
         let view = |(project, name): (&ProjectUse, Text)| ProjectView {
             name,
             root: Some(project.root.clone()),
-            week: share(project.weight_on_plan()),
+            week: share(weight(project)),
             today: if now < split.today_ends { share(project.weight_today) } else { 0.0 },
             tokens: project.tokens,
         };
-        split.projects.iter().zip(names).map(view).collect()
+        let mut rows: Vec<_> = split.projects.iter().zip(names).map(view).collect();
+        rows.sort_by(|one, other| other.week.total_cmp(&one.week));
+        rows
     }
 }
 
@@ -211,87 +295,13 @@ fn fold(mut rows: Vec<ProjectView>, most: usize) -> Vec<ProjectView> {
         (sum.week, sum.today) = (sum.week + more.week, sum.today + more.today);
         sum.tokens += more.tokens;
     };
-    rows.sort_by(|one, other| other.week.total_cmp(&one.week));
     if rows.len() > most {
         let mut rest =
             ProjectView { name: "other".into(), root: None, week: 0.0, today: 0.0, tokens: Tokens::default() };
         rows.drain(most..).for_each(|row| add(&mut rest, row));
+        // A sum that is a hair under 1 would read `<1%`.
+        [rest.week, rest.today] = [rest.week, rest.today].map(|sum| libm::roundf(sum * 1e4) / 1e4);
         rows.push(rest);
     }
     rows
-}
-
-impl LimitView {
-    fn of(Reading { limit, source, at, .. }: &Reading, now: Millis) -> Self {
-        let window = limit.window.map(whole_seconds);
-        let left = limit.resets_at.map(|resets_at| whole_seconds(resets_at.since(now)));
-        let pace = window.zip(left).map(|(window, left)| Pace::new(limit.percent, window, left));
-        let outlook = match pace.map(|pace| pace.outlook) {
-            _ if limit.percent >= 100.0 => Some(Outlook::Reached),
-            Some(pace::Outlook::RunsOutIn(seconds)) => {
-                Some(Outlook::RunsOut { at: now + Duration::from_secs(seconds.into()) })
-            }
-            Some(pace::Outlook::OnPaceFor(percent)) => Some(Outlook::OnPace { percent }),
-            _ => None,
-        };
-        Self {
-            key: limit.key.clone(),
-            scope: limit.scope(),
-            label: limit.label(),
-            percent: limit.percent,
-            severity: pace::severity(limit.percent, limit.severity),
-            tightest: false,
-            resets_at: limit.resets_at,
-            window_seconds: window,
-            even_pace: pace.map(|pace| pace.elapsed * 100.0),
-            projected: pace.and_then(|pace| pace.projected),
-            outlook,
-            source: *source,
-            read_at: *at,
-        }
-    }
-}
-
-/// To the nearest second.
-pub fn whole_seconds(span: Duration) -> u32 {
-    u32::try_from(span.saturating_add(Duration::from_millis(500)).as_secs()).unwrap_or(u32::MAX)
-}
-
-impl Chart {
-    pub const STEP: Duration = Duration::from_hours(1);
-
-    fn of(week: &LimitView, account: &Account, now: Millis) -> Option<Self> {
-        let (start, end) = (week.resets_at? - WEEK, week.resets_at?);
-        let last = Point { at: now.max(start), percent: week.percent };
-        let samples = account.history.week(start, end).filter(|sample| sample.at <= now);
-        let readings: Vec<_> = samples.map(|sample| Point { at: sample.at, percent: sample.percent }).collect();
-        let hours = (1..).map(|hour| start + Self::STEP * hour).take_while(|hour| *hour <= now).map(|hour| {
-            let latest = readings[..readings.partition_point(|reading| reading.at <= hour)].last()?;
-            (hour.since(latest.at) <= LONGEST_HOLD).then(|| libm::roundf(latest.percent) as u16)
-        });
-        let points: Vec<_> =
-            [Point { at: start, percent: 0.0 }].iter().chain(&readings).chain([&last]).copied().collect();
-        let top = libm::ceilf(points.iter().fold(100.0, |top, point| point.percent.max(top)) / 25.0) * 25.0;
-        let projection = week.projected.filter(|_| week.percent < top).map(|projected| {
-            let part = if projected > top { (top - week.percent) / (projected - week.percent) } else { 1.0 };
-            Point { at: last.at + end.since(last.at).mul_f64(part.into()), percent: projected.min(top) }
-        });
-        let hours = [Some(0)].into_iter().chain(hours).collect();
-        Some(Self { start, end, top, points, projection, readings: readings.len(), hours })
-    }
-
-    /// The height of the curve at `at`, if that is within it.
-    pub fn percent_at(&self, at: Millis) -> Option<f32> {
-        let next = self.points.partition_point(|point| point.at < at);
-        let (from, to) = (self.points.get(next.saturating_sub(1))?, self.points.get(next)?);
-        Some(from.towards(*to, at))
-    }
-}
-
-impl Point {
-    /// The height at `at` of the straight line from here to `other`.
-    pub fn towards(self, other: Self, at: Millis) -> f32 {
-        let part = at.since(self.at).as_secs_f32() / other.at.since(self.at).as_secs_f32().max(f32::MIN_POSITIVE);
-        self.percent + (other.percent - self.percent) * part.min(1.0)
-    }
 }

@@ -2,8 +2,10 @@
 
 use super::{
     cache::{Extra, Plan},
-    limit::Scope,
-    view::{AccountView, Chart, LimitView, Outlook, whole_seconds},
+    chart::Chart,
+    forecast::whole_seconds,
+    limit::{Scope, Source},
+    limit_view::{LimitView, Outlook},
 };
 use crate::{
     base::{format, time::Millis},
@@ -11,6 +13,25 @@ use crate::{
 };
 use alloc::{format, string::String, vec::Vec};
 use jiff::{Timestamp, tz::TimeZone};
+use serde::Serialize;
+
+/// Words in which `{}` stands for the local time of an instant. A browser fills that in itself, since it may be in
+/// another zone than the daemon.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Phrase {
+    words: String,
+    at: Option<Millis>,
+}
+
+impl Phrase {
+    pub fn new(words: impl Into<String>, at: Option<Millis>) -> Self {
+        Self { words: words.into(), at }
+    }
+
+    pub fn local(&self, now: Millis, zone: &TimeZone) -> String {
+        self.at.map_or_else(|| self.words.clone(), |at| self.words.replace("{}", &moment(at, now, zone)))
+    }
+}
 
 /// An instant outside the calendar's range reads as the nearer end of it.
 pub fn timestamp(at: Millis) -> Timestamp {
@@ -21,7 +42,7 @@ pub(super) fn utc_offset(at: Millis, zone: &TimeZone) -> i32 {
     zone.to_offset(timestamp(at)).seconds()
 }
 
-/// `14:05` today, `Wed 04:00` within six days, else `20 Nov`.
+/// `14:05` today, `Wed 04:00` within six days, else `20 Nov 04:00`.
 pub fn moment(at: Millis, now: Millis, zone: &TimeZone) -> String {
     let local = |instant: Millis| instant.seconds() + i64::from(utc_offset(instant, zone));
     format::moment(local(at), local(now), 0)
@@ -29,35 +50,53 @@ pub fn moment(at: Millis, now: Millis, zone: &TimeZone) -> String {
 
 impl LimitView {
     /// `resets Wed 04:00, in 5 d 11 h`.
-    pub fn reset_words(&self, now: Millis, zone: &TimeZone) -> Option<String> {
-        let at = self.resets_at?;
-        Some(format!("resets {}, in {}", moment(at, now, zone), format::duration(whole_seconds(at.since(now)))))
+    pub fn reset_phrase(&self, now: Millis) -> Option<Phrase> {
+        let left = format::duration(whole_seconds(self.resets_at?.since(now)));
+        Some(Phrase::new(format!("resets {{}}, in {left}"), self.resets_at))
     }
 
-    /// `on pace for 67%`, `runs out Tue 18:30` or `limit reached`.
-    pub fn outlook_words(&self, now: Millis, zone: &TimeZone) -> Option<String> {
-        Some(match self.outlook? {
+    /// `on pace for 67%`, `runs out Tue 18:30`, `limit reached` or `reset 2 h ago`.
+    pub fn outlook_phrase(&self, now: Millis) -> Option<Phrase> {
+        let words = match self.outlook? {
             Outlook::Reached => "limit reached".into(),
-            Outlook::RunsOut { at } => format!("runs out {}", moment(at, now, zone)),
+            Outlook::RunsOut { .. } => "runs out {}".into(),
             Outlook::OnPace { percent } => format!("on pace for {}", format::percent(percent)),
-        })
+            Outlook::Reset { at } => format!("reset {}", age(at, now)),
+        };
+        Some(Phrase::new(words, self.runs_out_at()))
+    }
+
+    pub fn reset_words(&self, now: Millis, zone: &TimeZone) -> Option<String> {
+        self.reset_phrase(now).map(|phrase| phrase.local(now, zone))
+    }
+
+    pub fn outlook_words(&self, now: Millis, zone: &TimeZone) -> Option<String> {
+        self.outlook_phrase(now).map(|phrase| phrase.local(now, zone))
+    }
+
+    /// `as of 4 d ago`, if the account's age is not this limit's.
+    pub fn age_words(&self, now: Millis) -> Option<String> {
+        self.lags.then(|| format!("as of {}", age(self.read_at, now)))
+    }
+
+    /// `5h 80% (resets 17:00), runs out 15:40` or `7d 4%`. A longer window's reset is named only once it matters.
+    /// `None` for a limit on one model, which may not be the session's.
+    pub fn status_line_words(&self, now: Millis, zone: &TimeZone) -> Option<String> {
+        let short = self.scope == Scope::Hours;
+        // A few hours are never far enough away to need their day.
+        let time = |at: Millis| moment(at, if short { at } else { now }, zone);
+        let reset = self.resets_at.filter(|_| short || self.outlook == Some(Outlook::Reached));
+        let reset = reset.map(|at| format!(" (resets {})", time(at))).unwrap_or_default();
+        let end = self.runs_out_at().map(|at| format!(", runs out {}", time(at))).unwrap_or_default();
+        let is_named =
+            self.scope != Scope::Part && (self.window_seconds.is_some() || self.source == Source::StatusLine);
+        is_named.then(|| format!("{} {}{reset}{end}", self.short_label, format::percent(self.percent)))
     }
 }
 
-impl AccountView {
-    /// `5h 27% (resets 14:00)` and `7d 4%`. The week's reset is named only once it matters.
-    pub fn status_line_parts(&self, now: Millis, zone: &TimeZone) -> Vec<String> {
-        let part = |scope| {
-            let (limit, short) = (self.limit(scope)?, scope == Scope::Hours);
-            let hours = limit.window_seconds? / 3600;
-            let window = if short { format!("{hours}h") } else { format!("{}d", hours / 24) };
-            let reset = limit.resets_at.filter(|_| short || limit.outlook == Some(Outlook::Reached));
-            // A few hours are never far enough away to need their day.
-            let reset = reset.map(|at| format!(" (resets {})", moment(at, if short { at } else { now }, zone)));
-            Some(format!("{window} {}{}", format::percent(limit.percent), reset.unwrap_or_default()))
-        };
-        [Scope::Hours, Scope::Week].into_iter().filter_map(part).collect()
-    }
+/// `12 min ago`.
+pub fn age(at: Millis, now: Millis) -> String {
+    format::age(whole_seconds(now.since(at)))
 }
 
 impl Chart {

@@ -76,10 +76,12 @@ async fn watch_caches(mut daemon: Handle) -> Result<(), Gone> {
 async fn refresh_caches(mut daemon: Handle) -> Result<(), Gone> {
     loop {
         let wanted = super::config::of(&daemon.config.borrow_and_update()).refresh_usage;
-        for account in if wanted { accounts(AGENT, &daemon).await? } else { Vec::new() } {
+        for account in accounts(AGENT, &daemon).await? {
             let name = account.to_string_lossy().into_owned();
             let last = daemon.last_refresh(name).await?;
-            if last.as_ref().is_none_or(|last| last.is_due(clock::now())) {
+            if !wanted && last.is_some() {
+                daemon.send(about(&account, News::RefreshOff)).await?;
+            } else if wanted && last.as_ref().is_none_or(|last| last.is_due(clock::now())) {
                 let outcome = usage_probe::refresh(&daemon.paths, &account).await;
                 if last.is_none_or(|last| last.outcome != outcome) {
                     log::line(format_args!(

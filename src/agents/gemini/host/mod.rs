@@ -11,10 +11,12 @@ mod tokens;
 use super::{DIALECT, hook};
 use crate::{
     host::{
-        agent::{Agent, Lookout, TokenCount, TokenQuery},
+        agent::{Agent, Lookout, Task, TokenCount, TokenQuery},
         agent_setup::Setup,
         config::Config,
+        ipc::handle::Handle,
         paths::{AgentHome, Paths},
+        sources::tokens::scan_after_work,
     },
     model::{
         dialect::Dialect,
@@ -70,6 +72,10 @@ impl Agent for Gemini {
 
     fn lookout(&self, paths: &Paths) -> Option<Box<dyn Lookout>> {
         Some(Box::new(lookout::Sessions::new(paths.agent_dir(HOME.agent)?)))
+    }
+
+    fn task(&self, daemon: Handle) -> Option<Task> {
+        Some(Box::pin(scan_after_work(AGENT, daemon)))
     }
 
     fn count_tokens(&self, _paths: &Paths, _config: &Config, wanted: &TokenQuery) -> Option<TokenCount> {

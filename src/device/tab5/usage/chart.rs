@@ -1,16 +1,16 @@
-//! The week's chart: what has been used, an even pace, and where the average so far leads.
+//! The week's chart: what has been used, an even pace, and the forecast.
 
 use super::{Current, bar_colour, colour};
 use crate::{
     base::format,
     device::{
         draw::{Colour, Figure, Path, Point, Rect, colour::*, point},
-        pace::severity,
-        protocol::{History, HostClock, Limit, Severity},
+        pace::{Outlook, severity},
+        protocol::{History, HostClock, Limit},
         scene::{Align, Pen, Scene},
     },
 };
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 
 const DAY: i64 = 86_400;
 const WEEK: i64 = 7 * DAY;
@@ -25,7 +25,9 @@ pub struct Week {
     /// x is the part of the week that has passed, and y the percent. It runs from the start to now.
     curve: Vec<Point>,
     has_readings: bool,
-    projected: Option<f32>,
+    title: String,
+    /// Where the dashed line ends, in the curve's units, its colour, and its name.
+    forecast: Option<(Point, Colour, String)>,
     colour: Colour,
 }
 
@@ -35,7 +37,9 @@ impl Week {
         let began = |limit: &Limit| Some(clock?.now + i64::from(current.resets_in(limit)?) - WEEK);
         let near = |limit: &Limit| Some((began(limit)? - history?.start).abs() <= SAME_WINDOW);
         let mut weekly = current.usage.limits.iter().filter(|limit| limit.window == Some(WEEK as u32));
-        let limit = weekly.clone().find(|limit| near(limit) == Some(true)).or(weekly.next());
+        // Of several accounts, the others' limits have no chart.
+        let any = weekly.clone().next().filter(|_| current.usage.account.is_empty());
+        let limit = weekly.find(|limit| near(limit) == Some(true)).or(any);
         let pace = limit.and_then(|limit| current.pace(limit));
         let start = limit.and_then(began).or(history.map(|history| history.start)).or(pace.map(|_| 0))?;
 
@@ -46,24 +50,34 @@ impl Week {
         curve.insert(0, Point::default());
         curve.extend(limit.zip(now).map(|(limit, now)| point(now.clamp(0.0, 1.0), limit.percent)));
         let colour = limit.map_or(colour(severity(curve[curve.len() - 1].y, None)), bar_colour);
-        Some(Self { start, clock, curve, has_readings, projected: pace.and_then(|pace| pace.projected), colour })
+        let forecast = limit.zip(now).and_then(|(limit, now)| {
+            let (ink, name) = current.outlook_words(limit)?;
+            match current.outlook(limit)? {
+                Outlook::RunsOutIn(seconds) => {
+                    Some((point((now + part_of_week(seconds.into())).min(1.0), 100.0), ink, name))
+                }
+                Outlook::OnPaceFor(end) => Some((point(1.0, end.min(100.0)), SOFT, name)),
+                _ => None,
+            }
+        });
+        let title = if current.usage.account.is_empty() { "This week" } else { &current.usage.account }.into();
+        Some(Self { start, clock, curve, has_readings, title, forecast, colour })
     }
 
     pub fn draw(&self, scene: &mut Scene, mut area: Rect) {
         let mut header = area.take_top(38);
-        scene.text(header, Align::Left, Pen(24, TEXT), "This week");
-        let forecast = self.projected.map(|end| (end, if end > 100.0 { colour(Severity::Warning) } else { SOFT }));
         // The forecast is named up here, because every place beside its line is crossed by another in some week.
-        let named = forecast.map(|(end, ink)| (alloc::format!("on pace for {}", format::percent(end)), ink, ink, 2));
-        let fixed = [("even pace".into(), DIM, FAINT, 2), ("used".into(), DIM, self.colour, 1)];
+        let named = self.forecast.clone().map(|(_, ink, name)| (name, ink, ink, 2));
+        let fixed = [("even pace".into(), DIM, DIM, 2), ("used".into(), DIM, self.colour, 1)];
         for (name, name_ink, ink, dashes) in named.into_iter().chain(fixed) {
             header.width -= scene.text(header, Align::Right, Pen(17, name_ink), &name) + 4;
             let mut sample = header.take_right(26).centred(26, 3);
             (0..dashes).for_each(|_| scene.panel(sample.take_left(26 / dashes).inset(2, 0), 1, ink));
             header.width -= 16;
         }
+        scene.text(header, Align::Left, Pen(24, TEXT), &self.title);
         if !self.has_readings {
-            let note = "no readings yet: the line is the average so far";
+            let note = "no earlier readings: the line is the average so far";
             scene.text(area.take_top(24), Align::Left, Pen(17, DIM), note);
         }
         area.take_top(14);
@@ -96,11 +110,9 @@ impl Week {
         self.mark_days(scene, plot, days);
 
         let mut lines = Figure::default();
-        lines.stroke(dashed(plot.place(Point::default()), plot.place(point(1.0, 100.0))), 2.0, FAINT);
-        if let Some((end, ink)) = forecast {
-            let reach = if end > plot.top { (plot.top - now.y) / (end - now.y) } else { 1.0 };
-            let tip = plot.place(now + (point(1.0, end) - now) * reach);
-            lines.stroke(dashed(dot, tip), 2.0, ink);
+        lines.stroke(dashed(plot.place(Point::default()), plot.place(point(1.0, 100.0))), 2.0, DIM);
+        if let Some((tip, ink, _)) = self.forecast {
+            lines.stroke(dashed(dot, plot.place(tip)), 2.0, ink);
         }
         lines.stroke(Path::through(curve), 3.0, self.colour);
         lines.disc(dot, 8.5, CARD).disc(dot, 6.0, self.colour);

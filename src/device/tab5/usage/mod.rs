@@ -11,7 +11,7 @@ use crate::{
     device::{
         clock::Clock,
         draw::{Colour, Rect, colour::*},
-        pace::{self, Pace},
+        pace::{self, Outlook, Pace},
         protocol::{HostClock, Limit, Severity, Usage},
         scene::{Align, Pen, Scene},
     },
@@ -62,6 +62,47 @@ impl Current<'_> {
 
     fn pace(self, limit: &Limit) -> Option<Pace> {
         Some(Pace::new(limit.percent, limit.window?, self.resets_in(limit)?))
+    }
+
+    fn outlook(self, limit: &Limit) -> Option<Outlook> {
+        match limit.outlook {
+            Some(Outlook::RunsOutIn(seconds)) => Some(Outlook::RunsOutIn(seconds.saturating_sub(self.elapsed))),
+            Some(Outlook::ResetAgo(seconds)) => Some(Outlook::ResetAgo(seconds.saturating_add(self.elapsed))),
+            told => told.or_else(|| Some(self.pace(limit)?.outlook)),
+        }
+    }
+
+    /// The words for a limit's outlook, and their colour.
+    fn outlook_words(self, limit: &Limit) -> Option<(Colour, String)> {
+        Some(match self.outlook(limit)? {
+            Outlook::Reached => (colour(Severity::Critical).towards(WHITE, 25), "limit reached".into()),
+            Outlook::TooEarly => return None,
+            Outlook::RunsOutIn(seconds) => {
+                let when = self.moment(seconds).unwrap_or_else(|| alloc::format!("in {}", format::duration(seconds)));
+                (colour(Severity::Warning), alloc::format!("runs out {when}"))
+            }
+            Outlook::OnPaceFor(end) => (DIM, alloc::format!("on pace for {}", format::percent(end))),
+            Outlook::ResetAgo(seconds) => (DIM, alloc::format!("reset {}", format::age(seconds))),
+        })
+    }
+
+    /// The local time this many seconds from now.
+    fn moment(self, seconds: u32) -> Option<String> {
+        let clock = self.clock()?;
+        let local =
+            |at: i64| at + i64::from(self.usage.shift.filter(|shift| shift.now <= at).unwrap_or(clock).utc_offset);
+        Some(format::moment(local(clock.now + i64::from(seconds)), local(clock.now), 0))
+    }
+
+    /// `words`, and after them an age that the figure has of its own.
+    fn aged(self, words: &str, age: Option<u32>) -> String {
+        let with_age = |age: u32| alloc::format!("{words} ({})", format::age(age.saturating_add(self.elapsed)));
+        age.map_or_else(|| words.into(), with_age)
+    }
+
+    /// A heading, which says whose its figures are if the limits are of several accounts.
+    fn heading(self, words: &str) -> String {
+        if self.usage.account.is_empty() { words.into() } else { alloc::format!("{}: {words}", self.usage.account) }
     }
 }
 

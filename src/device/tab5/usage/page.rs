@@ -6,7 +6,7 @@ use crate::{
     device::{
         clock::Clock,
         draw::{Rect, colour::*, font},
-        protocol::{Extra, ProjectShare, Severity},
+        protocol::{Extra, Severity},
         scene::{Align, Pen, Scene},
     },
 };
@@ -43,7 +43,7 @@ pub fn draw(scene: &mut Scene, reading: &Reading, clock: &Clock) {
         week.draw(scene, area);
     }
     let area = card(scene, right);
-    projects(scene, area, &current.usage.projects);
+    projects(scene, area, current);
 }
 
 /// Draws a card with a gap beneath it, and returns the room inside.
@@ -56,7 +56,7 @@ fn card(scene: &mut Scene, mut area: Rect) -> Rect {
 fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
     let plan = current.usage.plan.as_ref().map(|plan| {
         let ink = if matches!(plan.status.as_str(), "" | "active") { TEXT } else { colour(Severity::Warning) };
-        ("Plan", ink, plan.words(current.clock().map_or(0, |clock| clock.utc_offset)))
+        ("Plan", ink, current.heading(&plan.words(current.clock().map_or(0, |clock| clock.utc_offset))))
     });
     let extra = current.usage.extra.as_ref().map(|extra| {
         let ink = match extra {
@@ -64,7 +64,7 @@ fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
             Extra::On { full: true, .. } => colour(Severity::Critical).towards(WHITE, 25),
             Extra::On { .. } => TEXT,
         };
-        ("Extra usage", ink, extra.words())
+        ("Extra usage", ink, current.aged(&extra.words(), current.usage.fetched))
     });
     for (name, ink, text) in plan.into_iter().chain(extra) {
         let mut row = area.take_top(PLAN_ROW);
@@ -74,9 +74,10 @@ fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
     }
 }
 
-fn projects(scene: &mut Scene, mut area: Rect, projects: &[ProjectShare]) {
+fn projects(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
     const COLUMN: i32 = 72;
-    scene.text(area.take_top(38), Align::Left, Pen(24, TEXT), "By project");
+    let projects = &current.usage.projects;
+    scene.text(area.take_top(38), Align::Left, Pen(24, TEXT), &current.heading("By project"));
     if projects.is_empty() {
         scene.text(area, Align::Centre, Pen(19, FAINT), "no transcripts read this week");
         return;

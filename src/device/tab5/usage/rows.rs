@@ -1,16 +1,16 @@
 //! A row for each limit, with its bar and reset, and one for the week by app.
 
-use super::{Current, bar_colour, colour};
+use super::{Current, bar_colour};
 use crate::{
-    base::format::{duration, moment, percent},
+    base::format::{duration, percent, share},
     device::{
         draw::{Colour, Rect, colour::*, font},
         pace::Outlook,
-        protocol::{AppShare, Limit, Severity, Usage},
+        protocol::{Limit, Usage},
         scene::{Align, Pen, Scene},
     },
 };
-use alloc::{format, string::String};
+use alloc::format;
 
 pub const TALLEST: i32 = 112;
 const APPS: [Colour; Usage::MAX_APPS] =
@@ -71,7 +71,7 @@ pub fn draw(scene: &mut Scene, area: Rect, current: Current<'_>, notes: Notes) {
         let row = area.take_top(pitch).centred(area.width, style.height);
         match current.usage.limits.get(index) {
             Some(limit) => limit_row(scene, row, style, limit, current, notes),
-            None => apps_row(scene, row, style, &current.usage.split),
+            None => apps_row(scene, row, style, current),
         }
     }
 }
@@ -86,7 +86,7 @@ fn label(scene: &mut Scene, heading: Rect, style: Style, text: &str) {
 fn limit_row(scene: &mut Scene, row: Rect, style: Style, limit: &Limit, current: Current<'_>, notes: Notes) {
     let [mut heading, bar, mut note] = style.parts(row);
     heading.width -= scene.text(heading, Align::Right, Pen(style.percent, WHITE), &percent(limit.percent)) + 8;
-    label(scene, heading, style, &limit.label);
+    label(scene, heading, style, &current.aged(&limit.label, limit.age));
 
     scene.panel(bar, bar.height, RULE);
     if limit.percent > 0.0 {
@@ -101,41 +101,34 @@ fn limit_row(scene: &mut Scene, row: Rect, style: Style, limit: &Limit, current:
     if style.note == 0 {
         return;
     }
-    if let Some((colour, text)) = outlook(limit, current).filter(|_| notes == Notes::ResetsAndPace) {
+    let (has_pace, is_news) =
+        (notes == Notes::ResetsAndPace, |it| matches!(it, Outlook::RunsOutIn(_) | Outlook::ResetAgo(_)));
+    if let Some((colour, text)) =
+        current.outlook_words(limit).filter(|_| has_pace || current.outlook(limit).is_some_and(is_news))
+    {
         note.width -= scene.text(note, Align::Right, Pen(style.note, colour), &text) + 16;
     }
-    let text = match (current.resets_in(limit), current.clock().filter(|_| notes == Notes::ResetsAndPace)) {
+    let left = current.resets_in(limit);
+    let text = match (left, left.filter(|_| has_pace).and_then(|left| current.moment(left))) {
         (None, _) => return,
         (Some(0), _) => "resetting now".into(),
         (Some(left), None) => format!("resets in {}", duration(left)),
-        (Some(left), Some(clock)) => {
-            let short = format!("resets {}", moment(clock.now + i64::from(left), clock.now, clock.utc_offset));
+        (Some(left), Some(moment)) => {
+            let short = format!("resets {moment}");
             let long = format!("{short}, in {}", duration(left));
             if font::width(&long, style.note) <= note.width { long } else { short }
         }
     };
-    scene.text(note, Align::Left, Pen(style.note, DIM), &text);
+    if has_pace || font::width(&text, style.note) <= note.width {
+        scene.text(note, Align::Left, Pen(style.note, DIM), &text);
+    }
 }
 
-fn outlook(limit: &Limit, current: Current<'_>) -> Option<(Colour, String)> {
-    Some(match (current.pace(limit)?.outlook, current.clock()) {
-        (Outlook::Reached, _) => (colour(Severity::Critical).towards(WHITE, 25), "limit reached".into()),
-        (Outlook::TooEarly, _) => return None,
-        (Outlook::RunsOutIn(seconds), Some(clock)) => (
-            colour(Severity::Warning),
-            format!("runs out {}", moment(clock.now + i64::from(seconds), clock.now, clock.utc_offset)),
-        ),
-        (Outlook::RunsOutIn(seconds), None) => {
-            (colour(Severity::Warning), format!("runs out in {}", duration(seconds)))
-        }
-        (Outlook::OnPaceFor(end), _) => (DIM, format!("on pace for {}", percent(end))),
-    })
-}
-
-fn apps_row(scene: &mut Scene, row: Rect, style: Style, apps: &[AppShare]) {
+fn apps_row(scene: &mut Scene, row: Rect, style: Style, current: Current<'_>) {
     const GAP: i32 = 3;
+    let apps = &current.usage.split;
     let [heading, bar, mut legend] = style.parts(row);
-    label(scene, heading, style, "This week by app");
+    label(scene, heading, style, &current.aged(&current.heading("This week by app"), current.usage.fetched));
     let total: f32 = apps.iter().map(|app| app.percent).sum();
     if total <= 0.0 {
         scene.panel(bar, bar.height, RULE);
@@ -148,7 +141,7 @@ fn apps_row(scene: &mut Scene, row: Rect, style: Style, apps: &[AppShare]) {
         left = right;
     }
     for (app, colour) in apps.iter().zip(APPS) {
-        let (text, dot) = (format!("{} {}", app.app, percent(app.percent)), style.note * 3 / 5);
+        let (text, dot) = (format!("{} {}", app.app, share(app.percent)), style.note * 3 / 5);
         if style.note == 0 || font::width(&text, style.note) + dot * 3 / 2 > legend.width {
             break;
         }

@@ -23,7 +23,7 @@ macro_rules! files {
 const FILES: &[(&str, &str)] = files! {
     "index.html" "page.css" "parts.css" "sessions.css" "inspector.css" "icon.css" "usage.css"
     "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "worker.js" "tiles.js"
-    "usage.js" "shorten.js"
+    "usage.js" "times.js" "shorten.js"
     "filter.css" "dialogs.js" "filter.js" "link.js" "notifications.js" "sound.js" "summary.js" "tabs.js" "toast.js"
     "tile.js"
 };

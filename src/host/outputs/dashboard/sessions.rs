@@ -13,11 +13,10 @@ use crate::{
     model::{
         remark::{FULL_CONTEXT, Remark},
         state::State,
-        usage::moment,
+        usage::Phrase,
         view::{Attention, EventView, SessionView, View},
     },
 };
-use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
 use std::{fmt, sync::Arc, time::Duration};
 
@@ -47,7 +46,7 @@ pub struct Tile<'a> {
     section: &'static str,
     pub icon: Look,
     /// Such as `resets 14:00`.
-    resets: Option<String>,
+    resets: Option<Phrase>,
     /// The title of the notification that it deserves, if it has only just come to this.
     pub call: Option<Text>,
     remark: Option<Remark>,
@@ -75,7 +74,7 @@ pub struct Tile<'a> {
 }
 
 impl<'a> Tile<'a> {
-    pub fn of(session: &'a SessionView, long_turn: Duration, now: Millis, zone: &TimeZone) -> Self {
+    pub fn of(session: &'a SessionView, long_turn: Duration, now: Millis) -> Self {
         let has_long_result = session.attention() == Attention::Done && session.work_time(now) >= long_turn;
         let section = match session.attention() {
             Attention::NeedsYou => "needs_you",
@@ -119,7 +118,7 @@ impl<'a> Tile<'a> {
             state_label: if session.suspended { "suspended" } else { session.state_label() },
             section,
             icon: Look::of(session),
-            resets: session.resets_at.map(|at| format!("resets {}", moment(at, now, zone))),
+            resets: session.resets_at.map(|at| Phrase::new("resets {}", Some(at))),
             call,
             remark: session.remark(),
             unseen: session.unseen,

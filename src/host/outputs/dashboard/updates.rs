@@ -14,7 +14,6 @@ use crate::{
 };
 use axum::{Extension, body::Body, extract::State, http::header::CONTENT_TYPE, response::IntoResponse};
 use futures_util::{StreamExt, stream};
-use jiff::tz::TimeZone;
 use serde::Serialize;
 use serde_json::Value;
 use std::{
@@ -103,8 +102,11 @@ pub async fn serve(
     let (icons, usage) = Default::default();
     let mut page =
         Updates { daemon, about, views, view: None, icons, summary: None, usage, sent_at: now, reword_at: now };
-    let first = page.event();
-    let rest = stream::unfold(page, async |mut page| page.next_event().await.map(|event| (event, page)));
+    let (first, open) = (page.event(), page.daemon.pages.subscribe());
+    page.daemon.usage_read.send_replace(());
+    let rest = stream::unfold((page, open), async |(mut page, open)| {
+        page.next_event().await.map(|event| (event, (page, open)))
+    });
     let events = stream::iter([first]).chain(rest).map(Ok::<_, Infallible>);
     Ok(([(CONTENT_TYPE, "text/event-stream")], Body::from_stream(events)))
 }
@@ -127,7 +129,7 @@ impl Updates {
         let view = self.views.borrow_and_update().clone();
         let told = self.view.replace(view.clone());
         let change = view.change_since(told.as_deref().unwrap_or(&View::default())).unwrap_or_default();
-        let (now, zone) = (clock::now(), TimeZone::system());
+        let now = clock::now();
         let problems = change.problems.map(|all| all.iter().map(|problem| problem.to_string().into()).collect());
         let mut message = Message { daemon: self.about.take(), order: change.order, problems, ..Message::now() };
         if told.is_none() {
@@ -142,7 +144,7 @@ impl Updates {
         if rewords {
             self.reword_at = self.sent_at + REWORDING_INTERVAL;
         }
-        let usage = (rewords || change.usage.is_some()).then(|| usage::page(&view.usage, now, &zone));
+        let usage = (rewords || change.usage.is_some()).then(|| usage::page(&view.usage, now));
         if let Some(usage) = usage.filter(|usage| *usage != self.usage) {
             self.usage = usage;
             message.usage = Some(&self.usage);
@@ -152,11 +154,11 @@ impl Updates {
         let reworded = view.sessions.iter().filter(|session| rewords && told.is_some() && session.resets_at.is_some());
         let long_turn = self.daemon.config.borrow().long_turn;
         message.sessions =
-            change.sessions.iter().chain(reworded).map(|session| Tile::of(session, long_turn, now, &zone)).collect();
+            change.sessions.iter().chain(reworded).map(|session| Tile::of(session, long_turn, now)).collect();
 
         for key in view.died.iter().filter(|key| view.session(key).is_none()) {
             if let Some(session) = told.as_ref().and_then(|told| told.session(key)).filter(|session| !session.job) {
-                let mut tile = Tile::of(session, long_turn, now, &zone);
+                let mut tile = Tile::of(session, long_turn, now);
                 tile.call = Some(session.news_of_death());
                 message.died.push(tile);
             }

@@ -49,12 +49,12 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     }
     let gap = u16::from(area.height >= ROOMY);
     let width = usize::from(area.width);
-    let mut top = Vec::from_iter((!screen.hides_header).then(|| header(screen, width)));
+    let mut top = Vec::from_iter((!screen.hides_header).then(|| header(screen, width, now)));
     top.extend(screen.dashboard.iter().map(|address| Line::from(vec!["Dashboard: ".dim(), address.clone().into()])));
     top.extend(warnings(screen, width));
     top.extend((gap > 0 && !top.is_empty()).then(Line::default));
-    let account = screen.view.usage.current().filter(|_| screen.page == Page::Sessions);
-    let mut bottom = account.map(|account| usage::lines(account, now, area)).unwrap_or_default();
+    let mut bottom =
+        if screen.page == Page::Sessions { usage::lines(&screen.view.usage, now, area) } else { Vec::new() };
     bottom.extend((gap > 0 && !bottom.is_empty()).then(Line::default));
     bottom.extend(footer(screen, width));
     let heights = [Constraint::Length(top.len() as u16), Constraint::Fill(1), Constraint::Length(bottom.len() as u16)];
@@ -86,17 +86,21 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
 }
 
 /// The least urgent counts are left out of a narrow one.
-fn header(screen: &Screen, width: usize) -> Line<'static> {
+fn header(screen: &Screen, width: usize, now: Millis) -> Line<'static> {
     let mut line = Line::from(vec!["andon".bold(), screen.subtitle.dim()]);
+    let warning = usage::warning(&screen.view.usage, now).map(|words| Span::from(format!("   {words}")).bold());
+    let warning = warning.filter(|warning| warning.width() <= width / 2);
+    let room = width - warning.as_ref().map_or(0, Span::width);
     for (attention, sessions) in screen.view.groups() {
         let count = Span::from(format!("{} {}", sessions.len(), attention.words(sessions.len())));
         let count = if attention == Attention::NeedsYou { count.bold() } else { count };
         let part = Line::from(vec!["   ".into(), mark(&sessions[0]), count]);
-        if line.width() + part.width() > width {
+        if line.width() + part.width() > room {
             break;
         }
         line.extend(part);
     }
+    line.extend(warning);
     line
 }
 

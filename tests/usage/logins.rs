@@ -1,0 +1,62 @@
+//! Whose each figure is: several directories, and several logins in one.
+
+use super::limits::{ACCOUNT, DAY, HOUR, Plan, at, window};
+use andon::agents::claude;
+use serde_json::{Value, json};
+
+fn week(percent: f64, resets: i64) -> Value {
+    json!({"seven_day": window(percent, resets)})
+}
+
+fn titles(plan: &Plan) -> Vec<String> {
+    plan.whole_view().accounts.iter().map(|it| format!("{} {}", it.title(), it.limits[0].percent)).collect()
+}
+
+#[test]
+fn directories_that_end_alike_are_told_apart_and_keep_their_places() {
+    let mut plan = Plan::default();
+    for (turn, account) in (1..).zip([ACCOUNT, "/home/me/work/.claude"].repeat(2)) {
+        let limits = json!({"five_hour": window(f64::from(turn), HOUR), "seven_day": window(9.0, DAY)});
+        let report = claude::status_line::decode(&json!({"rate_limits": limits}).to_string(), None).unwrap().usage;
+        plan.clock = turn.into();
+        plan.usage.take_report(account, account, &report, at(plan.clock));
+        let labels: Vec<_> = plan.board().limits.into_iter().map(|limit| limit.label.to_string()).collect();
+        match turn {
+            1 => assert_eq!(labels, ["5-hour limit", "This week"]),
+            _ => assert_eq!(labels, ["me/.claude 5h", "me/.claude 7d", "work/.claude 5h", "work/.claude 7d"]),
+        }
+    }
+    assert_eq!(titles(&plan), ["Claude Code (me/.claude) 3", "Claude Code (work/.claude) 4"]);
+    assert_eq!(&*plan.board().account, "me/.claude");
+}
+
+#[test]
+fn each_login_of_a_directory_has_its_own_line_figures_and_alerts() {
+    let mut plan = Plan::default();
+    for responses in 1..4 {
+        assert_eq!(plan.line("a", responses, week(8.0, DAY)), "7d 8%");
+        assert!(plan.line("b", responses, week(16.0, 4 * DAY)).starts_with("7d 16%"));
+    }
+    assert_eq!(titles(&plan), ["Claude Code 8", "Claude Code (login 2) 16"]);
+    assert_eq!(plan.line("idle", 1, week(3.0, 4 * DAY)), "7d 16%");
+    assert_eq!(plan.line("api key", 1, json!(null)), "");
+    assert!(plan.report("a", 5, week(12.0, DAY))[0].crosses(10.0));
+    assert!(!plan.report("b", 5, week(17.0, 4 * DAY))[0].crosses(10.0));
+
+    // The directory's own login is the one that its cache is of.
+    plan.cache(0, week(17.0, 4 * DAY));
+    assert_eq!(titles(&plan), ["Claude Code 17", "Claude Code (login 2) 12"]);
+    plan.clock = 2 * DAY;
+    plan.report("new", 1, week(1.0, 8 * DAY));
+    assert_eq!(titles(&plan), ["Claude Code 17", "Claude Code (login 2) 1"]);
+}
+
+#[test]
+fn a_week_that_was_ended_early_is_no_second_login() {
+    let mut plan = Plan::default();
+    plan.report("a", 1, week(80.0, 3 * DAY));
+    plan.clock = DAY;
+    plan.report("b", 0, json!(null));
+    plan.report("b", 1, week(2.0, 8 * DAY - HOUR));
+    assert_eq!(titles(&plan), ["Claude Code 2"]);
+}
