@@ -163,6 +163,8 @@ fn a_setting_that_is_itself_outranked_or_harmless_is_no_fault() {
     ] {
         machine.write(file, settings.to_string());
     }
+    // Its session is in no terminal, which would be worth a note.
+    machine.configure("focus_command = 'exit 0'");
     let report = machine.run(&["doctor"]).unwrap();
     assert!(report.lines().all(|line| line.starts_with("ok ")), "{report}");
 }

@@ -30,7 +30,9 @@ impl Terminal for Konsole {
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
         let tab = Tab::of(occupant)?;
         tab.bus.call::<()>(&tab.service, &tab.window, "org.kde.konsole.Window.setCurrentSession", &tab.number)?;
-        ensure!(tab.is_selected()?, "it has been moved to another window");
+        // The tab counts as current only once its window has the focus, so that is no test.
+        let tabs = tab.bus.call::<Vec<String>>(&tab.service, &tab.window, "org.kde.konsole.Window.sessionList", &());
+        ensure!(tabs.ok().is_none_or(|tabs| tabs.contains(&tab.number.to_string())), "it has moved to another window");
         Ok(Shown::InWindow)
     }
 }
