@@ -23,7 +23,7 @@ fn go(home: &Home, screen: &Screen, name: &str) {
     let typed = || home.read(format!("{name}.typed"));
     let before = typed();
     screen.xdotool(&["key", "x", "Return"]);
-    wait_for(typed, |typed| *typed == format!("{before}x\n"));
+    wait_for(|| (name, screen.active(), typed()), |(.., typed)| *typed == format!("{before}x\n"));
     assert!(!is_unseen(home, name));
 }
 
@@ -206,12 +206,13 @@ fn zellij_selects_the_tab_and_the_pane_and_its_own_client_is_raised() {
     };
     let tabs = format!("tab {{\n{}}}\ntab {{\n{}{}}}\n", pane("api"), pane("web"), pane("docs"));
     let _sessions = Zellijs(&screen);
-    let _unnamed = open("one.kdl", tabs, &[]);
+    let (_unnamed, unnamed) = open("one.kdl", tabs, &[]);
     await_agents(&home, &["api", "web", "docs"]);
-    let _named = open("two.kdl", pane("site"), &["-s", "named"]);
+    let (_named, named) = open("two.kdl", pane("site"), &["-s", "named"]);
     await_agent(&home, "site");
-    for name in ["docs", "site", "api", "web"] {
+    for (name, window) in [("docs", &unnamed), ("site", &named), ("api", &unnamed), ("web", &unnamed)] {
         go(&home, &screen, name);
+        assert_eq!(screen.active(), *window, "{name}");
         expect_in_front(&home, &[name]);
     }
 }

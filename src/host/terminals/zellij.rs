@@ -106,8 +106,10 @@ fn search_for(wanted: &str, mut current: String, occupant: &Occupant) -> anyhow:
 /// Zellij doesn't name its clients' processes. One is started with the session's name, or else has started the server.
 fn clients(occupant: &Occupant) -> Vec<u32> {
     let server = occupant.distance_to(&Zellij).and_then(|at| process::identify(occupant.line[at]));
+    let home = |pid| search::Variables::of(pid, &[]).home();
+    let is_ours = |pid| search::is_interactive(pid) && server.is_none_or(|server| home(server.pid) == home(pid));
     let mut ranked = Vec::new();
-    for client in search::named(|name| name == "zellij").into_iter().filter(|it| search::is_interactive(it.pid)) {
+    for client in search::named(|name| name == "zellij").into_iter().filter(|it| is_ours(it.pid)) {
         let words = process::arguments(client.pid);
         let is_named = words.iter().skip(1).any(|word| Some(word.as_str()) == occupant.get(SESSION));
         let is_name = |word: &&String| !word.starts_with('-') && *word != "options";
