@@ -22,8 +22,12 @@ fn go(home: &Home, screen: &Screen, name: &str) {
     assert!(went.status.success() && went.stderr.is_empty(), "{went:?}");
     let typed = || home.read(format!("{name}.typed"));
     let before = typed();
-    screen.xdotool(&["key", "x", "Return"]);
-    wait_for(|| (name, screen.active(), typed()), |(.., typed)| *typed == format!("{before}x\n"));
+    // Zellij drops what is typed while it starts.
+    let type_a_line = || {
+        screen.xdotool(&["key", "x", "Return"]);
+        (name, screen.active(), typed())
+    };
+    wait_for(type_a_line, |(.., typed)| typed.len() > before.len());
     assert!(!is_unseen(home, name));
 }
 
