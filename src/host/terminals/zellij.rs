@@ -107,7 +107,8 @@ fn search_for(wanted: &str, mut current: String, occupant: &Occupant) -> anyhow:
 fn clients(occupant: &Occupant) -> Vec<u32> {
     let server = occupant.distance_to(&Zellij).and_then(|at| process::identify(occupant.line[at]));
     let home = |pid| search::Variables::of(pid, &[]).home();
-    let is_ours = |pid| search::is_interactive(pid) && server.is_none_or(|server| home(server.pid) == home(pid));
+    let own_home = home(server.map(|server| server.pid).or(occupant.pid()).unwrap_or(std::process::id()));
+    let is_ours = |pid| search::is_interactive(pid) && home(pid) == own_home;
     let mut ranked = Vec::new();
     for client in search::named(|name| name == "zellij").into_iter().filter(|it| is_ours(it.pid)) {
         let words = process::arguments(client.pid);
@@ -116,7 +117,7 @@ fn clients(occupant: &Occupant) -> Vec<u32> {
         let mut rest = words.iter().skip_while(|word| !["attach", "a", "-s", "--session"].contains(&word.as_str()));
         let names_one = rest.next().is_some() && rest.any(|word| is_name(&word));
         let head_start = server.and_then(|server| server.start.checked_sub(client.start)).unwrap_or(u64::MAX);
-        ranked.extend((is_named || !names_one).then_some((!is_named, head_start, client.pid)));
+        ranked.extend((is_named || (server.is_some() && !names_one)).then_some((!is_named, head_start, client.pid)));
     }
     ranked.into_iter().min().map(|(.., pid)| pid).into_iter().collect()
 }
