@@ -32,6 +32,7 @@ mod frames;
 mod http;
 #[cfg(target_os = "linux")]
 mod jump;
+mod log;
 mod measure;
 mod queries;
 #[cfg(unix)]
@@ -48,6 +49,7 @@ const BENCHMARKS: &[(&str, fn())] = &[
     ("hook-after-pause", sessions::hook_after_pause),
     ("list", sessions::list),
     ("queries", queries::run),
+    ("log", log::run),
     ("events", sessions::events),
     ("idle", sessions::idle),
     #[cfg(target_os = "linux")]

@@ -37,6 +37,7 @@ mod sharing;
 mod stored;
 mod terminal_picture;
 mod terminal_view;
+mod turns;
 mod usage;
 mod wait;
 

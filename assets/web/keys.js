@@ -36,6 +36,7 @@ export function startKeys({ go, open, mark }) {
       m: () => mark(["seen"], key),
       z: () => mark(["snooze", "wake"], key),
       s: () => turnTo(""),
+      l: () => turnTo("log"),
       u: () => turnTo("usage"),
       i: () => turnTo(location.hash === "#icon" ? "" : "icon"),
       "?": () => openDialog(dialog("#help")),

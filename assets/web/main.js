@@ -84,7 +84,7 @@ function showLink(link) {
 }
 
 function turnPage() {
-  const page = ["usage", "icon"].find((name) => location.hash === `#${name}`) ?? "sessions";
+  const page = ["log", "usage", "icon"].find((name) => location.hash === `#${name}`) ?? "sessions";
   document.body.dataset.page = page;
   for (const link of find("nav").querySelectorAll("a")) {
     set(link, { "aria-current": link.dataset.page === page ? "page" : null });

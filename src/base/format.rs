@@ -19,6 +19,11 @@ pub fn stopwatch(seconds: impl Into<u64>) -> String {
     }
 }
 
+/// A sum of spans: like a [`stopwatch`], but as `52h5m`, since nobody counts work in days of 24 hours.
+pub fn total(seconds: u64) -> String {
+    if seconds < DAY.into() { stopwatch(seconds) } else { format!("{}h{}m", seconds / 3600, seconds / 60 % 60) }
+}
+
 /// A rough span still to come: `43 min`, `2 h 05 min` or `5 d 11 h`, rounded up to minutes.
 pub fn duration(seconds: u32) -> String {
     match seconds.div_ceil(MINUTE) {

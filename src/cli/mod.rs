@@ -8,6 +8,7 @@ mod doctor;
 mod explain;
 mod go;
 mod list;
+mod log;
 mod marks;
 mod name;
 mod notify;
@@ -62,6 +63,8 @@ enum Command {
     Seen(marks::SeenArgs),
     /// Put a session off for a while
     Snooze(marks::SnoozeArgs),
+    /// Show what the sessions did today, and how long they waited for you
+    Log(log::Args),
     /// Show the dashboard in the browser
     Open(open::Args),
     /// Show the plan's limits, their pace, and the split by project
@@ -194,6 +197,7 @@ fn dispatch(command: Option<Command>, paths: Paths) -> anyhow::Result<()> {
         Command::Watch(args) => watch::run(&paths, &args),
         Command::Demo(args) => demo::run(&paths, &args),
         Command::List(args) => list::run(&paths, &args),
+        Command::Log(args) => log::run(&paths, &args),
         Command::Open(args) => open::run(&paths, &args),
         Command::Next => go::next(&paths),
         Command::Focus(args) => go::focus(&paths, &args),

@@ -6,7 +6,10 @@ use crate::{
     base::time::Millis,
     host::{
         clock,
-        ipc::client::{self, Failure},
+        ipc::{
+            client::{self, Failure},
+            request,
+        },
         os,
         paths::Paths,
         sources::{projects, pulses},
@@ -15,7 +18,13 @@ use crate::{
             journal::Journal,
         },
     },
-    model::{input::Input, monitor::Monitor, problem::Problem, view::View},
+    model::{
+        input::Input,
+        monitor::{Effect, Monitor},
+        problem::Problem,
+        turns::{Absence, Entry},
+        view::View,
+    },
 };
 
 /// The present view: the daemon's, or failing that, one folded from the journal here.
@@ -36,6 +45,25 @@ pub fn folded_view(paths: &Paths) -> View {
 /// Writes nothing and fires no effect. A source that can't be read is left out.
 pub fn fold(paths: &Paths) -> Monitor {
     trace(paths, None, |monitor, at, input| drop(monitor.handle(at, input)))
+}
+
+/// Has the daemon bring the log of turns up to date. Failing that, returns the entries that it would have written.
+pub fn unlogged(paths: &Paths) -> Vec<Entry> {
+    if client::ask(paths, &request::Edit(Input::Tick)).is_ok() {
+        return Vec::new();
+    }
+    let (mut entries, mut absence, until) = (Vec::new(), None, clock::now());
+    trace(paths, None, |monitor, at, input| {
+        let from = monitor.now();
+        // A replay makes no entries, so the first comes with the first input that the journal lacks.
+        for effect in monitor.handle(at, input) {
+            if let Effect::Logged(mut entry) = effect {
+                absence.get_or_insert(Absence { from, until }).account_for(&mut entry);
+                entries.push(entry);
+            }
+        }
+    });
+    entries
 }
 
 /// Like [`fold`], with each input handled by `step`. See [`Journal::replay`] for `session`.

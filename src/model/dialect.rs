@@ -136,6 +136,10 @@ pub struct Dialect {
     pub app: &'static str,
     /// The command that opens a background job in a terminal, given its id.
     pub attach_command: &'static str,
+    /// The command that takes up a session again, when its id is added.
+    pub resume: Option<&'static str>,
+    /// A session's title may be its first prompt, word for word, so the log keeps none.
+    pub titles_with_prompt: bool,
 }
 
 impl Dialect {
@@ -152,6 +156,8 @@ impl Dialect {
         report_source: "the agent",
         app: "",
         attach_command: "",
+        resume: None,
+        titles_with_prompt: false,
     };
 
     /// An event's fields in the order that an inspector lists them.

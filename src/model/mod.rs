@@ -21,6 +21,7 @@ pub mod session;
 pub mod settings;
 pub mod state;
 mod stored;
+pub mod turns;
 pub mod usage;
 pub mod view;
 pub mod vitals;

@@ -13,6 +13,8 @@ pub struct Settings {
     pub dialects: Dialects,
     /// Set while no prompt or command may be kept or shown.
     pub hider: Option<Hider>,
+    /// Whether the monitor makes entries for the log of turns.
+    pub logs_turns: bool,
     /// An [`Alert`](super::alert::Alert) names its trigger by its place in this list.
     pub triggers: Vec<Trigger>,
 }

@@ -84,6 +84,12 @@ pub struct SessionView {
     pub cache_expires_at: Option<Millis>,
     /// Counts up, so that a turn's end is seen however short the turn was.
     pub turns_ended: u64,
+    /// Its last turn was interrupted; or during a turn, it would count as that if the session ended now.
+    #[serde(default)]
+    pub cut_short: bool,
+    /// The tool that it waits for permission to use, if that is known.
+    #[serde(default, skip_serializing_if = "str::is_empty")]
+    pub asks_for: Text,
     pub subagents: usize,
     pub shell_running: bool,
     pub background_shell: bool,

@@ -1,18 +1,16 @@
 //! Plays what Codex would write and show, on a fake clock, through the real decoders, survey and monitor.
 
 use super::{event, limits, line, meta};
+use crate::turns;
 use andon::{
-    agents::{
-        self,
-        codex::{
-            DIALECT,
-            command::Role,
-            hook,
-            pairing::Terminal,
-            rollout::Rollout,
-            survey::{Loaded, Survey},
-            title::Title,
-        },
+    agents::codex::{
+        DIALECT,
+        command::Role,
+        hook,
+        pairing::Terminal,
+        rollout::Rollout,
+        survey::{Loaded, Survey},
+        title::Title,
     },
     base::time::Millis,
     model::{
@@ -23,6 +21,7 @@ use andon::{
         pane::Pane,
         process::Process,
         settings::Settings,
+        turns::Entry,
         usage::News,
         view::SessionView,
     },
@@ -47,19 +46,20 @@ pub struct Desk {
     pub now: Millis,
     /// How many turns have been announced as done.
     pub announced: usize,
+    pub logged: Vec<Entry>,
     sources: Sources,
     threads: Vec<Loaded>,
     terminals: Vec<Terminal>,
 }
 
 fn settings() -> Settings {
-    Settings { triggers: vec![Trigger::Finished { worked: Duration::ZERO }], ..agents::settings() }
+    Settings { triggers: vec![Trigger::Finished { worked: Duration::ZERO }], ..turns::settings() }
 }
 
 impl Desk {
     pub fn new(sources: Sources) -> Self {
         let (monitor, now) = (Monitor::new(settings()), Millis(1_800_000_000_000));
-        Self { monitor, now, announced: 0, sources, threads: Vec::new(), terminals: Vec::new() }
+        Self { monitor, now, announced: 0, logged: Vec::new(), sources, threads: Vec::new(), terminals: Vec::new() }
     }
 
     /// Steps are separated by `;` or lines. `= STATES` waits a second and checks every session's state, in the order of
@@ -111,6 +111,7 @@ impl Desk {
         if self.monitor.is_news(input) {
             let effects = self.monitor.handle(self.now, input);
             self.announced += effects.iter().filter(|effect| matches!(effect, Effect::Alert(_))).count();
+            self.logged.extend(turns::logged(effects));
         }
     }
 

@@ -158,3 +158,13 @@ fn a_paused_session_has_the_reset_time_of_its_own_agents_account() {
     };
     assert_eq!(desk.monitor.status_line(&vitals, &jiff::tz::TimeZone::UTC).as_str(), "");
 }
+
+#[test]
+fn each_turn_is_logged_once_with_its_outcome() {
+    let script = "= working; a done; = done; a prompt b; = working; a esc; title 1 Task | api; = idle
+        a prompt c; = working; a fails internal_server_error; = failed; a prompt d; = working";
+    for sources in EVERY_WAY {
+        let outcomes = crate::turns::outcomes(&Desk::new(sources).play(AT_WORK).play(script).logged);
+        assert_eq!(outcomes, "done interrupted failed runs", "{sources:?}");
+    }
+}

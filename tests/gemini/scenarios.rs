@@ -5,7 +5,7 @@
 //! ends `with hooks` or `with title` can be known only so.
 
 use super::{NO_CALLS, header, note, prompt, reply};
-use crate::scenarios::START;
+use crate::{scenarios::START, turns};
 use andon::{
     agents::{
         self,
@@ -25,6 +25,7 @@ use andon::{
         process::Process,
         self_report::SelfReport,
         settings::Settings,
+        turns::Entry,
     },
 };
 use serde_json::json;
@@ -47,12 +48,17 @@ struct Player {
     title: Option<(Status, Millis)>,
     shell_at: Option<Millis>,
     due: Option<Millis>,
+    logged: Vec<Entry>,
 }
 
 impl Player {
+    fn enter(&mut self, at: Millis, input: &Input) {
+        self.logged.extend(turns::logged(self.monitor.handle(at, input)));
+    }
+
     fn send(&mut self, event: Event, at: Millis) {
         let origin = Origin { agent: DIALECT.name.into(), process: self.client, ..Origin::default() };
-        self.monitor.handle(at, &Input::Event(Box::new(Event { session: self.session.to_string(), ..event }), origin));
+        self.enter(at, &Input::Event(Box::new(Event { session: self.session.to_string(), ..event }), origin));
     }
 
     fn look_until(&mut self, now: Millis) {
@@ -74,7 +80,10 @@ impl Player {
                 return self.title = Status::of_title(&format!("{mark}  Words")).map(|status| (status, at));
             }
             ["command", change] => return self.shell_at = (change == "starts").then_some(at),
-            ["exit"] => return drop(self.monitor.handle(at, &Input::Exit(self.client.take().unwrap()))),
+            ["exit"] => {
+                let exit = Input::Exit(self.client.take().unwrap());
+                return self.enter(at, &exit);
+            }
             ["hook", ..] if !self.has_hooks => return,
             ["hook", name, ref rest @ ..] => {
                 let (first, second) = (rest.first(), rest.get(1));
@@ -93,7 +102,7 @@ impl Player {
                 let client = *self.client.get_or_insert(Process { pid: self.session, start: 1 });
                 let (session, status_at) = (self.session.to_string(), Some(at));
                 let report = SelfReport { agent: DIALECT.name.into(), session, status_at, ..SelfReport::default() };
-                self.monitor.handle(at, &Input::SelfReport(client, report));
+                self.enter(at, &Input::SelfReport(client, report));
                 (self.chat, self.opened_at) = (Chat::default(), at);
                 header("s", at)
             }
@@ -116,7 +125,7 @@ impl Player {
     }
 
     fn shown(&mut self, at: Millis) -> String {
-        self.monitor.handle(at, &Input::Tick);
+        self.enter(at, &Input::Tick);
         match &self.monitor.view().sessions[..] {
             [] => "none".into(),
             [one] => format!("{} {}", one.state.name(), if one.unseen { "unseen" } else { "seen" }),
@@ -131,6 +140,10 @@ fn with(mut message: serde_json::Value, content: serde_json::Value) -> serde_jso
 }
 
 fn mistakes(text: &str, has_hooks: bool, has_title: bool, settings: Settings) -> Vec<String> {
+    played(text, has_hooks, has_title, settings).1
+}
+
+fn played(text: &str, has_hooks: bool, has_title: bool, settings: Settings) -> (Player, Vec<String>) {
     let mut player = Player { monitor: Monitor::new(settings), has_hooks, has_title, ..Player::default() };
     let mut mistakes = Vec::new();
     for line in text.lines().filter(|line| !line.starts_with('#')) {
@@ -151,7 +164,7 @@ fn mistakes(text: &str, has_hooks: bool, has_title: bool, settings: Settings) ->
             mistakes.push(format!("hooks {has_hooks}, title {has_title}: {line}, shown {shown}"));
         }
     }
-    mistakes
+    (player, mistakes)
 }
 
 fn check(file: &str) {
@@ -183,4 +196,18 @@ scenarios!(rules: hook_after_esc hook_before_error no_turn silent_command silent
 #[test]
 fn a_wrong_expectation_is_caught() {
     assert_eq!(mistakes("1 open\n2 user Go\n3 => waiting_input", false, true, agents::settings()).len(), 1);
+}
+
+#[test]
+fn each_turn_is_logged_once_with_its_outcome() {
+    for (text, outcomes) in [
+        (include_str!("recorded/permission_approved.txt"), "done done"),
+        (include_str!("recorded/errors_and_limit.txt"), "failed done interrupted runs"),
+        (include_str!("recorded/killed.txt"), "died"),
+    ] {
+        for has_hooks in [true, false] {
+            let (player, _) = played(text, has_hooks, true, turns::settings());
+            assert_eq!(turns::outcomes(&player.logged), outcomes, "hooks: {has_hooks}");
+        }
+    }
 }

@@ -35,6 +35,8 @@ fn the_daemon_notices_a_first_run_and_follows_it_through_a_restart_to_its_exit()
     home.expect(&["api error"]);
     drop(client);
     home.expect(&[]);
+    assert_eq!(crate::turns::command::turns(&home)[0], "api done");
+    assert!(home.ok(&["log", "--since", "1h"]).contains(" opencode --session "));
 }
 
 #[test]

@@ -19,13 +19,13 @@ use andon::{
 use serde_json::{Value, json};
 
 /// An event of the session `<project>-id`.
-fn hook(project: &str, event: &str, mut fields: Value) -> Input {
+pub fn hook(project: &str, event: &str, mut fields: Value) -> Input {
     let base =
         json!({ "session_id": format!("{project}-id"), "cwd": format!("/work/{project}"), "hook_event_name": event });
     fields.as_object_mut().unwrap().extend(base.as_object().unwrap().clone());
     Input::Event(Box::new(claude::hook::decode(&fields.to_string(), &Defaults::default()).unwrap()), Origin::default())
 }
 
-fn bash(command: &str) -> Value {
+pub fn bash(command: &str) -> Value {
     json!({ "tool_name": "Bash", "tool_input": { "command": command } })
 }

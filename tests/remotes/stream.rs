@@ -141,7 +141,7 @@ fn version_one_is_these_bytes() {
         r#""events":[{"number":1,"at":T,"name":"UserPromptSubmit","summary":"UserPromptSubmit"}],"#,
         r#""fields":[["prompt","hi"],["cwd","/work/api"],["hook_event_name","UserPromptSubmit"],["session_id","api-id"]],"#,
         r#""number":null,"task":null,"job":false,"branch":null,"snoozed_until":null,"suspended":false,"wakes_at":null,"#,
-        r#""quiet_since":null,"cache_expires_at":null,"turns_ended":0}}"#,
+        r#""quiet_since":null,"cache_expires_at":null,"turns_ended":0,"cut_short":true,"asks_for":""}}"#,
     );
     let greeting = GREETING.replace("9.9.9", env!("CARGO_PKG_VERSION"));
     let expected = [

@@ -19,6 +19,8 @@ pub const DIALECT: Dialect = Dialect {
     report_source: "the session file",
     app: "claude_code",
     attach_command: "claude attach",
+    resume: Some("claude --resume"),
+    titles_with_prompt: false,
 };
 
 /// The events that `andon setup` hooks.

@@ -16,6 +16,7 @@ pub const DIALECT: Dialect = Dialect {
     routine_fields: &["session_id", "hook_event_name", "transcript_path", "cwd", "turn_id", "permission_mode"],
     report_source: "the rollout or the pane's title",
     app: "codex",
+    resume: Some("codex resume"),
     ..Dialect::SILENT
 };
 

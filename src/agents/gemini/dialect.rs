@@ -15,6 +15,8 @@ pub const DIALECT: Dialect = Dialect {
     tool,
     routine_fields: &["session_id", "hook_event_name", "transcript_path", "cwd", "timestamp"],
     report_source: "the chat file",
+    resume: Some("gemini --resume"),
+    titles_with_prompt: true,
     ..Dialect::SILENT
 };
 

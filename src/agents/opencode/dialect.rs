@@ -31,6 +31,7 @@ pub static DIALECT: Dialect = Dialect {
     signal,
     tool,
     report_source: "OpenCode's database",
+    resume: Some("opencode --session"),
     ..Dialect::SILENT
 };
 

@@ -1,6 +1,7 @@
 //! The monitor together with its journal: every input that reaches one reaches the other, once.
 
 mod storage;
+mod turns;
 
 use super::{catch_up::Fold, doubles::Doubles, sleep::Clocks};
 use crate::{
@@ -33,6 +34,7 @@ pub struct Engine {
     paths: Arc<Paths>,
     monitor: Monitor,
     journal: Journal,
+    turns: turns::Turns,
     inbox: Inbox,
     doubles: Doubles,
     /// As they were last read.
@@ -63,6 +65,7 @@ impl Engine {
         let doubles = Doubles::knowing(journal.latest_stamps(inbox.waiting().len())?);
         let engine = Self {
             owes_erasure: erasure::is_due(&paths, settings.hider),
+            turns: turns::Turns::new(&paths, settings, monitor.now()),
             paths,
             monitor,
             journal,
@@ -83,6 +86,7 @@ impl Engine {
 
     pub fn configure(&mut self, settings: Settings) {
         self.owes_erasure = erasure::is_due(&self.paths, settings.hider);
+        self.turns.configure(&settings);
         self.monitor.configure(settings);
         self.generation += 1;
     }
@@ -132,6 +136,7 @@ impl Engine {
                     ended.extend(state.is_none().then(|| session.clone()));
                     changes.push(session);
                 }
+                Effect::Logged(entry) => self.turns.append(entry),
                 Effect::Alert(_) | Effect::Rose { .. } => self.alerts.push(effect),
             }
         }

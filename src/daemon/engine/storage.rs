@@ -6,6 +6,7 @@ use crate::{
     host::{
         log,
         store::{
+            database,
             inbox::{Inbox, Stamp},
             journal,
             set_aside::{self, SetAside},
@@ -60,7 +61,7 @@ impl Engine {
             self.owes_erasure = written.is_err();
             self.generation += u64::from(written.is_ok());
         }
-        if written.as_ref().is_err_and(journal::is_corruption) || (has_news && self.journal.is_lost(&self.paths)) {
+        if written.as_ref().is_err_and(database::is_corruption) || (has_news && self.journal.is_lost(&self.paths)) {
             written = self.journal.replace(&self.paths, &self.monitor);
             self.problems().for_each(log::line);
         }
@@ -75,6 +76,7 @@ impl Engine {
         if self.failure.is_none() {
             std::mem::take(&mut self.collected).into_iter().for_each(|stamp| self.inbox.remove(stamp));
         }
+        self.generation += u64::from(self.turns.commit(self.failure.is_none()));
         (self.failure.is_none(), std::mem::take(&mut self.alerts))
     }
 
@@ -84,7 +86,10 @@ impl Engine {
     }
 
     pub fn problems(&self) -> impl Iterator<Item = Problem> {
-        let failure = self.failure.as_ref().map(|(failure, _)| Problem::Other(failure.clone()));
-        set_aside::notices(&self.paths).into_iter().map(Problem::SetAside).chain(failure)
+        let failures = [self.failure.as_ref().map(|(failure, _)| failure.clone()), self.turns.failure.clone()];
+        set_aside::notices(&self.paths)
+            .into_iter()
+            .map(Problem::SetAside)
+            .chain(failures.into_iter().flatten().map(Problem::Other))
     }
 }

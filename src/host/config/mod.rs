@@ -51,6 +51,7 @@ pub const DEFAULT_PORT: u16 = 47831;
 pub struct Config {
     hide_text: bool,
     pub log_events: bool,
+    pub log_turns: bool,
     pub http_port: u16,
     #[serde(deserialize_with = "duration")]
     pub session_timeout: Duration,
@@ -104,6 +105,7 @@ impl Default for Config {
         Self {
             hide_text: false,
             log_events: false,
+            log_turns: true,
             http_port: DEFAULT_PORT,
             session_timeout: timeouts.session,
             working_timeout: timeouts.working,
@@ -217,6 +219,7 @@ impl Config {
             nicknames: self.nicknames.clone(),
             ignored: self.ignore.iter().flat_map(Directory::spellings).collect(),
             hider: self.hider(),
+            logs_turns: self.log_turns,
             dialects: self.dialects,
             triggers: hooks.chain(notifications.into_iter().filter(|_| self.notify)).collect(),
         }

@@ -1,6 +1,7 @@
 //! Made-up sessions and usage, played at a real daemon that has a throwaway home of its own.
 
 mod guests;
+mod history;
 
 use super::{
     agent::Agent,
@@ -11,6 +12,7 @@ use super::{
     },
     paths::Paths,
     scenario::{self, Showcase},
+    store::turns::TurnLog,
 };
 use crate::{
     base::time::Millis,
@@ -51,6 +53,7 @@ impl Demo {
         let showcase = agents.first().and_then(|agent| agent.showcase()).zip(paths.agent_dir(""));
         let (showcase, agent_dir) = showcase.context("the default agent has no demo")?;
         let history = (showcase.write_account)(agent_dir, clock::now())?;
+        write_log(&paths, agents)?;
         let mut daemon = Command::new(client::own_program()?);
         daemon.args(["daemon", "--leave-with", &std::process::id().to_string()]);
         daemon.args(ports.iter().map(|port| format!("--port={port}")));
@@ -86,6 +89,14 @@ impl Drop for Demo {
         self.daemon.kill().ok();
         self.daemon.wait().ok();
     }
+}
+
+fn write_log(paths: &Paths, agents: &[&dyn Agent]) -> anyhow::Result<()> {
+    paths.create_state_dir()?;
+    let (mut log, now) = (TurnLog::of(paths), clock::now());
+    let cast: Vec<_> = agents.iter().map(|agent| agent.dialect()).filter(|agent| agent.resume.is_some()).collect();
+    history::entries(&cast, now).into_iter().for_each(|entry| log.append(entry));
+    log.commit(now).map(drop)
 }
 
 type Step = (Millis, Input);

@@ -96,7 +96,7 @@ impl Alerts {
                         self.add(hook, subject, debts);
                     }
                 }
-                Effect::Changed { .. } => {}
+                Effect::Changed { .. } | Effect::Logged(_) => {}
             }
         }
         self.lanes.retain(|lane| !lane.running.is_empty());

@@ -9,6 +9,7 @@ pub mod evidence;
 mod filter;
 pub mod jump;
 pub mod notifications;
+pub mod resume;
 pub mod session_json;
 pub mod shorten;
 mod status_hooks;

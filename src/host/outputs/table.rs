@@ -81,11 +81,10 @@ pub fn render(view: &View, now: Millis, colour: bool, width: Option<usize>) -> S
     let mut rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
     let mut widths = widths(&rows);
     if let Some(width) = width.filter(|_| !sessions.is_empty()) {
-        squeeze(&mut widths, width);
+        squeeze(&mut widths, width, &NARROWING);
     }
     for column in [PROJECT, TITLE] {
-        let names: Vec<_> = rows[1..].iter().map(|row| row[column].clone()).collect();
-        rows[1..].iter_mut().for_each(|row| row[column] = shorten::among(&row[column], &names, widths[column]));
+        keep_apart(&mut rows[1..], column, widths[column]);
     }
     let colour_of = |row: usize, column| (colour && row > 0 && column == STATE).then(|| mark(sessions[row - 1]).1);
     let table = if sessions.is_empty() { String::new() } else { lay_out(&rows, widths, colour_of) };
@@ -112,6 +111,26 @@ pub fn jobs(view: &View) -> Option<String> {
 pub fn aligned<const N: usize>(header: [&str; N], rows: impl Iterator<Item = [String; N]>) -> String {
     let rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
     lay_out(&rows, widths(&rows), |_, _| None)
+}
+
+/// The same within `available` cells. Each of the `steps` narrows one column, if need be, as far as a width; zero drops it.
+pub fn fitted<const N: usize>(
+    header: [&str; N],
+    rows: impl Iterator<Item = [String; N]>,
+    available: usize,
+    steps: &[(usize, usize)],
+) -> String {
+    let mut rows: Vec<_> = [header.map(String::from)].into_iter().chain(rows).collect();
+    let mut widths = widths(&rows);
+    squeeze(&mut widths, available, steps);
+    keep_apart(&mut rows[1..], 0, widths[0]);
+    lay_out(&rows, widths, |_, _| None)
+}
+
+/// Shortens the names in one column so that they still differ.
+fn keep_apart<const N: usize>(rows: &mut [[String; N]], column: usize, width: usize) {
+    let names: Vec<_> = rows.iter().map(|row| row[column].clone()).collect();
+    rows.iter_mut().for_each(|row| row[column] = shorten::among(&row[column], &names, width));
 }
 
 /// The first row is the header. A column with no heading, or with nothing under it, has no width.
@@ -198,27 +217,29 @@ fn pane_header(sessions: &[&SessionView]) -> String {
     }
 }
 
+/// How the sessions' table gives way.
+const NARROWING: [(usize, usize); 14] = [
+    (TITLE, 2 * NARROWEST_TEXT),
+    (DETAIL, 2 * NARROWEST_TEXT),
+    (PROJECT, 2 * NARROWEST_TEXT),
+    (SESSION, 0),
+    (TITLE, NARROWEST_TEXT),
+    (DETAIL, NARROWEST_TEXT),
+    (PANE, 0),
+    (PROJECT, NARROWEST_TEXT),
+    (AGENT, 0),
+    (TITLE, 0),
+    (DETAIL, 0),
+    (ELAPSED, 0),
+    (PROJECT, 4),
+    (STATE, 1),
+];
+
 /// Narrows columns, a step at a time, only as far as needed. A width of zero drops a column.
-fn squeeze(widths: &mut [usize; COLUMNS], available: usize) {
-    let steps = [
-        (TITLE, 2 * NARROWEST_TEXT),
-        (DETAIL, 2 * NARROWEST_TEXT),
-        (PROJECT, 2 * NARROWEST_TEXT),
-        (SESSION, 0),
-        (TITLE, NARROWEST_TEXT),
-        (DETAIL, NARROWEST_TEXT),
-        (PANE, 0),
-        (PROJECT, NARROWEST_TEXT),
-        (AGENT, 0),
-        (TITLE, 0),
-        (DETAIL, 0),
-        (ELAPSED, 0),
-        (PROJECT, 4),
-        (STATE, 1),
-    ];
-    for (column, narrowest) in steps {
-        let total = widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>() - GAP;
-        match total.saturating_sub(available) {
+fn squeeze(widths: &mut [usize], available: usize, steps: &[(usize, usize)]) {
+    for &(column, narrowest) in steps {
+        let total = widths.iter().filter(|width| **width > 0).map(|width| width + GAP).sum::<usize>();
+        match total.saturating_sub(available.saturating_add(GAP)) {
             0 => return,
             _ if narrowest == 0 => widths[column] = 0,
             excess => widths[column] = widths[column].saturating_sub(excess).max(narrowest.min(widths[column])),

@@ -17,10 +17,11 @@ pub enum Kind {
     Checkpoint,
     Events,
     Inbox,
+    Turns,
 }
 
 impl Kind {
-    const ALL: [Self; 4] = [Self::Journal, Self::Checkpoint, Self::Events, Self::Inbox];
+    const ALL: [Self; 5] = [Self::Journal, Self::Checkpoint, Self::Events, Self::Inbox, Self::Turns];
 
     /// The word in its file's name, and what people are told.
     fn words(self) -> (&'static str, &'static str) {
@@ -29,6 +30,7 @@ impl Kind {
             Self::Checkpoint => ("checkpoint", "an unreadable checkpoint"),
             Self::Events => ("events", "unreadable events of the journal"),
             Self::Inbox => ("inbox", "unreadable events of the inbox"),
+            Self::Turns => ("turns", "a damaged log of turns"),
         }
     }
 }

@@ -11,6 +11,7 @@ mod plan;
 mod questions;
 mod remotes;
 mod roster;
+mod turns;
 
 pub use accounts::Enrolled;
 pub use debts::Debts;
@@ -31,6 +32,7 @@ use super::{
     session::Session,
     settings::Settings,
     state::State,
+    turns::Entry,
     usage::{Rise, Usage, UsageView},
     view::View,
 };
@@ -56,12 +58,14 @@ pub const RETENTION: Duration = Duration::from_hours(24);
 /// Something for the host to do.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Effect {
-    /// A session changed state, or ended. For the log.
+    /// A session changed state, or ended. For the daemon's own log.
     Changed {
         session: String,
         state: Option<State>,
     },
     Alert(Box<Alert>),
+    /// For the log of turns.
+    Logged(Entry),
     /// A plan limit stands higher than it has before in its window.
     Rose {
         account: String,
@@ -126,7 +130,7 @@ impl Monitor {
     /// Sets or replaces the settings. A monitor read from a checkpoint needs this before any input.
     pub fn configure(&mut self, settings: Settings) {
         let newly_ignored = self.settings.ignored != settings.ignored;
-        self.settings = settings;
+        let was_logging = core::mem::replace(&mut self.settings, settings).logs_turns;
         self.hide_text();
         self.roster.all_changed();
         for session in self.sessions.values_mut() {
@@ -138,12 +142,13 @@ impl Monitor {
         }
         if newly_ignored {
             self.ids_of(|_| true).iter().for_each(|id| self.change(id, self.now, |_| {}));
-            self.effects.clear();
+            self.effects.retain(|effect| matches!(effect, Effect::Logged(_)));
         }
         self.number_all();
         self.index_deadlines();
         self.configure_remotes();
         self.show_usage(self.usage_as_of);
+        self.call_roll(was_logging);
     }
 
     /// Takes one input. An `at` before the latest input's counts as that time.
@@ -214,6 +219,7 @@ impl Monitor {
 
     fn set_back(&mut self, by: Duration) {
         self.now = self.now - by;
+        self.log(Entry::ClockSetBack { by, to: self.now });
         self.sessions.values_mut().for_each(|session| session.set_back(by));
         self.set_remotes_back(by);
         self.roster.all_changed();
@@ -222,6 +228,7 @@ impl Monitor {
     }
 
     fn wake(&mut self, now: Millis, slept: Duration) {
+        self.log(Entry::Slept { from: now - slept, until: now });
         self.sessions.values_mut().for_each(|session| session.wake(now, slept));
         self.roster.all_changed();
         self.index_deadlines();
@@ -247,11 +254,12 @@ impl Monitor {
         let Some(session) = self.sessions.get_mut(id) else { return };
         let mut entry = (session.deadline(&self.settings).unwrap_or_default(), String::from(id));
         self.deadlines.remove(&entry);
-        let before = session.tracker.state;
+        let (before, asked_for) = (session.tracker.state, session.activity.asks_for().cloned());
         edit(session);
         self.roster.changed(id);
         let completed = session.advance(self.now, at, &self.settings);
         let state = session.tracker.state;
+        let has_moved = state != before || (state.is_some() && session.activity.asks_for() != asked_for.as_ref());
         let mut due = session.tracker.take_due(&self.settings.triggers, self.now);
         due.extend(session.tracker.finished(&self.settings.triggers, completed, at));
         let expired = session.expires_at(&self.settings).is_some_and(|expires_at| expires_at <= self.now);
@@ -263,6 +271,9 @@ impl Monitor {
             self.effects.push(Effect::Changed { session: id.into(), state });
         }
         self.number(id);
+        if has_moved {
+            self.log_move(id, at);
+        }
         self.alert(id, due);
         if expired {
             self.end(id, at, Telling::Aloud);
@@ -270,6 +281,7 @@ impl Monitor {
     }
 
     fn end(&mut self, id: &str, at: Millis, telling: Telling) {
+        self.log_end(id, at, telling);
         let Some(session) = self.sessions.get_mut(id) else { return };
         if let Some(deadline) = session.deadline(&self.settings) {
             self.deadlines.remove(&(deadline, id.into()));

@@ -8,6 +8,7 @@ use crate::{
         remote::{News, RemoteHost},
         settings::Settings,
         state::State,
+        turns::Entry,
         view::{SessionView, number_labels},
     },
 };
@@ -50,6 +51,7 @@ impl Remotes {
 impl Monitor {
     pub(super) fn take_remote(&mut self, host: &Option<Text>, news: &News) {
         let remote = self.remotes.by_host.entry(host.clone()).or_insert_with(|| RemoteHost::new(host.clone()));
+        let heard_at = remote.in_reach_at();
         match news {
             News::Batch(batch) => {
                 let effects = remote.take(batch, self.now, &self.settings);
@@ -57,6 +59,9 @@ impl Monitor {
             }
             News::Lost(reason) => remote.lose(reason.clone(), self.now, &self.settings),
             News::Removed => drop(self.remotes.by_host.remove(host)),
+        }
+        if let Some(at) = heard_at.filter(|_| host.is_some() && !matches!(news, News::Batch(_))) {
+            self.log(Entry::OutOfReach { host: host.clone(), at });
         }
     }
 

@@ -13,6 +13,7 @@ use super::{
     problem::Problem,
     settings::Settings,
     state::State,
+    turns::{Entry, Sighting},
     view::SessionView,
 };
 use crate::base::{text::Text, time::Millis};
@@ -103,15 +104,22 @@ impl RemoteHost {
         let mut gone: Vec<_> = batch.gone.iter().filter_map(|id| self.sessions.remove(id)).collect();
         let mut unnamed = if batch.snapshot { core::mem::take(&mut self.sessions) } else { BTreeMap::new() };
         let mut effects = Vec::new();
+        // An app's notifications tell of no turns.
+        let logs = settings.logs_turns && self.host.is_some();
         for report in &batch.sessions {
             let before = self.sessions.remove(&report.id).or_else(|| unnamed.remove(&report.id));
             if before.as_ref().is_none_or(|before| before.report.state != report.state) {
                 let session = streamed::key(self.host.as_ref(), &report.id);
                 effects.push(Effect::Changed { session, state: Some(report.state) });
             }
+            let has_moved = batch.snapshot || before.as_ref().is_none_or(|before| before.has_moved_to(report));
             let local = |at: Millis| now - batch.now.since(at);
             let (mut session, due) = RemoteSession::after(before, report.clone(), settings, now, local);
             settings.hider.inspect(|hider| hider.report(&mut session.report));
+            if logs && has_moved {
+                let sighting = Sighting::of(&self.view(&session, settings), settings.dialects, now);
+                effects.push(Effect::Logged(Entry::Sighting(sighting)));
+            }
             if first && local(reached_at(report, settings.dialects.of(&report.about.agent))) <= untold_from {
                 session.tracker.take_due(triggers, now + CLOCK_TOLERANCE);
             } else {
@@ -123,15 +131,26 @@ impl RemoteHost {
         for mut session in gone {
             effects
                 .push(Effect::Changed { session: streamed::key(self.host.as_ref(), &session.report.id), state: None });
+            let died = batch.died.contains(&session.report.id);
+            if logs {
+                let sighting = Sighting::of_gone(&self.view(&session, settings), settings.dialects, died, now);
+                effects.push(Effect::Logged(Entry::Sighting(sighting)));
+            }
             let end_event = settings.dialects.of(&session.report.about.agent).end_event;
-            let due = session
-                .tracker
-                .end(triggers, end_event, batch.died.contains(&session.report.id), now)
-                .unwrap_or_default();
+            let due = session.tracker.end(triggers, end_event, died, now).unwrap_or_default();
             self.tell(&session, due, now, settings, &mut effects);
+        }
+        if logs && batch.snapshot {
+            let ids = self.sessions.keys().map(|id| id.as_str().into()).collect();
+            effects.push(Effect::Logged(Entry::RollCall { host: self.host.clone(), ids }));
         }
         self.schedule(settings);
         effects
+    }
+
+    /// When it was last heard, unless it is known to be out of reach.
+    pub fn in_reach_at(&self) -> Option<Millis> {
+        self.heard_at.filter(|_| self.lost.is_none())
     }
 
     pub fn lose(&mut self, reason: Text, now: Millis, settings: &Settings) {

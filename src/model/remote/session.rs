@@ -27,6 +27,12 @@ pub struct RemoteSession {
 }
 
 impl RemoteSession {
+    /// Whether `report` has it in another state, turn or dialog.
+    pub fn has_moved_to(&self, report: &StreamedSession) -> bool {
+        let (old, new) = (&self.report.about, &report.about);
+        (self.report.state, old.turns_ended, &old.asks_for) != (report.state, new.turns_ended, &new.asks_for)
+    }
+
     /// The session after `report`, and what it has to tell. `local` turns the sender's instants into ours.
     pub fn after(
         before: Option<Self>,

@@ -78,6 +78,8 @@ pub struct About {
     pub quiet_since: Option<Millis>,
     pub cache_expires_at: Option<Millis>,
     pub turns_ended: u64,
+    pub cut_short: bool,
+    pub asks_for: Text,
 }
 
 impl StreamedSession {
@@ -115,6 +117,8 @@ impl StreamedSession {
             quiet_since: session.quiet_since,
             cache_expires_at: session.cache_expires_at,
             turns_ended: session.turns_ended,
+            cut_short: session.cut_short,
+            asks_for: session.asks_for.clone(),
         };
         Self { id: Text::new(&session.id), state: session.state, about }.bounded()
     }
@@ -139,6 +143,7 @@ impl StreamedSession {
             task: about.task.as_ref().map(shown),
             branch: about.branch.as_ref().map(name),
             detail: shown(&about.detail),
+            asks_for: name(&about.asks_for),
             subagents: about.subagents.min(MOST_SUBAGENTS),
             worked_ms: about.worked_ms.min(MOST_WORK_MS),
             model: about.model.as_ref().map(shown),
@@ -192,6 +197,8 @@ impl StreamedSession {
             quiet_since: about.quiet_since.map(&local),
             cache_expires_at: about.cache_expires_at.map(ahead),
             turns_ended: about.turns_ended,
+            cut_short: about.cut_short,
+            asks_for: about.asks_for.clone(),
             subagents: about.subagents,
             shell_running: about.shell_running,
             background_shell: about.background_shell,

@@ -16,7 +16,7 @@ use super::{
     view::{SessionView, numbered},
 };
 use crate::base::{text::Text, time::Millis};
-use activity::Activity;
+use activity::{Activity, Ending};
 use alloc::string::String;
 use core::time::Duration;
 use event_log::EventLog;
@@ -83,6 +83,8 @@ pub struct Session {
     /// Whether a turn is under way, if only beneath a suspension.
     pub in_turn: bool,
     pub turns_ended: u64,
+    /// The last of them was.
+    pub interrupted: bool,
     /// The error has been seen, or is old.
     pub faded: bool,
     /// Work this turn, up to `working_since`.
@@ -184,8 +186,10 @@ impl Session {
         let at = at.max(self.tracker.since);
         let was_calm = self.tracker.calm;
         let changed = self.tracker.change(shown.then_some(state), at);
-        let completed = state == State::WaitingInput && self.activity.take_completion() && shown && !self.is_job();
+        let finished = state == State::WaitingInput && self.activity.take_completion();
+        let completed = finished && shown && !self.is_job();
         if changed {
+            self.interrupted = !finished && matches!(self.activity.ending, Some((Ending::Cut, _)));
             self.restart_clocks(at);
             self.mark(completed, was_calm);
         }
@@ -253,6 +257,16 @@ impl Session {
     /// Whether nobody attends it.
     pub fn is_job(&self) -> bool {
         self.scripted && !self.attended
+    }
+
+    /// See [`SessionView::cut_short`].
+    pub fn is_cut_short(&self) -> bool {
+        match self.activity.ending {
+            _ if !self.in_turn => self.interrupted,
+            Some((Ending::Stopped, _)) => false,
+            // A job that tells of no turn's end just exits when it is done.
+            _ => !self.is_job() || self.activity.tells_of_endings(),
+        }
     }
 
     /// When it will have waited for the model, with no sign of life, for long enough to say so.
@@ -376,6 +390,8 @@ impl Session {
             quiet_since: self.quiet_at().filter(|_| self.quiet).map(|at| at - QUIET_AFTER),
             cache_expires_at: self.cache_expires_at,
             turns_ended: self.turns_ended,
+            cut_short: self.is_cut_short(),
+            asks_for: self.activity.asks_for().filter(|_| !self.suspended).cloned().unwrap_or_default(),
             subagents: self.activity.subagents(),
             shell_running: self.activity.shell_running(),
             background_shell: self.activity.background_shell(),

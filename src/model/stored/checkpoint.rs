@@ -104,6 +104,7 @@ record! {
         "visited_at" visited_at: Option<Millis>,
         "in_turn" in_turn: bool,
         "turns_ended" turns_ended: u64,
+        "interrupted" interrupted: bool,
     }
 }
 

@@ -1,5 +1,6 @@
 //! The dashboard: its embedded files, the updates that it draws, and its actions.
 
+mod log;
 mod presses;
 mod sessions;
 mod updates;
@@ -21,6 +22,7 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = files! {
+    "log.css" "log.js" "lanes.js"
     "index.html" "page.css" "parts.css" "sessions.css" "inspector.css" "icon.css" "usage.css"
     "main.js" "alerts.js" "chart.js" "clocks.js" "dom.js" "icons.js" "inspector.js" "keys.js" "worker.js" "tiles.js"
     "usage.js" "times.js" "shorten.js"
@@ -39,6 +41,7 @@ pub fn routes() -> impl Iterator<Item = Route> {
     });
     files.chain([
         ("/feed", get(updates::serve)),
+        ("/log", get(log::serve)),
         ("/go", post(go)),
         ("/seen", mark(Input::Seen)),
         ("/snooze", mark(|key| Input::Snooze(key, SNOOZE))),

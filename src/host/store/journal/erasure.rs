@@ -5,11 +5,13 @@ use crate::{
     host::{
         log,
         paths::Paths,
-        store::set_aside::{self, SetAside},
+        store::{
+            database,
+            set_aside::{self, SetAside},
+        },
     },
     model::{hiding::Hider, monitor::Monitor},
 };
-use anyhow::ensure;
 use rusqlite::params;
 use std::{fs, io, path::PathBuf};
 
@@ -31,10 +33,9 @@ impl Journal {
     pub fn erase_text(&mut self, paths: &Paths, monitor: &Monitor, hider: Hider) -> anyhow::Result<()> {
         self.write(Some(monitor))?;
         self.rewrite_events(hider)?;
-        // Old text would stay in the unused parts of pages, and in the write-ahead log.
+        // Old text would stay in the unused parts of pages.
         self.connection.execute_batch("VACUUM")?;
-        let is_busy: bool = self.connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
-        ensure!(!is_busy, "another program is reading it");
+        database::empty_write_ahead_log(&self.connection)?;
 
         let (payloads, corrupt) = (log::payloads_path(paths), set_aside::corrupt_journal(paths));
         let journals = ["db", "db-wal", "db-shm"].map(|extension| corrupt.with_extension(extension));

@@ -5,6 +5,7 @@ mod checkpoint;
 pub mod erasure;
 
 use super::{
+    database::{self, is_corruption},
     inbox::Stamp,
     set_aside::{self, Kind, SetAside},
 };
@@ -17,17 +18,15 @@ use crate::{
         settings::Settings,
     },
 };
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use checkpoint::Reading;
-use rusqlite::{Connection, ErrorCode, OpenFlags, OptionalExtension, params};
+use rusqlite::{Connection, OptionalExtension, params};
 use std::{
     collections::{HashSet, VecDeque},
     fs,
     path::PathBuf,
-    time::Duration,
 };
 
-/// Each runs once, in a transaction. `PRAGMA user_version` counts those that have.
 const MIGRATIONS: [&str; 1] = [include_str!("../../../../assets/journal/001.sql")];
 
 /// A restart replays at most this much, in some 20 ms; or, with very many sessions, as much as the checkpoint itself
@@ -42,9 +41,6 @@ const MOST_UNWRITTEN: usize = 4096;
 
 /// Of the events that a checkpoint stands in for, the stamps of so many are kept: far more than an inbox holds.
 const MOST_SKIPPED: usize = 100_000;
-
-/// How long opening waits for another program's lock. Writing never waits.
-const OPENING_TIMEOUT: Duration = Duration::from_millis(500);
 
 pub fn path(paths: &Paths) -> PathBuf {
     paths.state_dir.join("journal.db")
@@ -96,12 +92,7 @@ impl Journal {
 
     /// Opens the journal for a command, which may run beside the daemon.
     pub fn read(paths: &Paths) -> anyhow::Result<Self> {
-        let connection = Connection::open_with_flags(path(paths), OpenFlags::SQLITE_OPEN_READ_ONLY)?;
-        connection.busy_timeout(OPENING_TIMEOUT)?;
-        migrations_done(&connection)?;
-        // One transaction serves every query, whatever the daemon writes meanwhile.
-        connection.execute_batch("BEGIN")?;
-        Ok(Self::on(connection, paths))
+        Ok(Self::on(database::read(&path(paths), &MIGRATIONS)?.0, paths))
     }
 
     fn on(connection: Connection, paths: &Paths) -> Self {
@@ -119,22 +110,7 @@ impl Journal {
     }
 
     fn create(paths: &Paths) -> anyhow::Result<Self> {
-        let mut connection = Connection::open(path(paths))?;
-        connection.busy_timeout(OPENING_TIMEOUT)?;
-        let done = migrations_done(&connection)?;
-        // A power cut may drop the last commits but can't corrupt. Deleted prompts are overwritten.
-        connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON;
-             PRAGMA cache_size = -256; PRAGMA journal_size_limit = 4194304;",
-        )?;
-        for (migration, version) in MIGRATIONS.iter().zip(1..).skip(done) {
-            let transaction = connection.transaction()?;
-            transaction.execute_batch(migration)?;
-            transaction.pragma_update(None, "user_version", version)?;
-            transaction.commit()?;
-        }
-        connection.busy_timeout(Duration::ZERO)?;
-        Ok(Self::on(connection, paths))
+        Ok(Self::on(database::open(&path(paths), &MIGRATIONS)?, paths))
     }
 
     /// The monitor after every journalled event. Replaying fires no effect.
@@ -160,7 +136,7 @@ impl Journal {
         };
         let query = "SELECT version, last_event, monitor FROM checkpoint";
         let (after, mut monitor, damaged) = self.connection.query_row(query, [], read).optional()?.unwrap_or_default();
-        let silent = Settings { triggers: Vec::new(), ..settings.clone() };
+        let silent = Settings { triggers: Vec::new(), logs_turns: false, ..settings.clone() };
         if session.is_some() {
             let mut earlier = Monitor::new(silent.clone());
             self.each_event([0, after], session, |at, input| step(&mut earlier, at, &input))?;
@@ -298,17 +274,6 @@ impl Journal {
         }
         Ok(())
     }
-}
-
-fn migrations_done(connection: &Connection) -> anyhow::Result<usize> {
-    let done: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    ensure!(done as usize <= MIGRATIONS.len(), "a newer andon wrote it (format {done}); upgrade andon");
-    Ok(done as usize)
-}
-
-pub fn is_corruption(error: &anyhow::Error) -> bool {
-    let code = error.downcast_ref::<rusqlite::Error>().and_then(rusqlite::Error::sqlite_error_code);
-    matches!(code, Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase))
 }
 
 fn set_journal_aside(paths: &Paths) -> anyhow::Result<()> {

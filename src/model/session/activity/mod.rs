@@ -235,6 +235,21 @@ impl Activity {
         self.has_events
     }
 
+    /// Whether events or a hosted session's self-report would say how a turn ended.
+    pub fn tells_of_endings(&self) -> bool {
+        self.has_events || self.report.as_ref().is_some_and(|report| report.blind || report.sure)
+    }
+
+    /// The tool that the dialog on screen asks permission for.
+    pub fn asks_for(&self) -> Option<&Text> {
+        let dialog = self.dialog_on_screen().filter(|dialog| dialog.state == State::WaitingPermission)?;
+        match &self.calls[..] {
+            // Some dialogs fire no event of their own, but only one call can be waiting.
+            [only] if dialog.call.tool.is_empty() => Some(&only.tool),
+            _ => Some(&dialog.call.tool),
+        }
+    }
+
     /// Whether a turn was completed since this was last asked.
     pub fn take_completion(&mut self) -> bool {
         core::mem::take(&mut self.completed)
