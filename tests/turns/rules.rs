@@ -8,6 +8,7 @@ use andon::{
     model::{
         event::{Event, Origin},
         input::Input,
+        names::Worktree,
         settings::Settings,
         turns::{Absence, Summary},
     },
@@ -168,6 +169,24 @@ fn a_title_is_kept_unless_its_agent_makes_it_of_the_prompt() {
         desk.take(START, &Input::Event(Box::new(event), Origin { agent: agent.into(), ..Origin::default() }));
         assert_eq!((desk.turns().len(), desk.records()[0].who.title.is_some()), (1, kept), "{agent}");
     }
+}
+
+#[test]
+fn two_folders_of_one_name_are_two_projects_and_a_worktree_is_its_repositorys() {
+    let mut desk = Desk::new();
+    let worktree = Some(Worktree { repository: "/src/web".into(), branch: "fix".into() });
+    desk.take(START, &Input::Located { root: "/src/fix".into(), worktree });
+    for (id, cwd) in
+        [("a", "/acme/api"), ("b", "/acme/api"), ("c", "/globex/api"), ("d", "/src/web"), ("e", "/src/fix")]
+    {
+        let (name, cwd) = ("UserPromptSubmit".into(), Some(cwd.into()));
+        let event = Event { session: id.into(), name, cwd, ..Event::default() };
+        desk.take(START, &Input::Event(Box::new(event), Origin::default()));
+    }
+    let records = desk.records();
+    let projects = Summary::of(&records, &ALWAYS, START).projects;
+    let turns: Vec<_> = projects.iter().map(|(name, totals)| (name.as_str(), totals.turns)).collect();
+    assert_eq!(turns, [("acme/api", 2), ("globex/api", 1), ("web", 2)]);
 }
 
 #[test]

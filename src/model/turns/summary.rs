@@ -1,11 +1,16 @@
 //! Adds up the turns within a window of time. The command and the dashboard both show this, and add nothing up.
 
-use super::{Outcome, Record, Turn};
+use super::{Outcome, Record, Turn, Who};
 use crate::{
     base::{format::total, text::Text, time::Millis},
-    model::state::State,
+    model::{names::Nicknames, state::State},
 };
-use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    format,
+    string::String,
+    vec::Vec,
+};
 use core::{cmp::Reverse, ops::Range, time::Duration};
 
 /// Past these few, a list of tools no longer says what to allow.
@@ -92,11 +97,10 @@ impl<'a> Summary<'a> {
     pub fn of(records: &'a [Record], window: &Range<Millis>, now: Millis) -> Self {
         let (mut summary, mut jobs) = (Self::default(), Lane::default());
         let (mut projects, mut tools) = (BTreeMap::<_, Totals>::new(), BTreeMap::<_, (Duration, usize)>::new());
-        for record in records {
+        let shown = records.iter().filter(|record| record.all_turns().any(|turn| turn.touches(window, now)));
+        let folders = folder_names(shown.clone().map(|record| &record.who));
+        for record in shown {
             let turns: Vec<_> = record.all_turns().filter(|turn| turn.touches(window, now)).collect();
-            if turns.is_empty() {
-                continue;
-            }
             let mut totals = Totals { turns: turns.len(), ..Totals::default() };
             for turn in &turns {
                 let mut before = None;
@@ -112,7 +116,8 @@ impl<'a> Summary<'a> {
                 }
             }
             summary.totals.add(totals);
-            projects.entry(record.who.on_host(&record.who.project)).or_default().add(totals);
+            let folder = folders.get(record.who.root.as_str()).filter(|_| goes_by_folder(&record.who));
+            projects.entry(record.who.on_host(folder.unwrap_or(&record.who.project))).or_default().add(totals);
             if record.who.job {
                 jobs.totals.add(totals);
                 jobs.turns.extend(turns);
@@ -131,4 +136,16 @@ impl<'a> Summary<'a> {
         summary.tools.truncate(MOST_TOOLS);
         summary
     }
+}
+
+/// Two folders of one name are two projects, so each root gets a name that tells it from the others.
+fn folder_names<'a>(sessions: impl Iterator<Item = &'a Who>) -> BTreeMap<&'a str, Text> {
+    let roots: BTreeSet<_> = sessions.filter(|who| goes_by_folder(who)).map(|who| who.root.as_str()).collect();
+    let names = Nicknames::default().projects(roots.iter().copied());
+    roots.into_iter().zip(names).collect()
+}
+
+/// A nickname, a worktree's repository and another machine's project stay as they are.
+fn goes_by_folder(who: &Who) -> bool {
+    who.host.is_none() && who.project == Nicknames::default().project(&who.root, None)
 }
