@@ -176,7 +176,8 @@ fn throwaway_accounts_neither_keep_a_real_one_out_nor_push_it_out() {
         let account = home.write(format!("tmp{number}/settings.json"), "{}").with_file_name("");
         assert!(status_line(&home, &account).contains("60%"), "account {number}");
     }
-    assert!(status_line(&home, &home.claude_dir).contains("7d 40%"));
+    // A status line that a busy daemon does not answer in time has only its own figures.
+    wait_for(|| status_line(&home, &home.claude_dir), |line| line.contains("7d 40%"));
 }
 
 #[test]

@@ -17,7 +17,12 @@ use crate::{
     device::protocol,
     model::{dialect::Dialect, names::Nicknames},
 };
-use alloc::{format, string::String, vec::Vec};
+use alloc::{
+    collections::{BTreeMap, BTreeSet},
+    format,
+    string::String,
+    vec::Vec,
+};
 use core::time::Duration;
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
@@ -36,7 +41,7 @@ pub struct UsageView {
 }
 
 impl UsageView {
-    /// The view of these directories, each with what is known of it and its agent, in the order given.
+    /// The view of these directories, each with what is known of it and its agent. An agent's stay in the order given.
     pub fn of<'a>(
         accounts: impl Iterator<Item = (&'a str, &'a Account, &'a Dialect)>,
         nicknames: &Nicknames,
@@ -51,8 +56,8 @@ impl UsageView {
             };
             views.extend(logins.map(view));
         }
-        let labels: Vec<_> = views.iter().map(|view| view.label_among(&views)).collect();
-        views.iter_mut().zip(labels).for_each(|(view, label)| view.label = label);
+        views.sort_by(|one, other| one.agent.cmp(&other.agent));
+        views.chunk_by_mut(|one, other| one.agent == other.agent).for_each(label);
         Self { accounts: views }
     }
 
@@ -166,17 +171,6 @@ impl AccountView {
         view
     }
 
-    fn label_among(&self, all: &[Self]) -> Text {
-        let others = all.iter().filter(|other| other.agent == self.agent && other.account != self.account);
-        let directories = [self].into_iter().chain(others.filter(|other| other.is_shown()));
-        let names = Nicknames::default().projects(directories.map(|view| view.account.as_str()));
-        let parts = [
-            (names.len() > 1).then(|| names[0].as_str().into()),
-            (self.login > 1).then(|| format!("login {}", self.login)),
-        ];
-        parts.into_iter().flatten().collect::<Vec<String>>().join(", ").into()
-    }
-
     /// The agent's name, and the label if there is one.
     pub fn title(&self) -> Text {
         if self.label.is_empty() { self.agent.clone() } else { format!("{} ({})", self.agent, self.label).into() }
@@ -239,6 +233,19 @@ impl AccountView {
 /// Whether a figure read `at` this time must not stand under the age of the `latest`.
 pub(super) fn lags(at: Millis, latest: Option<Millis>) -> bool {
     latest.is_none_or(|latest| latest.since(at) > LAG)
+}
+
+/// Tells one agent's accounts apart, if several are shown.
+fn label(accounts: &mut [AccountView]) {
+    let shown = accounts.iter().filter(|account| account.is_shown()).map(|account| account.account.clone());
+    let directories: BTreeSet<_> = shown.collect();
+    let names = Nicknames::default().projects(directories.iter().map(String::as_str));
+    let names: BTreeMap<_, _> = directories.iter().zip(names).filter(|_| directories.len() > 1).collect();
+    for account in accounts {
+        let name = names.get(&account.account).map(|name| name.as_str().into());
+        let login = (account.login > 1).then(|| format!("login {}", account.login));
+        account.label = name.into_iter().chain(login).collect::<Vec<String>>().join(", ").into();
+    }
 }
 
 /// Extra usage is counted by the month.
