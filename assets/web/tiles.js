@@ -11,6 +11,9 @@ import { learnNames, makeTile, paint, paintName } from "./tile.js";
 const MOST_TILES = 400;
 const CUT_SECTION = 60;
 
+/** As in `sessions.css`. A section with more tiles is no wider. */
+const MOST_COLUMNS = 4;
+
 /** How many sessions each size of tile suits: of all, and of those that need you. With more, tiles are small. */
 const SIZES = [
   { name: "large", attended: 3, needing: 2 },
@@ -64,6 +67,7 @@ export function arrangeTiles(changed = []) {
     const shown = found.length > MOST_TILES && !("whole" in section.dataset) ? cut(held, focusedKey) : held;
     write(find(".count", section), String(held.length));
     write(find(".show-all", section), shown.length < held.length ? `Show ${held.length - shown.length} more` : "");
+    set(section, { "--tiles": Math.min(shown.length, MOST_COLUMNS) });
     section.hidden = held.length === 0;
     shownOrder.push(...shown.map(({ key }) => key));
     return shown.map((session) => tiles.get(session.key) ?? addTile(session));

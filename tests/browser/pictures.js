@@ -51,8 +51,8 @@ try {
     await page.setViewportSize({ width: 1200, height });
     await page.screenshot({ path: path.join(REPOSITORY, `docs/pictures/${name}.png`) });
   };
-  await draw("dashboard", "dark", 950);
-  await draw("dashboard-light", "light", 950);
+  await draw("dashboard", "dark", 820);
+  await draw("dashboard-light", "light", 820);
   await page.click("[data-key=api-id] .label");
   await draw("dashboard-inspector", "dark", 720);
   await page.keyboard.press("u");
