@@ -23,8 +23,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let (mut whole, mut trickled) = (Decoder::default(), Decoder::default());
     let heard = whole.take(bytes);
     assert_eq!(pieces(bytes).flat_map(|piece| trickled.take(piece)).collect::<Vec<_>>(), heard);
-    assert_eq!(trickled.stray, whole.stray);
-    assert_shown(&whole.stray, 160);
+    assert_eq!(trickled.stray(), whole.stray());
+    assert_shown(&whole.stray(), 160);
     assert!(heard.iter().rev().skip(1).all(Result::is_ok), "something followed a fault");
 
     let (mut monitor, mut now, mut states) = (monitor(), START, BTreeMap::new());

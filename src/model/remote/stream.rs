@@ -178,10 +178,10 @@ pub struct Decoder {
     pub greeting: Option<Greeting>,
     /// How many lines of ours have come.
     pub lines: u64,
-    /// The latest line that was not ours, which may say why nothing else is.
-    pub stray: Text,
     /// The latest answer, until it is taken.
     pub went: Option<Went>,
+    /// Not yet masked, which would cost too much for each line of a flood.
+    stray: String,
     /// The line so far, up to one byte over the limit.
     line: Vec<u8>,
     noise: usize,
@@ -209,6 +209,11 @@ impl Decoder {
         heard
     }
 
+    /// The latest line that was not ours, which may say why nothing else is.
+    pub fn stray(&self) -> Text {
+        display(self.stray.trim())
+    }
+
     fn take_piece(&mut self, piece: &[u8]) -> Result<Option<Batch>, Fault> {
         self.noise += piece.len();
         if self.noise > MOST_NOISE {
@@ -223,7 +228,7 @@ impl Decoder {
             // `wsl.exe` complains in UTF-16.
             let text = String::from_utf8_lossy(&bytes).replace('\0', "");
             if !text.trim().is_empty() {
-                self.stray = display(text.trim());
+                self.stray = text;
             }
             return Ok(None);
         };

@@ -156,8 +156,8 @@ impl RemoteLink {
         let status = timeout(LAST_WORDS, self.child.wait()).await.ok().and_then(Result::ok);
         self.decoder.take(b"\n");
         let complaint = String::from_utf8_lossy(&self.complaint).replace('\0', "");
-        Failure::of_exit(status, if complaint.trim().is_empty() { &self.decoder.stray } else { &complaint })
-            .on(std::env::consts::OS)
+        let stray = self.decoder.stray();
+        Failure::of_exit(status, if complaint.trim().is_empty() { &stray } else { &complaint }).on(std::env::consts::OS)
     }
 }
 
