@@ -155,6 +155,7 @@ fn in_wsl_each_session_has_one_toast_until_it_is_answered_seen_or_over_or_the_da
     script(&home, "stand-ins/notify-send", "echo no service >&2; exit 1");
     // As WSL does, it passes on only the variables that WSLENV names.
     let toasts = r#"[ "$WSLENV" = OWN/p:ANDON_TAG:ANDON_TITLE:ANDON_BODY ] || exit 1; mkdir -p ~/toasts; cd ~/toasts
+        echo $$ >~/latest-toaster
         case $4 in *'.Show($toast)') echo "$ANDON_TITLE" >"$ANDON_TAG";; *History.Remove*) rm "$ANDON_TAG";; esac"#;
     script(&home, "stand-ins/powershell.exe", toasts);
     let mut daemon = home.andon(&["daemon"]);
@@ -181,6 +182,9 @@ fn in_wsl_each_session_has_one_toast_until_it_is_answered_seen_or_over_or_the_da
     expect(&["web died mid-turn"]);
     api.hook("PermissionRequest", bash);
     expect(&["api needs permission", "web died mid-turn"]);
+    // One that is still being shown as the daemon leaves would stay, since the user has had no time to read it.
+    let toaster = rustix::process::Pid::from_raw(home.read("latest-toaster").trim().parse().unwrap()).unwrap();
+    wait_until(|| rustix::process::test_kill_process(toaster).is_err());
     home.stop_daemon();
     expect(&["web died mid-turn"]);
 }
