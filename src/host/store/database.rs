@@ -30,7 +30,9 @@ pub fn open(path: &Path, migrations: &[&str]) -> anyhow::Result<Connection> {
 
 /// Opens a file for a command, which may run beside the daemon. Returns its format too.
 pub fn read(path: &Path, migrations: &[&str]) -> anyhow::Result<(Connection, usize)> {
-    let connection = Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?;
+    // A connection is never shared between threads, so SQLite need not take a lock for each value that is read.
+    let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let connection = Connection::open_with_flags(path, flags)?;
     connection.busy_timeout(OPENING_TIMEOUT)?;
     // One transaction serves every query, whatever the daemon writes meanwhile.
     connection.execute_batch("BEGIN")?;
