@@ -38,7 +38,7 @@ pub fn entries(agents: &[&Dialect], now: Millis) -> Vec<Entry> {
                 agent: agent.name.into(),
                 label: project.into(),
                 project: project.into(),
-                title: Some(title.into()),
+                title: (!agent.titles_with_prompt).then(|| title.into()),
                 root: directory(project),
                 job: part == CAST.len() - 1,
                 ..Who::default()
