@@ -21,7 +21,14 @@ function backdate(ages) {
   };
 }
 
-const [home, devbox, browser] = [await new Home().start(), await new Home().start(), await launch()];
+/** A zone in which it is now late afternoon, so that the demo's working day has no midnight in it. */
+function afternoon() {
+  const behind = ((new Date().getUTCHours() - 17 + 36) % 24) - 12;
+  return `Etc/GMT${behind < 0 ? "" : "+"}${behind}`;
+}
+
+const [home, devbox, demo] = [await new Home().start(), await new Home().start(), new Home()];
+const browser = await launch();
 try {
   home.configure(Home.remote("devbox", devbox));
   weekOfUsage(home);
@@ -40,7 +47,8 @@ try {
   });
   home.client("nightly", "Watch the build", "idle");
   home.command("triage", "UserPromptSubmit", { prompt: "Label the new issues" }, JOB);
-  const page = await browser.newPage({ deviceScaleFactor: 1.5, reducedMotion: "reduce", locale: "en-GB" });
+  const looks = { deviceScaleFactor: 1.5, reducedMotion: "reduce", locale: "en-GB" };
+  let page = await browser.newPage(looks);
   await page.addInitScript(backdate, AGES);
   await page.goto(home.address);
   await page.waitForSelector(".tile .host:not(:empty)");
@@ -57,6 +65,15 @@ try {
   await draw("dashboard-inspector", "dark", 720);
   await page.keyboard.press("u");
   await draw("dashboard-usage", "dark", 1080);
+
+  await demo.startDemo();
+  page = await browser.newPage({ ...looks, timezoneId: afternoon() });
+  await page.goto(`${demo.address}#log`);
+  await page.keyboard.press("ArrowLeft");
+  await page.getByRole("heading", { name: "Yesterday" }).waitFor();
+  await draw("dashboard-log", "dark", 1000);
 } finally {
-  await Promise.all([browser.close(), home.remove(), devbox.remove()]);
+  await Promise.all([browser.close(), home.remove(), demo.remove()]);
+  // While `home` runs, its link would start this daemon again.
+  await devbox.remove();
 }
