@@ -1,6 +1,7 @@
 //! Who is answered: the user's own programs and our own page, but no other user and no other web page.
 
 use super::{HttpError, connections::Caller};
+use crate::host::os::desktop;
 use axum::{
     extract::Request,
     http::{HeaderValue, Method, StatusCode},
@@ -9,6 +10,10 @@ use axum::{
 };
 
 const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+
+/// With mirrored networking, no Linux socket is at the other end of a connection from Windows.
+const UNKNOWN_CALLER_IN_WSL: &str = "andon answers only the user who runs it, and with WSL's mirrored networking can't \
+    tell who calls from Windows. Use a browser inside WSL, or set networkingMode=nat in .wslconfig";
 
 /// On every reply, so that no other page can frame, embed, guess at or keep one.
 const PROTECTIONS: [(&str, &str); 5] = [
@@ -36,7 +41,7 @@ pub async fn guard(request: Request, next: Next) -> Response {
 fn check(request: &Request) -> Result<(), &'static str> {
     let all = |name| request.headers().get_all(name).iter().map(|value| value.to_str().unwrap_or_default());
     if request.extensions().get::<Caller>().is_none() {
-        return Err("andon answers only the user who runs it");
+        return Err(if desktop::is_wsl() { UNKNOWN_CALLER_IN_WSL } else { "andon answers only the user who runs it" });
     }
     // A page that has pointed its own name at this machine still sends that name.
     let hosts: Vec<_> = all("host").chain(request.uri().authority().map(|authority| authority.as_str())).collect();

@@ -25,11 +25,11 @@ pub use super::user32::program_in_front;
 
 /// Whether the desktop is that of Windows. A service lacks the variable, and a container shares the kernel but has no
 /// way to run Windows' programs.
-#[cfg(unix)]
-pub(super) fn is_wsl() -> bool {
+pub fn is_wsl() -> bool {
     let kernel = || std::fs::read_to_string("/proc/sys/kernel/osrelease").unwrap_or_default().to_lowercase();
-    std::env::var_os("WSL_DISTRO_NAME").is_some()
-        || (kernel().contains("microsoft") && PathBuf::from("/run/WSL").exists())
+    let is_named = std::env::var_os("WSL_DISTRO_NAME").is_some();
+    cfg!(target_os = "linux")
+        && (is_named || (kernel().contains("microsoft") && std::path::Path::new("/run/WSL").exists()))
 }
 
 #[cfg(unix)]
