@@ -119,8 +119,12 @@ fn a_pane_that_a_terminal_has_only_inherited_is_left_alone() {
     // The first stays below the pane, and the second leaves it, as an editor does.
     tmux.run(&["new-window", "-d", &format!("{desktop} xterm -e {agent} api")]);
     tmux.run(&["new-window", "-d", &format!("({desktop} xterm -e {agent} web &); cat")]);
-    await_agents(&home, &["api", "web"]);
-    assert!(home.list().iter().any(|session| session["label"] == "web" && session["pane_id"].is_null()));
+    // This one has a terminal of its own too, but is drawn in the pane.
+    tmux.run(&["new-window", "-d", &format!("WINDOWID=7 script -qc '{agent} docs' /dev/null")]);
+    await_agents(&home, &["api", "web", "docs"]);
+    for session in home.list() {
+        assert_eq!(session["pane_id"].as_str(), (session["label"] == "docs").then_some("%3"), "{session}");
+    }
     for name in ["api", "web", "api"] {
         go(&home, &screen, name);
         assert_eq!(tmux.run(&["display-message", "-p", "-t", "main:", "#{pane_id}"]), "%0");

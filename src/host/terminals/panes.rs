@@ -75,8 +75,24 @@ pub fn is_inherited(pane: &Pane, pid: u32) -> bool {
     let is_above = |terminal: &&dyn Terminal| terminal.claims(&occupant) && occupant.distance_to(*terminal).is_some();
     let was_handed_down = || occupant.maker().is_some() && occupant.has_inherited(multiplexer.ids());
     occupant.get(multiplexer.variables().pane) == Some(pane.id.as_str())
-        && occupant.distance_to(multiplexer).is_none()
-        && (was_handed_down() || ALL.iter().any(is_above))
+        && match occupant.distance_to(multiplexer) {
+            Some(distance) => has_window_below(&occupant, distance),
+            None => was_handed_down() || ALL.iter().any(is_above),
+        }
+}
+
+/// Whether a program with a window of its own stands between a process and the multiplexer at `distance` above it.
+/// Any other that makes a terminal, such as `sudo` or Neovim, draws in the pane.
+fn has_window_below(occupant: &Occupant, distance: usize) -> bool {
+    const WINDOW: &str = "WINDOWID";
+    let Some(maker) = occupant.maker().filter(|&maker| maker < distance) else { return false };
+    let is_between = |terminal: &&dyn Terminal| {
+        terminal.claims(occupant) && occupant.distance_to(*terminal).is_some_and(|at| (maker..distance).contains(&at))
+    };
+    let is_new = |id: &str| {
+        occupant.line[maker..distance].iter().all(|&pid| search::Variables::of(pid, &[WINDOW]).get(WINDOW) != Some(id))
+    };
+    ALL.iter().any(is_between) || occupant.get(WINDOW).is_some_and(is_new)
 }
 
 /// The pane that this command was run from.
