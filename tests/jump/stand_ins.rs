@@ -102,6 +102,26 @@ fn hyprland_is_given_the_address_of_the_nearest_ancestors_window_in_either_langu
 }
 
 #[test]
+fn a_selected_pane_stays_unseen_while_its_window_is_known_to_be_behind() {
+    for is_in_front in [false, true] {
+        let home = Home::new();
+        let window = json!({ "address": "0x5a1", "pid": std::process::id() });
+        let active = if is_in_front { window.clone() } else { json!({}) };
+        let answers = format!("clients) echo '[{window}]';; activewindow) echo '{active}';; *) echo no;;");
+        stand_in(&home, "hyprctl", &format!("case $2 in {answers} esac"));
+        stand_in(&home, "wezterm", "");
+        let desktop = [("HYPRLAND_INSTANCE_SIGNATURE", "s"), ("WAYLAND_DISPLAY", "w"), ("WEZTERM_PANE", "1")];
+        let api = session(&home, "api", &desktop);
+        api.hook("Stop", json!({}));
+        wait_for(|| home.list(), |list| list[0]["unseen"] == true);
+        let went = home.andon(&["focus", "api"]).output().unwrap();
+        assert!(home.read("asked").contains("activate-pane"), "{went:?}");
+        assert!(String::from_utf8_lossy(&went.stderr).contains("can't raise its window"), "{went:?}");
+        assert_eq!((went.status.success(), home.list()[0]["unseen"] == false), (is_in_front, is_in_front));
+    }
+}
+
+#[test]
 fn niri_is_found_through_the_user_manager_and_given_the_windows_id() {
     let home = Home::new();
     let windows =

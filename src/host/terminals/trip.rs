@@ -25,6 +25,8 @@ pub struct Trip {
     pub viewer: Option<u32>,
     /// Its terminal raises its own window.
     pub in_own_window: bool,
+    /// Its window was found and is still not in front, so the jump has failed whatever was selected inside it.
+    pub is_behind: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -123,10 +125,13 @@ impl Trip {
             return Ok(());
         }
         if errand == Errand::Go {
-            let window = candidates.find()?;
-            self.ids.extend(window.x11_id.map(|id| ("WINDOWID", id.to_string())));
-            self.ids.push(("MONITOR_WINDOW_ID", window.id.clone()));
-            candidates.raise(&window)?;
+            let raised = candidates.find().and_then(|window| {
+                self.ids.extend(window.x11_id.map(|id| ("WINDOWID", id.to_string())));
+                self.ids.push(("MONITOR_WINDOW_ID", window.id.clone()));
+                candidates.raise(&window)
+            });
+            self.is_behind = raised.is_err() && !self.in_own_window && !candidates.may_have_focus();
+            raised?;
         }
         self.reached.push("its window".into());
         Ok(())
@@ -135,7 +140,7 @@ impl Trip {
     /// What the user should be told of a jump that got at least part of the way, or else why it failed.
     pub fn outcome(self, session: &SessionView) -> anyhow::Result<Option<String>> {
         let title = session.title();
-        match (self.reached.is_empty(), self.obstacle) {
+        match (self.reached.is_empty() || self.is_behind, self.obstacle) {
             (false, obstacle) => Ok(obstacle.map(|why| format!("{title} may not be in front: {why:#}"))),
             (true, Some(why)) => Err(why.context(format!("{title} stays unseen"))),
             (true, None) => Err(match &session.unplaced {

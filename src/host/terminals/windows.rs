@@ -62,6 +62,11 @@ impl<'a> Candidates<'a> {
         self.named.as_ref().or(self.windows.first().filter(|_| self.windows.len() == 1))
     }
 
+    /// Whether the window that had the focus when they were listed could be the process's.
+    pub fn may_have_focus(&self) -> bool {
+        self.certain().map_or_else(|| self.windows.iter().any(|it| it.is_focused), |it| it.is_focused)
+    }
+
     /// The process's window, which a mark in its title may have to tell from the others.
     pub fn find(&self) -> anyhow::Result<Window> {
         if let Some(window) = self.certain() {
