@@ -223,6 +223,12 @@ fn zellij_selects_the_tab_and_the_pane_and_its_own_client_is_raised() {
         assert_eq!(screen.active(), *window, "{name}");
         expect_in_front(&home, &[name]);
     }
+    let zellij = |words: &[&str]| screen.command("zellij").args(words).output().unwrap().stdout;
+    zellij(&["-s", "named", "action", "rename-session", "my shop"]);
+    wait_until(|| String::from_utf8_lossy(&zellij(&["list-sessions", "--short"])).contains("my shop"));
+    go(&home, &screen, "site");
+    assert_eq!(screen.active(), named);
+    expect_in_front(&home, &["site"]);
 }
 
 /// Ends the Zellij servers whose sockets are in this desktop's own runtime directory.

@@ -11,6 +11,8 @@ use crate::{
 use anyhow::{Context, bail, ensure};
 use std::{
     collections::{BTreeMap, BTreeSet},
+    fs,
+    path::PathBuf,
     time::{Duration, Instant},
 };
 
@@ -82,8 +84,11 @@ fn pane(occupant: &Occupant) -> anyhow::Result<String> {
 fn focused(occupant: &Occupant) -> anyhow::Result<Vec<String>> {
     let listed = act(occupant, &["list-clients"])?;
     let panes: Vec<_> = listed.lines().skip(1).filter_map(|row| Some(row.split_whitespace().nth(1)?.into())).collect();
-    let session = shlex::try_quote(occupant.get(SESSION).unwrap_or_default())?;
-    ensure!(!panes.is_empty(), "nobody is attached to its Zellij; run `zellij attach {session}`");
+    ensure!(
+        !panes.is_empty(),
+        "nobody is attached to its Zellij; run `zellij attach {}`",
+        shlex::try_quote(&session(occupant)?)?
+    );
     Ok(panes)
 }
 
@@ -109,10 +114,11 @@ fn clients(occupant: &Occupant) -> Vec<u32> {
     let home = |pid| search::Variables::of(pid, &[]).home();
     let own_home = home(server.map(|server| server.pid).or(occupant.pid()).unwrap_or(std::process::id()));
     let is_ours = |pid| search::is_interactive(pid) && home(pid) == own_home;
+    let names = [occupant.get(SESSION).map(String::from), new_name(occupant)];
     let mut ranked = Vec::new();
     for client in search::named(|name| name == "zellij").into_iter().filter(|it| is_ours(it.pid)) {
         let words = process::arguments(client.pid);
-        let is_named = words.iter().skip(1).any(|word| Some(word.as_str()) == occupant.get(SESSION));
+        let is_named = words.iter().skip(1).any(|word| names.iter().flatten().any(|name| name == word));
         let is_name = |word: &&String| !word.starts_with('-') && *word != "options";
         let mut rest = words.iter().skip_while(|word| !["attach", "a", "-s", "--session"].contains(&word.as_str()));
         let names_one = rest.next().is_some() && rest.any(|word| is_name(&word));
@@ -122,12 +128,33 @@ fn clients(occupant: &Occupant) -> Vec<u32> {
     ranked.into_iter().min().map(|(.., pid)| pid).into_iter().collect()
 }
 
+fn session(occupant: &Occupant) -> anyhow::Result<String> {
+    let name = new_name(occupant).or_else(|| occupant.get(SESSION).map(String::from));
+    name.filter(|name| !name.starts_with('-')).context("its session has no name")
+}
+
+/// Renaming a session renames its socket, but leaves its panes the old name. The new one is that of the socket which no
+/// server was started with, if there is only one such.
+fn new_name(occupant: &Occupant) -> Option<String> {
+    let first_socket =
+        |pid| process::arguments(pid).into_iter().skip_while(|word| word != "--server").nth(1).map(PathBuf::from);
+    let own = first_socket(occupant.line[occupant.distance_to(&Zellij)?])?;
+    if own.with_file_name(occupant.get(SESSION)?).exists() {
+        return None;
+    }
+    let servers = search::named(|name| name == "zellij");
+    let taken: Vec<_> = servers.into_iter().filter_map(|server| first_socket(server.pid)).collect();
+    let sockets = fs::read_dir(own.parent()?).ok()?.flatten().filter(|socket| !taken.contains(&socket.path()));
+    let [socket] = <[_; 1]>::try_from(sockets.collect::<Vec<_>>()).ok()?;
+    socket.file_name().into_string().ok()
+}
+
 fn act(occupant: &Occupant, action: &[&str]) -> anyhow::Result<String> {
-    let session = occupant.get(SESSION).filter(|name| !name.starts_with('-')).context("its session has no name")?;
+    let session = session(occupant)?;
     let mut zellij = occupant.command("zellij", &["ZELLIJ_SOCKET_DIR", "XDG_RUNTIME_DIR", "TMPDIR"]);
     if occupant.pid().is_some() && occupant.get("XDG_RUNTIME_DIR").is_none() {
         // Its sockets are then in the temporary directory.
         zellij.env_remove("XDG_RUNTIME_DIR");
     }
-    os::spawn::output_within(zellij.args(["-s", session, "action"]).args(action), TIMEOUT)
+    os::spawn::output_within(zellij.args(["-s", &session, "action"]).args(action), TIMEOUT)
 }
