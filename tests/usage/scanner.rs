@@ -105,6 +105,31 @@ fn lines_that_are_nearly_alike_each_give_their_own_counts() {
 }
 
 #[test]
+fn a_long_id_that_a_gateway_reuses_counts_in_each_project() {
+    let tree = Tree::new();
+    for (project, time) in [("api", NOON), ("web", "2026-11-03T12:01:00.000Z")] {
+        let own = [("/cwd", json!(format!("/src/{project}"))), ("/timestamp", json!(time))];
+        let marks = [("/uuid", json!(project)), ("/requestId", json!(project))];
+        let line = with(with(response("msg_000000000000000000000000", 5), &own), &marks);
+        tree.append(&format!("-src-{project}/{project}.jsonl"), lines(&[line]));
+    }
+    assert_eq!(by_root(&tree.scan()).into_values().map(|tokens| tokens.output).collect::<Vec<_>>(), [5, 5]);
+}
+
+#[test]
+fn the_responses_of_a_turn_all_count_though_a_gateway_gives_one_id_and_no_input() {
+    let tree = Tree::new();
+    let result = json!({"type": "user", "message": {"content": [{"type": "tool_result"}]}});
+    // The second and third lines are of one response, which called two tools.
+    for (number, output) in [100, 20, 20, 3].into_iter().enumerate() {
+        let marks = [("/uuid", json!(format!("line {number}"))), ("/requestId", json!(null))];
+        let line = with(with(response("gateway", output), &marks), &[("/message/usage/input_tokens", json!(0))]);
+        tree.append(MAIN, lines(&[line, result.clone()]));
+    }
+    assert_eq!(tree.totals(), (0, 123));
+}
+
+#[test]
 fn a_cut_last_line_is_read_next_time() {
     let tree = Tree::new();
     let line = response("n", 30).to_string();

@@ -11,7 +11,7 @@ use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
 use std::{fs, path::Path, time::Duration};
 
 /// Raise this when [`Transcript`] or the rules for reading a line change. It is part of each checksum.
-const VERSION: u64 = 3;
+const VERSION: u64 = 4;
 
 /// Another scan holds the lock for a few milliseconds. Past this, going without the index is quicker.
 const BUSY_TIMEOUT: Duration = Duration::from_millis(500);

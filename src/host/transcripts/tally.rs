@@ -22,6 +22,8 @@ pub struct Counted {
 pub struct Standing {
     /// Of copies from one instant, that in the file of the lowest rank is the original.
     pub rank: (bool, usize, usize),
+    /// Equal for the files of one project.
+    pub project: usize,
     /// Whether its responses must be given one by one.
     pub is_itemised: bool,
 }
@@ -81,7 +83,12 @@ fn distinct<'a>(all: &'a mut [Appearance], standing: &impl Fn(usize) -> Standing
     // What is left may still be copies that were given new marks, unless something shows that the id was reused.
     let mut prompts = all.iter().map(|it| it.response.tokens.prompt()).filter(|prompt| *prompt > 0);
     let has_two_sizes = prompts.next().is_some_and(|first| prompts.any(|prompt| prompt != first));
-    let is_reused = has_two_in_a_file || has_two_sizes || all.iter().any(|it| it.response.is_doubtful);
+    // A copy in another project keeps its time.
+    let mark = |it: &Appearance| (standing(it.home as usize).project, it.response.time);
+    let has_two_origins =
+        all.iter().map(mark).any(|(project, time)| project != mark(&all[0]).0 && time != mark(&all[0]).1);
+    let is_reused =
+        has_two_in_a_file || has_two_sizes || has_two_origins || all.iter().any(|it| it.response.is_doubtful);
     if is_reused { all } else { merge(all, standing, |_| Some((0, 0))) }
 }
 

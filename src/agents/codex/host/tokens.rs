@@ -25,7 +25,8 @@ pub fn count(paths: &Paths, wanted: &TokenQuery) -> Option<TokenCount> {
     let mut sums = ProjectSums::new(wanted);
     let is_recent = |path: &Path| rollouts::modified(path) >= Some(sums.since());
     let scan = Scan::<Thread>::of_those(is_recent, wanted.accounts, &transcripts::index_file(paths), wanted.progress);
-    let standing = |file: usize| Standing { rank: (false, scan.files[file].listed.account, file), is_itemised: false };
+    let standing =
+        |file: usize| Standing { rank: (false, scan.files[file].listed.account, file), ..Standing::default() };
     tally::for_each(&scan.files, standing, &sums.cuts(), |Counted { home, time, tokens, .. }| {
         let (account, thread) = (scan.files[home].listed.account, scan.files[home].transcript.reader());
         let (weight, is_on_plan) = (tokens.typical_weight(), !thread.may_be_off_plan);

@@ -37,8 +37,9 @@ impl Scan {
         };
         let sources = self.files.iter().zip(found).map(|(file, root)| {
             let rates: Vec<_> = file.transcript.reader().services.iter().map(&mut rate).collect();
-            let rank = (!root.native, file.listed.account, roots.partition_point(|&known| known < root.directory));
-            let standing = Standing { rank, is_itemised: !rates.iter().all(Rate::weighs_sums) };
+            let project = roots.partition_point(|&known| known < root.directory);
+            let rank = (!root.native, file.listed.account, project);
+            let standing = Standing { rank, project, is_itemised: !rates.iter().all(Rate::weighs_sums) };
             Source { root: above_own_worktree(root.directory), standing, rates }
         });
         Tally { files: &self.files, sources: sources.collect() }

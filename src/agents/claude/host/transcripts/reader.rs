@@ -94,8 +94,12 @@ impl Conversation {
         if self.since == Since::Prompt || (both_have_requests && known.request != line.request) {
             return false;
         }
-        // Each new request sends more than the last, but a response's first lines may not have its final counts.
         let prompts = [known, line].map(|it| it.tokens.prompt());
+        // Some gateways count no input. Then only the output is left to go by, which is final once a response has ended.
+        if prompts == [0, 0] && line.is_doubtful && !is_next && !self.was_streaming {
+            return known.tokens == line.tokens;
+        }
+        // Each new request sends more than the last, but a response's first lines may not have its final counts.
         let was_provisional =
             if both_have_requests { self.was_streaming || is_next } else { self.was_streaming && is_next };
         prompts[0] == prompts[1] || prompts.contains(&0) || was_provisional
