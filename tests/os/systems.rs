@@ -3,7 +3,7 @@
 use andon::{
     agents::claude::{
         host::{process::is_tool_command, usage_cache::wait_before_reading},
-        proc_start, session_file, status_line,
+        proc_start, session_file,
     },
     host::{
         os::dirs,
@@ -79,13 +79,6 @@ fn the_powershell_tool_is_told_from_a_hook_that_powershell_runs() {
         let arguments = ["pwsh.exe", "-NoProfile", "-NonInteractive", "-Command", script].map(String::from);
         assert_eq!(is_tool_command(&arguments, || role.map(String::from)), is_tool, "{script}");
     }
-}
-
-#[test]
-fn a_gateways_spend_limit_is_a_limit_with_no_known_window() {
-    let payload = r#"{"rate_limits": {"spend_limit": {"used_percentage": 62.5, "resets_at": 1801440000}}}"#;
-    let limit = status_line::decode(payload, None).unwrap().usage.limits.remove(0);
-    assert_eq!((limit.label().to_lowercase(), limit.percent, limit.window), ("spend limit".into(), 62.5, None));
 }
 
 #[test]

@@ -60,3 +60,26 @@ fn a_week_that_was_ended_early_is_no_second_login() {
     plan.report("b", 1, week(2.0, 8 * DAY - HOUR));
     assert_eq!(titles(&plan), ["Claude Code 2"]);
 }
+
+#[test]
+fn logins_that_only_their_five_hours_tell_apart_keep_their_own_lines() {
+    for weeks in [json!(null), window(9.0, DAY)] {
+        let mut plan = Plan::default();
+        let limits = |percent, resets| json!({"five_hour": window(percent, resets), "seven_day": weeks});
+        for responses in [1, 2, 2, 3, 3] {
+            assert!(plan.line("a", responses, limits(8.0, HOUR)).starts_with("5h 8% "));
+            assert!(plan.line("b", responses, limits(16.0, 3 * HOUR)).starts_with("5h 16% "));
+        }
+        plan.report("a", 4, limits(9.0, HOUR));
+        assert!(plan.line("b", 3, limits(16.0, 3 * HOUR)).starts_with("5h 16% "));
+    }
+}
+
+#[test]
+fn a_session_behind_a_gateway_and_one_on_the_plan_do_not_show_each_others_limits() {
+    let mut plan = Plan::default();
+    for responses in 1..3 {
+        assert_eq!(plan.line("plan", responses, week(8.0, DAY)), "7d 8%");
+        assert_eq!(plan.line("gateway", responses, json!({"spend_limit": window(62.0, 20 * DAY)})), "spend 62%");
+    }
+}

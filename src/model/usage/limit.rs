@@ -13,7 +13,7 @@ pub const WEEK: Duration = Duration::from_hours(7 * 24);
 
 /// Two readings of one window can give reset times a little apart. The next window's is a whole length away.
 pub const WEEK_TOLERANCE: Duration = Duration::from_mins(90);
-const HOURS_TOLERANCE: Duration = Duration::from_mins(5);
+pub(super) const HOURS_TOLERANCE: Duration = Duration::from_mins(5);
 
 /// The request that crosses a limit is let through, so a window can end a little over it.
 pub const MOST_PERCENT: f32 = 125.0;

@@ -4,10 +4,10 @@
 
 use super::{
     account::Account,
-    limit::{Limit, Reading, Scope, WEEK, WEEK_TOLERANCE},
+    limit::{HOURS_TOLERANCE, Limit, Reading, Scope, Source, WEEK, WEEK_TOLERANCE},
 };
 use crate::base::time::Millis;
-use core::{iter, mem};
+use core::{cmp::Ordering, iter, mem};
 
 /// Besides the directory's own login. A further one takes the place of the last.
 const MOST_GUESTS: usize = 3;
@@ -54,6 +54,23 @@ impl Account {
             Some(known) => (!overlap(known, (end, at))).then(|| (known.0.0.abs_diff((end - WEEK).0), place)),
         };
         self.login_with(week).or_else(|| self.logins().enumerate().filter_map(gap).min().map(|(_, place)| place))
+    }
+
+    /// Whether a window of a few hours shows that these limits, reported `at` this time, are of another login than the
+    /// session last believed. That is all there is to tell two logins apart whose weeks end together, or that have none.
+    pub(super) fn has_other_hours(&self, limits: &[Limit], at: Millis, now: Millis) -> bool {
+        let is_running =
+            |own: &&Limit| own.scope() == Scope::Hours && own.is_possible(now) && own.resets_at > Some(now);
+        let clashes = |own: &Limit, known: &Limit| match own.compare_window(known) {
+            _ if own.key != known.key => false,
+            Some(Ordering::Greater) => true,
+            Some(Ordering::Less) => {
+                known.resets_at.zip(known.window).is_some_and(|(end, window)| at > end - window + HOURS_TOLERANCE)
+            }
+            _ => false,
+        };
+        let reported = || self.readings(now).filter(|known| known.source == Source::StatusLine);
+        limits.iter().filter(is_running).any(|own| reported().any(|known| clashes(own, &known.limit)))
     }
 
     pub(super) fn add_guest(&mut self, now: Millis) -> usize {

@@ -161,11 +161,17 @@ impl Usage {
             }
             Some(week) => account.login_with(week).and_then(|place| account.logins().nth(place)),
         };
-        let login = login.unwrap_or_else(|| {
+        let made_at = self.reports.values().find(|(known, _)| known == report).map_or(now, |(_, at)| *at);
+        let login = login.filter(|login| !login.has_other_hours(&report.limits, made_at, now)).unwrap_or_else(|| {
             stranger.take_report(&report.limits, None, now);
             &stranger
         });
-        login.readings(now).map(|reading| LimitView::of(reading, false, now)).collect()
+        // A gateway's cap has no window. It does not hold for a session on the plan, nor the plan's for one behind it.
+        let holds = |known: &&Reading| {
+            let is_alike = |own: &Limit| own.window.is_some() == known.limit.window.is_some();
+            report.limits.is_empty() || report.limits.iter().any(is_alike)
+        };
+        login.readings(now).filter(holds).map(|reading| LimitView::of(reading, false, now)).collect()
     }
 
     /// When the view at `now` goes out of date by itself.
