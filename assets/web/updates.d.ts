@@ -88,6 +88,8 @@ export interface Account {
   projects: Project[];
   /** Set if the projects share all use in this many days, for want of a weekly limit. */
   days: number | null;
+  /** The daemon's midnight, from which the projects' `today` is counted. */
+  today_began: number;
   scan: string | null;
   apps: { label: string; percent: number; share: string }[];
   plan: { name: string; since: number | null } | null;

@@ -6,7 +6,7 @@
 import { chart } from "./chart.js";
 import { element, fill, find, set } from "./dom.js";
 import { shortenAmong } from "./shorten.js";
-import { date, local } from "./times.js";
+import { date, local, midnight, timeOfDay, weekday } from "./times.js";
 
 /** @param {Account[]} accounts */
 export function showUsage(accounts) {
@@ -86,7 +86,7 @@ function legend() {
 }
 
 /** @param {Account} account */
-function projectTable({ projects, days, scan }) {
+function projectTable({ projects, days, today_began, scan }) {
   const largest = Math.max(...projects.map(({ percent }) => percent)) || 1;
   const shorten = shortenAmong(projects.map(({ name }) => name));
   const rows = projects.map(({ name, root, percent, week, today, tokens }) => {
@@ -96,7 +96,10 @@ function projectTable({ projects, days, scan }) {
     const heading = element("th", "", set(shorten(element("span", ""), name), { title: root }));
     return element("tr", root ? "" : "others", set(heading, { scope: "row" }), ...cells);
   });
-  const columns = ["Project", "", ...(days ? ["Share"] : ["Week", "Today"]), "Tokens"];
+  // The figures are those of the command and the boards, so a viewer in another zone is told when their day began.
+  const isOwnDay = today_began === midnight(today_began, 0);
+  const day = isOwnDay ? "Today" : `Since ${weekday(today_began)} ${timeOfDay(today_began)}`;
+  const columns = ["Project", "", ...(days ? ["Share"] : ["Week", day]), "Tokens"];
   const headings = columns.map((name) => element(name ? "th" : "td", "", name));
   const table = element(
     "table",

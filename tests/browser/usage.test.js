@@ -41,6 +41,7 @@ scenario("the usage page shows limits, pace, the chart, projects, apps and the p
   assert.match(session, /^runs out /);
   assert.match(week, /^on pace for 8[56]%$/);
   await expect(texts(page, "tbody th"), ["api", "firmware", "billing", "website", "docs", "other projects"]);
+  assert.deepEqual(await texts(page, "#accounts thead th")(), ["Project", "Week", "Today", "Tokens"]);
   assert.deepEqual(await texts(page, ".apps li")(), ["Claude Code71%", "Chats21%", "Cowork8%"]);
   assert.match(await page.innerText("#accounts .pairs"), /Max 5x.*\$12\.40 of \$50\.00/s);
 
@@ -58,11 +59,14 @@ scenario(
     // Two in the morning there is the evening before here.
     const read = Math.floor(Date.now() / DAY - 2) * DAY + 2 * HOUR;
     const reset = read + 5 * DAY;
+    work(home, "api", 100);
     cache(home, { seven_day: limit(30, reset) }, { fetchedAtMs: read });
     const page = await open("#usage");
     const format = { weekday: "short", hour: "2-digit", minute: "2-digit", hourCycle: "h23" };
     const local = new Intl.DateTimeFormat("en", { ...format, timeZone: LOS_ANGELES.timezoneId }).format;
     await expect(async () => (await texts(page, ".limits .note")())[0]?.split(",")[0], `resets ${local(reset)}`);
+    const since = `Since ${local(Math.floor(Date.now() / DAY) * DAY)}`;
+    await expect(texts(page, "#accounts thead th"), ["Project", "Week", since, "Tokens"]);
 
     const { width } = await page.locator(".plot").boundingBox();
     await page.locator(".plot").hover({ position: { x: (width * 2) / 7, y: 50 } });

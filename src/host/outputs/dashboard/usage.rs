@@ -3,9 +3,10 @@
 
 use crate::{
     base::{format, text::Text, time::Millis},
-    host::outputs::bar,
+    host::{outputs::bar, sources::tokens::midnight},
     model::usage::{AccountView, Chart, Extra, LimitView, Phrase, Point, ProjectView, Scope, UsageView, age},
 };
+use jiff::tz::TimeZone;
 use serde_json::{Value, json};
 
 /// Beside the headline, each of several accounts has this many meters.
@@ -31,6 +32,7 @@ fn account(account: &AccountView, now: Millis) -> Value {
         "chart": week.map(|(shown, week)| chart(shown, week, now)),
         "projects": account.projects.iter().map(project).collect::<Value>(),
         "days": account.days,
+        "today_began": midnight(now, &TimeZone::system(), 0),
         "scan": account.scan.map(|scan| scan.words()),
         "apps": account.apps.iter().map(|shown| app(&shown.label, shown.percent)).collect::<Value>(),
         "plan": account.plan,
