@@ -41,7 +41,8 @@ pub struct Entered {
 /// The directories in which one agent's sessions are looked for, as far as `monitor` knows them.
 pub fn accounts(agent: &dyn Agent, paths: &Paths, config: &Config, monitor: &Monitor) -> Vec<PathBuf> {
     let used = monitor.known(agent.dialect()).accounts().cloned().collect();
-    accounts::of(agent, paths, config, &Enrolled { used, names: monitor.account_names().map(String::from).collect() })
+    let names = monitor.account_names().map(String::from).collect();
+    accounts::of(agent, paths, config, &Enrolled { used, names, retired: Vec::new() })
 }
 
 /// What the agent's self-reports say now.

@@ -32,6 +32,26 @@ fn status_line(home: &Home, account: &Path) -> String {
     String::from_utf8(drawn.stdout).unwrap()
 }
 
+/// Has a new session report the weekly limit, and waits until the daemon has taken it.
+fn report_week(home: &Home, account: &Path, percent: u32) {
+    let limits = json!({"seven_day": {"used_percentage": percent, "resets_at": clock::now().seconds() + 200_000}});
+    let payload = json!({"session_id": format!("{percent} {}", account.display()), "rate_limits": limits}).to_string();
+    feed(home.andon(&["statusline"]).env("CLAUDE_CONFIG_DIR", account), payload.as_bytes());
+    wait_for(|| week_of(home, account), |week| *week == json!(f64::from(percent)));
+}
+
+fn usage_in(home: &Home, account: &Path) -> Value {
+    let output = home.andon(&["usage", "-f", "json"]).env("CLAUDE_CONFIG_DIR", account).output().unwrap();
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+/// Null unless the report is of that directory, by any name.
+fn week_of(home: &Home, account: &Path) -> Value {
+    let report = usage_in(home, account);
+    let is_own = Place::of(report["account"].as_str().unwrap().as_ref()) == Place::of(account);
+    if is_own { report["limits"][0]["percent"].clone() } else { Value::Null }
+}
+
 /// Waits until the daemon shows the limits of just these directories, which are given from the home and sorted.
 #[track_caller]
 fn expect_shown(home: &Home, expected: &[&str]) {
@@ -120,8 +140,7 @@ fn a_directory_is_one_account_by_every_name() {
     for spelling in ["profile", ".claude/", "profile/../.claude"] {
         let spelling = home.path().join(spelling);
         assert!(status_line(&home, &spelling).contains("7d 40%"));
-        let report = home.andon(&["usage", "-f", "json"]).env("CLAUDE_CONFIG_DIR", spelling).output().unwrap();
-        let report: Value = serde_json::from_slice(&report.stdout).unwrap();
+        let report = usage_in(&home, &spelling);
         assert_eq!((&report["account"], &report["other_accounts"]), (&json!(home.claude_dir), &json!([])));
     }
     expect_shown(&home, &[".claude"]);
@@ -169,15 +188,67 @@ fn an_account_goes_when_it_is_deleted_or_taken_out_of_the_config_and_can_come_ba
 #[test]
 fn throwaway_accounts_neither_keep_a_real_one_out_nor_push_it_out() {
     let home = Home::new();
-    home.write(".claude/.claude.json", cache(31));
+    home.write(".claude/settings.json", "{}");
     let _daemon = home.start_daemon(&[]);
-    expect_shown(&home, &[".claude"]);
+    // No file holds this figure, so once lost it could not come back.
+    report_week(&home, &home.claude_dir, 31);
     for number in 0..34 {
-        let account = home.write(format!("tmp{number}/settings.json"), "{}").with_file_name("");
-        assert!(status_line(&home, &account).contains("60%"), "account {number}");
+        status_line(&home, &home.write(format!("tmp{number}/settings.json"), "{}").with_file_name(""));
     }
-    // A status line that a busy daemon does not answer in time has only its own figures.
-    wait_for(|| status_line(&home, &home.claude_dir), |line| line.contains("7d 40%"));
+    let work = home.write("work/settings.json", "{}").with_file_name("");
+    report_week(&home, &work, 77);
+    assert_eq!([week_of(&home, &home.claude_dir), week_of(&home, &work)], [json!(31.0), json!(77.0)]);
+}
+
+#[cfg(unix)]
+#[test]
+fn readings_kept_under_two_names_of_a_directory_become_one_history() {
+    let home = Home::new();
+    let profile = home.path().join("profile");
+    home.write(".claude/settings.json", "{}");
+    fs::create_dir(&profile).unwrap();
+    home.list();
+    for (account, percent) in [(&home.claude_dir, 10), (&profile, 11), (&profile, 12)] {
+        report_week(&home, account, percent);
+    }
+    home.stop_daemon();
+    fs::remove_dir(&profile).unwrap();
+    std::os::unix::fs::symlink(&home.claude_dir, &profile).unwrap();
+    home.list();
+    expect_shown(&home, &[".claude"]);
+    report_week(&home, &profile, 30);
+    for spelling in [&home.claude_dir, &profile] {
+        let report = usage_in(&home, spelling);
+        let history: Vec<_> = report["history"].as_array().unwrap().iter().map(|it| it["percent"].clone()).collect();
+        assert_eq!(
+            (history, &report["other_accounts"]),
+            ([10.0, 11.0, 12.0, 30.0].map(Value::from).into(), &json!([]))
+        );
+    }
+}
+
+#[test]
+fn an_account_goes_when_it_is_uninstalled_whether_or_not_the_daemon_runs() {
+    let home = Home::new();
+    let run = |account: &Path, arguments: &[&str]| {
+        let output = home.andon(arguments).env("CLAUDE_CONFIG_DIR", account).output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    };
+    let accounts = [".claude", "one", "two"].map(|name| home.path().join(name));
+    for account in &accounts {
+        fs::create_dir_all(account).unwrap();
+        run(account, &["setup", "--no-service", "--agent", "claude"]);
+        home.list();
+        report_week(&home, account, 10);
+    }
+    expect_shown(&home, &[".claude", "one", "two"]);
+    run(&accounts[1], &["uninstall"]);
+    expect_shown(&home, &[".claude", "two"]);
+    home.stop_daemon();
+    run(&accounts[2], &["uninstall"]);
+    home.list();
+    expect_shown(&home, &[".claude"]);
+    assert_eq!(usage(&home, &[])["other_accounts"], json!([]));
 }
 
 #[test]

@@ -6,9 +6,9 @@ use crate::{
         config::Config,
         os::place::Place,
         paths::Paths,
-        sources::accounts,
+        sources::{accounts, tokens},
     },
-    model::{input::Input, monitor::Monitor},
+    model::{input::Input, monitor::Monitor, usage::News},
 };
 use std::{
     collections::BTreeSet,
@@ -69,10 +69,16 @@ impl Retirements {
         for name in now.names.iter().collect::<BTreeSet<_>>() {
             let place = Place::of(name.as_ref());
             let is_counted = counted.iter().any(|it| it == Path::new(name));
-            let is_second_name = !is_counted && counted.iter().any(|it| Place::of(it) == place);
+            let first_name = counted.iter().find(|it| !is_counted && Place::of(it) == place);
             let is_deleted = is_missing(name) && !self.elsewhere.contains(name);
             let is_gone = (is_deleted || unlisted.contains(&place)) && !now.with_sessions.contains(name);
-            if is_gone || is_second_name {
+            // What was read under a second name, as by 0.1.1 or before a link was made, stays in the account's chart.
+            if let Some((first_name, second)) = first_name.zip(monitor.usage().account(name))
+                && !second.history.samples().is_empty()
+            {
+                retired.push(tokens::about(first_name, News::History(second.history.samples().to_vec())));
+            }
+            if is_gone || first_name.is_some() {
                 retired.push(Input::Retired { account: name.clone(), is_watched: false });
             } else if !is_counted && monitor.shown_accounts().any(|shown| shown == name) {
                 retired.push(Input::Retired { account: name.clone(), is_watched: true });

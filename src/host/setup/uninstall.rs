@@ -10,7 +10,9 @@ use crate::{
         machine::claim::Claim,
         os::{self, service::Service},
         paths::Paths,
-        program_copy, uninstalled,
+        program_copy,
+        store::inbox::{Inbox, Stamp},
+        uninstalled,
     },
     model::input::Input,
 };
@@ -32,7 +34,9 @@ pub fn uninstall(paths: &Paths, agents: &[&dyn Agent], chosen: &[&dyn Agent], re
             report.push(format!("The rest of andon stays, because {} still uses it.", other.display()));
             for account in chosen.iter().filter_map(|agent| paths.account(agent.dialect().name)) {
                 let retired = request::Edit(Input::Retired { account, is_watched: false });
-                client::ask_running(paths, &retired, DAEMON_TIMEOUT).ok();
+                if client::ask_running(paths, &retired, DAEMON_TIMEOUT).is_err() && paths.state_dir.exists() {
+                    Inbox::of(paths).leave(Stamp::now(), &retired.0).ok();
+                }
             }
         }
         None => {

@@ -20,7 +20,11 @@ use std::{
 
 /// The directory of each of the agent's accounts, once, by the name that the monitor has for it.
 pub fn of(agent: &dyn Agent, paths: &Paths, config: &Config, enrolled: &Enrolled) -> Vec<PathBuf> {
-    let known = |directory: &Path| known_name(directory, enrolled.names.iter().map(String::as_str));
+    // A second name that was retired must not win for being spelt just so: its figures have stopped.
+    let known = |directory: &Path| {
+        let mut lists = [&enrolled.names, &enrolled.retired].into_iter();
+        lists.find_map(|names| known_name(directory, names.iter().map(String::as_str)))
+    };
     // The usual directory is no throwaway, so a command is enough to make it count.
     let usual = agent.home().and_then(|home| home.usual().ok()).filter(|it| it.is_dir() && known(it).is_some());
     let (all, mut places) = (agent.accounts(paths, config, &enrolled.used).into_iter().chain(usual), BTreeSet::new());

@@ -16,8 +16,10 @@ const MOST_ACCOUNTS: usize = 32;
 pub struct Enrolled {
     /// Those that count, besides the ones in the environment and the config.
     pub used: Vec<String>,
-    /// Every spelling that the monitor has.
+    /// Every spelling that the monitor has, but for those that are `retired`.
     pub names: Vec<String>,
+    #[serde(default)]
+    pub retired: Vec<String>,
 }
 
 impl Monitor {
@@ -25,7 +27,7 @@ impl Monitor {
         let visited = self.accounts_with_sessions().filter(|account| self.accounts.iter().all(|it| it != account));
         let used = self.accounts.iter().map(String::as_str).chain(visited);
         let used = used.filter(|account| self.dialect_of(account) == agent).map(String::from).collect();
-        Enrolled { used, names: self.account_names().chain(self.retired_accounts()).map(String::from).collect() }
+        Enrolled { used, names: self.account_names().map(String::from).collect(), retired: self.retired.clone() }
     }
 
     /// Every agent's directories but the retired ones, some more than once.
