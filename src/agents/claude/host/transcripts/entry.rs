@@ -3,6 +3,9 @@
 //! Only `message.usage` on an `assistant` line counts. The same keys turn up in tool input, in a subagent's result and
 //! in `progress` lines, so they are found by their place in the structure and never by searching.
 
+// Clippy overlooks a `const` block on targets that keep thread-locals through the system, as MinGW does.
+#![cfg_attr(windows, allow(clippy::missing_const_for_thread_local))]
+
 use super::{
     json::Cursor,
     shapes::{Counts, Shapes},
