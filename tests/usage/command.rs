@@ -335,6 +335,16 @@ fn claude_monitors_history_is_imported_and_survives_a_restart() {
 }
 
 #[test]
+fn someone_who_has_only_codex_is_told_how_codex_gives_its_limits() {
+    let home = Home::new();
+    fs::remove_dir(&home.claude_dir).unwrap();
+    home.write(".codex/config.toml", "");
+    let report = String::from_utf8(home.andon(&["usage"]).env("PATH", "").output().unwrap().stdout).unwrap();
+    assert!(report.starts_with("Codex usage") && report.contains("ChatGPT"), "{report}");
+    assert!(!report.contains("Claude"), "{report}");
+}
+
+#[test]
 fn the_text_report_says_how_to_get_data_and_then_shows_it_within_its_width() {
     let home = Home::new();
     let empty = home.ok(&["usage"]);

@@ -57,6 +57,6 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     config.problems.iter().chain(&report.problems).for_each(|problem| print::aside(format_args!("andon: {problem}")));
     Ok(print::out(&match args.format {
         Format::Json => pretty(&json::report(&report.agents)),
-        Format::Text => text::render(&report.agents, print::wants_colour(args.color), print::terminal_width()),
+        Format::Text => text::render(&report, print::wants_colour(args.color), print::terminal_width()),
     })?)
 }

@@ -38,8 +38,10 @@ const LONG_SCAN: Duration = Duration::from_millis(300);
 const DAEMON_TIMEOUT: Duration = Duration::from_secs(2);
 
 pub struct Report {
-    /// The default agent's, and then that of each other agent which has limits or keeps a record of its tokens.
+    /// The default agent's, and then that of each other agent which is the chief, has limits or keeps a record of its tokens.
     pub agents: Vec<Summary>,
+    /// The place among them of the first agent that is on this machine.
+    pub chief: usize,
     pub problems: Vec<Text>,
 }
 
@@ -153,11 +155,14 @@ impl<'a> Survey<'a> {
                 self.learn(tokens::about(&account, News::Cache(cache)));
             }
         }
-        let is_default = |summary: &Summary| summary.agent.dialect() == AGENTS.first().dialect();
+        let (default, chief) = (AGENTS.first().dialect(), AGENTS.present(self.paths)[0].dialect());
+        let is_wanted = |summary: &Summary| {
+            [default, chief].contains(&summary.agent.dialect()) || summary.has_limits() || summary.tokens.is_some()
+        };
         let summaries = AGENTS.all.iter().filter_map(|agent| self.summarise(*agent, days));
-        let agents =
-            summaries.filter(|summary| is_default(summary) || summary.has_limits() || summary.tokens.is_some());
-        Report { agents: agents.collect(), problems: self.problems }
+        let agents: Vec<_> = summaries.filter(is_wanted).collect();
+        let chief = agents.iter().position(|summary| summary.agent.dialect() == chief).unwrap_or(0);
+        Report { agents, chief, problems: self.problems }
     }
 
     /// `None` if the agent has no account.

@@ -2,7 +2,7 @@
 
 use super::{
     chart,
-    survey::{Project, Summary},
+    survey::{Project, Report, Summary},
 };
 use crate::{
     base::{format, text::Text},
@@ -78,16 +78,17 @@ impl Page {
     }
 }
 
-pub fn render(agents: &[Summary], colour: bool, width: Option<usize>) -> String {
+pub fn render(whole: &Report, colour: bool, width: Option<usize>) -> String {
+    let (agents, chief) = (&whole.agents, &whole.agents[whole.chief]);
     let mut page = Page { text: String::new(), colour, width: width.unwrap_or(PIPED_WIDTH).clamp(WIDTHS.0, WIDTHS.1) };
     let used: Vec<_> = agents.iter().filter(|report| report.has_limits() || report.has_projects()).collect();
-    // With nothing to show, the default agent's part says how to get something.
-    for report in if used.is_empty() { vec![&agents[0]] } else { used } {
-        let is_default = report.agent.dialect() == agents[0].agent.dialect();
+    // With nothing to show, the chief agent's part says how to get something.
+    for report in if used.is_empty() { vec![chief] } else { used } {
+        let is_chief = report.agent.dialect() == chief.agent.dialect();
         let mut shown: Vec<_> = report.accounts.iter().filter(|account| account.has_limits()).collect();
         // In the order of the other surfaces.
         shown.sort_by_key(|account| &account.account);
-        if shown.is_empty() && is_default {
+        if shown.is_empty() && is_chief {
             shown.push(&report.accounts[0]);
         }
         for view in &shown {
