@@ -73,6 +73,7 @@ fn each_sign_of_sharing_is_enough_and_lasts() {
         (SETTINGS, from("/gone/andon"), &[], false),
         (SETTINGS, json!({}), &["--shared"], true),
         (".claude/.git/HEAD", json!({}), &[], true),
+        ("dotfiles/install.sh", json!({}), &[], true),
         (".stfolder/mark", json!({}), &[], true),
         (".local/share/chezmoi/dot_claude/settings.json", json!({}), &[], true),
         (SETTINGS, from("/Users/nobody-here/.local/state/andon/bin/andon"), &[], true),

@@ -19,7 +19,7 @@ pub const SYSTEM_SHELL: Shell = if cfg!(windows) { Shell::PowerShell } else { Sh
 const FOLDER_MARKS: [&str; 4] = [".git", ".hg", ".jj", ".stfolder"];
 
 /// Where managers of dotfiles that copy them, or keep their repository apart, have it under the home.
-const MANAGERS: [&str; 4] = [".local/share/chezmoi", ".local/share/yadm", ".dotfiles", ".cfg"];
+const MANAGERS: [&str; 5] = [".local/share/chezmoi", ".local/share/yadm", ".dotfiles", "dotfiles", ".cfg"];
 
 /// For entries in `file` that `shell` will run. `earlier` is where those that it has now look.
 pub fn locate(wanted: &Wanted, shell: Shell, file: &Path, earlier: &[Location], backup: &Backup) -> Location {
