@@ -5,6 +5,7 @@ dependencies:
   espressif/m5stack_tab5_noglib: "==1.3.3"
 
   # The board package takes any version of most of these, so any new release could break the build. Change them together.
+  # They are what ESP-IDF 5.5.5 resolves for 1.3.3, which asks for esp_video ~2.6, esp_codec_dev ~1.5 and usb ^1.
   espressif/bmi270: "==1.1.0"
   espressif/cmake_utilities: "==0.5.3"
   espressif/esp_cam_sensor: "==2.7.0"
