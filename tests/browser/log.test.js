@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
 import fs from "node:fs";
-import axe from "axe-core";
+import { audit } from "./audit.js";
 import { JOB, until } from "./home.js";
 import { expect, scenario, texts } from "./scenario.js";
 
@@ -130,18 +130,7 @@ scenario(
     await home.work("api");
     const page = await open("#log");
     await page.locator(".log-lane summary").first().click();
-    await page.evaluate(axe.source);
-    for (const [colorScheme, width] of [
-      ["light", 1280],
-      ["dark", 320],
-    ]) {
-      await page.emulateMedia({ colorScheme });
-      await page.setViewportSize({ width, height: 1400 });
-      const { violations } = await page.evaluate(() => window.axe.run({ resultTypes: ["violations"] }));
-      const found = violations.map(({ id, nodes }) => `${id}: ${nodes[0].target} ${nodes[0].failureSummary}`);
-      assert.deepEqual(found, [], colorScheme);
-      assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
-    }
+    await audit(page, "the log");
   },
   { context },
 );
