@@ -19,7 +19,8 @@ scenario("a filter finds one of 300 sessions by its name, task, agent or host", 
   const remote = Home.remote("devbox", devbox);
   devbox.write("link", `${devbox.read("link")} | sed -u 's/"agent":"claude"/"agent":"codex"/g'`);
   home.configure(remote);
-  await Promise.all(Array.from({ length: 298 }, (_, number) => home.work(`service-${number}`)));
+  // One at a time, since the daemon keeps only 256 connections.
+  for (let number = 0; number < 298; number++) await home.work(`service-${number}`);
   await home.work("Énigme");
   home.client("Énigme", "Rotate the (old) keys", "busy");
   const page = await open("#usage");
