@@ -123,8 +123,11 @@ pub fn tell(paths: &Paths, input: Input) -> Result<(), Failure> {
 pub fn with_daemon<T>(paths: &Paths, attempt: impl Fn() -> Result<T, Failure>) -> Result<T, Failure> {
     let (began, mut next_start) = (Instant::now(), Duration::ZERO);
     loop {
+        // One that we have started takes its lock before it replaces a socket that root has left.
+        let is_starting = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied && !next_start.is_zero();
         match attempt() {
             Err(Failure::Absent) if began.elapsed() < TIMEOUT => {}
+            Err(Failure::Unresponsive(error)) if is_starting(&error) && began.elapsed() < TIMEOUT => {}
             outcome => return outcome,
         }
         if began.elapsed() >= next_start {
