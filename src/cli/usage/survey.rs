@@ -13,7 +13,7 @@ use crate::{
         paths::Paths,
         sources::{
             accounts,
-            tokens::{self, DEFAULT_DAYS, ScanJob, midnight},
+            tokens::{self, DEFAULT_DAYS, ScanJob},
         },
     },
     model::{
@@ -21,6 +21,7 @@ use crate::{
         monitor::KnownUsage,
         usage::{
             Account, AccountView, News, ProjectUse, ProjectView, RefreshOutcome, ScanReport, Tokens, Usage, UsageView,
+            midnight,
         },
     },
 };

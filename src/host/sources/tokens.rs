@@ -15,10 +15,10 @@ use crate::{
     },
     model::{
         input::Input,
-        usage::{News, Period, Split, Usage, timestamp},
+        usage::{News, Period, Split, Usage, midnight},
     },
 };
-use jiff::{Span, tz::TimeZone};
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 use std::{
     path::{Path, PathBuf},
@@ -171,12 +171,4 @@ async fn scan(agent: &dyn Agent, daemon: &Handle) -> Result<bool, Gone> {
         daemon.send(split).await?;
     }
     Ok(true)
-}
-
-/// The start of the local day that is `days` after today, or the epoch if that is before it.
-pub fn midnight(now: Millis, zone: &TimeZone, days: i64) -> Millis {
-    let today = zone.to_datetime(timestamp(now)).date();
-    let day = Span::new().try_days(days).and_then(|span| today.checked_add(span));
-    let start = day.and_then(|day| day.to_zoned_datetime(zone.clone()));
-    Millis(start.map_or(0, |start| start.timestamp().as_millisecond().max(0)))
 }

@@ -31,7 +31,7 @@ pub use session::{SessionUsage, Spent};
 pub use split::{Period, ProjectUse, ScanReport, Split};
 pub use tokens::Tokens;
 pub use view::{AccountView, ProjectView, UsageView};
-pub use words::{Phrase, age, moment, timestamp};
+pub use words::{Phrase, age, midnight, moment, timestamp};
 
 use super::{dialect::Dialect, names::Nicknames};
 use crate::base::time::Millis;

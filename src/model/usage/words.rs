@@ -12,7 +12,7 @@ use crate::{
     device::protocol,
 };
 use alloc::{format, string::String, vec::Vec};
-use jiff::{Timestamp, tz::TimeZone};
+use jiff::{Span, Timestamp, tz::TimeZone};
 use serde::Serialize;
 
 /// Words in which `{}` stands for the local time of an instant. A browser fills that in itself, since it may be in
@@ -132,4 +132,12 @@ impl Extra {
         let full = matches!(self, Self::Full(_));
         protocol::Extra::On { used: spend.used, cap: spend.limit, currency: spend.currency, full }
     }
+}
+
+/// The start of the local day that is `days` after today, or the epoch if that is before it.
+pub fn midnight(now: Millis, zone: &TimeZone, days: i64) -> Millis {
+    let today = zone.to_datetime(timestamp(now)).date();
+    let day = Span::new().try_days(days).and_then(|span| today.checked_add(span));
+    let start = day.and_then(|day| day.to_zoned_datetime(zone.clone()));
+    Millis(start.map_or(0, |start| start.timestamp().as_millisecond().max(0)))
 }

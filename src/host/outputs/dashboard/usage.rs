@@ -3,8 +3,8 @@
 
 use crate::{
     base::{format, text::Text, time::Millis},
-    host::{outputs::bar, sources::tokens::midnight},
-    model::usage::{AccountView, Chart, Extra, LimitView, Phrase, Point, ProjectView, Scope, UsageView, age},
+    host::outputs::bar,
+    model::usage::{AccountView, Chart, Extra, LimitView, Phrase, Point, ProjectView, Scope, UsageView, age, midnight},
 };
 use jiff::tz::TimeZone;
 use serde_json::{Value, json};
