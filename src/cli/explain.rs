@@ -101,7 +101,7 @@ fn replay(paths: &Paths, id: &str) -> (Vec<(scenario::Step, bool)>, Monitor) {
             .any(|effect| matches!(effect, Effect::Changed { session, .. } if session == id));
         if changed || (own && !matches!(input, Input::Vitals(_))) {
             let input = Hider::input(monitor.hider(), input).into_owned();
-            let unseen = monitor.view().session(id).is_some_and(|session| session.unseen);
+            let unseen = monitor.is_unseen(id);
             steps.push((scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) }, unseen));
         }
     };

@@ -200,6 +200,11 @@ impl Monitor {
         self.sessions.get(id).map_or_else(|| self.remotes.state_of(id), |session| session.tracker.state)
     }
 
+    /// As in the view, which costs far more to make.
+    pub fn is_unseen(&self, id: &str) -> bool {
+        self.sessions.get(id).is_some_and(|session| session.shows_unseen())
+    }
+
     /// The fact that decides a session's state.
     pub fn reason_for(&self, id: &str) -> Option<String> {
         let session = self.sessions.get(id)?;
