@@ -1,7 +1,6 @@
 // Sound and notifications, across tabs and reloads.
 
-import assert from "node:assert/strict";
-import { expect, expectCalls, FOCUS_COMMAND, scenario, texts } from "./scenario.js";
+import { expect, expectCalls, expectText, FOCUS_COMMAND, scenario } from "./scenario.js";
 
 const ALLOWED = { context: { permissions: ["notifications"] }, config: FOCUS_COMMAND };
 const [WAIT, FINISHED] = [
@@ -126,7 +125,7 @@ scenario(
     await context.clearPermissions();
     await context.grantPermissions([]);
     await page.getByRole("button", { name: "Notifications are blocked", pressed: false }).click();
-    assert.match((await texts(page, "#toast")())[0], /blocked.*settings/);
+    await expectText(page, "#toast", /blocked.*settings/);
     await context.grantPermissions(["notifications"]);
     await page.getByRole("button", { name: "Notifications", exact: true }).waitFor();
   },

@@ -119,13 +119,13 @@ scenario(
     // Time itself touches the clocks and the work rings.
     await context.clock.setFixedTime(Date.now());
     const page = await open();
-    assert.equal(await page.locator(".tile").count(), 60);
+    await expect(() => page.locator(".tile").count(), 60);
     assert.equal((await labels(page)()).at(-1), "newest");
     await home.ask("project-9-99");
     await expect(texts(page, "section[data-section=needs_you] .label"), ["project-9-99"]);
     await home.hook("project-9-99", "SessionEnd");
     await page.getByText("Show 940 more").click();
-    assert.equal(await page.locator(".tile").count(), 1000);
+    await expect(() => page.locator(".tile").count(), 1000);
     assert.equal(await focused(page)(), (await labels(page)())[1]);
     await page.evaluate(() => {
       window.touched = new Set();

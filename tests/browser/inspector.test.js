@@ -1,7 +1,7 @@
 // The panel that shows one session in full.
 
 import assert from "node:assert/strict";
-import { expect, focused, hasColour, press, scenario, texts } from "./scenario.js";
+import { expect, expectText, focused, hasColour, press, scenario, texts } from "./scenario.js";
 
 scenario("the inspector follows its session", async ({ home, open }) => {
   await home.work("api");
@@ -11,8 +11,8 @@ scenario("the inspector follows its session", async ({ home, open }) => {
   await expect(texts(page, "#events .number"), ["#2", "#1"]);
   assert.ok(await page.isHidden("#fields"));
   await page.click("#hooks summary");
-  assert.match(await page.innerText("#fields"), /tool_input\.command\s+rm -r build/);
-  assert.match(await page.innerText("#facts"), /Project\s+\/home\/me\/src\/api/);
+  await expectText(page, "#fields", /tool_input\.command\s+rm -r build/);
+  await expectText(page, "#facts", /Project\s+\/home\/me\/src\/api/);
 });
 
 scenario("the inspector says when its session has ended, and the keyboard keeps its place", async ({ home, open }) => {
@@ -53,7 +53,7 @@ scenario("the inspector closes on a click beside it, but not on a drag or a doub
   await drag(x - 200, x + 200);
   assert.ok(await page.isVisible("#inspector"));
   await page.mouse.click(x - 200, y);
-  assert.ok(await page.isHidden("#inspector"));
+  await page.waitForSelector("#inspector", { state: "hidden" });
 });
 
 scenario("Back closes a dialog, and leaves the page once none is open", async ({ home, open }) => {
@@ -86,6 +86,6 @@ scenario("a tile names its task, and the inspector has the prompt and the whole 
   await expect(texts(page, ".tile .task"), ["Release 2.4"]);
   assert.ok(await page.isHidden(".tile .agent"));
   await page.click(".tile .detail");
-  assert.ok((await page.innerText("#inspector .detail")).endsWith(command));
-  assert.equal(await page.innerText("#prompt"), "Tidy up,\nthen release");
+  await expectText(page, "#prompt", /^Tidy up,\nthen release$/);
+  await expectText(page, "#inspector .detail", new RegExp(`${command}$`));
 });

@@ -45,7 +45,7 @@ scenario(
     const clock = await page.textContent("[data-key=api-id] .clock");
     await page.waitForTimeout(1100);
     await page.click("[data-key=api-id] .label");
-    assert.ok(await page.getByText("Not live.").isVisible());
+    await page.getByText("Not live.").waitFor();
     assert.equal(await page.textContent("#inspector .clock"), clock);
     assert.deepEqual(await moving(page, "#inspector :is(.gear, .clock, #worked)")(), [false, false, false]);
 

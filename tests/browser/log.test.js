@@ -96,7 +96,7 @@ scenario(
     assert.ok(Math.abs(box.x - seven) < 2 && Math.abs(box.width - (eight - seven) / 2) < 2, JSON.stringify(box));
     assert.equal(await wait.evaluate((path) => getComputedStyle(path).fill), "rgb(210, 35, 35)");
     await wait.hover();
-    assert.equal(await page.locator(".log-lane .log-track").last().getAttribute("title"), "permission 07:00–07:30");
+    await expect(() => page.locator(".log-lane .log-track").last().getAttribute("title"), "permission 07:00–07:30");
 
     await page.getByRole("button", { name: "Earlier day" }).click();
     await expect(totals(page), "1 turn · 20m00s worked · 0s waiting for you");

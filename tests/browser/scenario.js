@@ -45,6 +45,12 @@ export async function expect(look, wanted) {
   assert.deepEqual(await look(), wanted);
 }
 
+/** The same for an element's text as it is drawn. */
+export async function expectText(page, selector, pattern) {
+  await until(async () => pattern.test(await page.innerText(selector))).catch(() => {});
+  assert.match(await page.innerText(selector), pattern);
+}
+
 export const texts = (page, selector) => () => page.locator(selector).allTextContents();
 export const labels = (page) => texts(page, ".tile .label");
 export const focused = (page) => () => page.evaluate(() => document.activeElement.textContent);

@@ -6,7 +6,7 @@ import { expect, expectCalls, labels, scenario, tabIcon, texts } from "./scenari
 
 scenario("a session is followed from start to end, in its tile and the tab", async ({ home, open }) => {
   const page = await open();
-  assert.ok(await page.getByText("Nothing is running").isVisible());
+  await page.getByText("Nothing is running").waitFor();
   await home.work("api");
   await expect(texts(page, "[data-section=in_progress] .tile .detail"), ["Bash: cargo test"]);
   assert.equal(await page.title(), "api is working · andon");
@@ -72,7 +72,7 @@ scenario("text from a session stays text", async ({ home, open }) => {
   const event = { session_id: `"]'&key=#${markup}`, cwd: `/src/${markup}`, tool_name: markup, [markup]: markup };
   await home.hook("", "PermissionRequest", { ...event, tool_input: { command: markup } });
   await page.click(".tile .detail");
-  assert.equal(await page.textContent("#inspector .detail"), `${markup}: ${markup}`);
+  await expect(texts(page, "#inspector .detail"), [`${markup}: ${markup}`]);
   assert.equal(await page.title(), `${markup} needs you · andon`);
   assert.equal(await page.locator("img").count(), 0);
   await page.click("#inspector .go");

@@ -1,7 +1,7 @@
 // The usage page.
 
 import assert from "node:assert/strict";
-import { expect, scenario, texts } from "./scenario.js";
+import { expect, expectText, scenario, texts } from "./scenario.js";
 import { weekOfUsage } from "./scenes.js";
 
 const [HOUR, DAY] = [3_600_000, 86_400_000];
@@ -43,13 +43,13 @@ scenario("the usage page shows limits, pace, the chart, projects, apps and the p
   await expect(texts(page, "tbody th"), ["api", "firmware", "billing", "website", "docs", "other projects"]);
   assert.deepEqual(await texts(page, "#accounts thead th")(), ["Project", "Week", "Today", "Tokens"]);
   assert.deepEqual(await texts(page, ".apps li")(), ["Claude Code71%", "Chats21%", "Cowork8%"]);
-  assert.match(await page.innerText("#accounts .pairs"), /Max 5x.*\$12\.40 of \$50\.00/s);
+  await expectText(page, "#accounts .pairs", /Max 5x.*\$12\.40 of \$50\.00/s);
 
   const [plot, now] = [await page.locator(".plot").boundingBox(), await page.locator(".now").boundingBox()];
   assert.ok(Math.abs((now.x + now.width / 2 - plot.x) / plot.width - 4.5 / 7) < 0.01);
   assert.ok(Math.abs((now.y + now.height / 2 - plot.y) / plot.height - 0.45) < 0.01);
   await page.locator(".plot").hover({ position: { x: plot.width - 5, y: 50 } });
-  assert.match(await page.innerText(".reading"), /^\w{3} \d\d:\d\d · 55%$/);
+  await expectText(page, ".reading", /^\w{3} \d\d:\d\d · 55%$/);
 });
 
 scenario(
@@ -70,7 +70,7 @@ scenario(
 
     const { width } = await page.locator(".plot").boundingBox();
     await page.locator(".plot").hover({ position: { x: (width * 2) / 7, y: 50 } });
-    assert.equal(await page.innerText(".reading"), `${local(read)} · 30%`);
+    await expect(texts(page, ".reading"), [`${local(read)} · 30%`]);
     const column = await across(page, page.locator(".day", { hasText: local(read).slice(0, 3) }).first());
     assert.ok(Math.abs(column - (await across(page, page.locator(".reading")))) < 0.5 / 7);
   },
@@ -98,7 +98,7 @@ scenario(
       midnights.map(([, x]) => Math.round(x * 1.68)),
       [24, 48, 72, 97, 121, 145],
     );
-    assert.match(await page.innerText(".limits .note"), /^resets Wed 23:00, in 6 d/);
+    await expectText(page, ".limits .note", /^resets Wed 23:00, in 6 d/);
   },
   { context: LOS_ANGELES },
 );
@@ -121,14 +121,14 @@ scenario(
     const page = await open("#usage");
     await page.locator("tbody th").first().waitFor();
     await page.locator(".plot").tap({ position: { x: 100, y: 50 } });
+    await expectText(page, ".reading", /^\w{3} \d\d:\d\d · \d+%$/);
     const reading = await page.innerText(".reading");
-    assert.match(reading, /^\w{3} \d\d:\d\d · \d+%$/);
     const five_hour = { used_percentage: 73, resets_at: Date.now() / 1000 + 130 * 60 };
     await home.post("statusline", { session_id: "api-id", rate_limits: { five_hour } });
     await expect(async () => (await texts(page, ".figure b")())[0], "73%");
     assert.deepEqual([await page.isVisible(".reading"), await page.innerText(".reading")], [true, reading]);
     await page.locator(".legend").tap();
-    assert.equal(await page.isVisible(".reading"), false);
+    await page.waitForSelector(".reading", { state: "hidden" });
   },
   { context: PHONE },
 );
