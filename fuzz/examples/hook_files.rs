@@ -18,8 +18,8 @@ mod host {
         pub mod call;
         pub mod hooks;
         pub mod json;
-        pub mod shell;
     }
+    pub mod shell;
     pub mod syntax_hints;
 }
 
@@ -27,7 +27,7 @@ use andon::agents;
 use andon_fuzz::{plain_object, without_empty_lists};
 use codex::HooksFile;
 use gemini::Hooks;
-use host::setup::call::{Location, Shell};
+use host::{setup::call::Location, shell::Shell};
 use serde_json::Value;
 
 const PROGRAM: &str = "/home/Zoë O'Neil/bin/andon";

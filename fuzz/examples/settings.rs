@@ -17,8 +17,8 @@ mod host {
         pub mod call;
         pub mod hooks;
         pub mod json;
-        pub mod shell;
     }
+    pub mod shell;
     pub mod syntax_hints;
 }
 

@@ -21,6 +21,7 @@ pub mod paths;
 pub mod program_copy;
 pub mod scenario;
 pub mod setup;
+pub mod shell;
 pub mod simulator;
 pub mod sources;
 pub mod ssh_agents;

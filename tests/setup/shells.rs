@@ -2,7 +2,10 @@
 
 use andon::{
     agents::claude::host::setup::settings::{Settings, StatusLine, Wrap},
-    host::setup::call::{self, Location, Shell},
+    host::{
+        setup::call::{self, Location},
+        shell::Shell,
+    },
 };
 use proptest::prelude::*;
 use serde_json::json;
@@ -126,6 +129,7 @@ mod powershell {
         home::{ANDON, feed, run_hook, wait_until},
         setup::Machine,
     };
+    use andon::{agents::AGENTS, host::outputs::resume, model::turns::Who};
     use std::process::Command;
 
     fn pwsh(machine: &Machine, line: &str) -> Command {
@@ -167,5 +171,22 @@ mod powershell {
         }
         std::fs::remove_file(&program).unwrap();
         send(&shared, "Stop");
+    }
+
+    #[test]
+    #[ignore = "needs PowerShell 7, on the PATH or named by PWSH"]
+    fn a_resume_command_for_windows_runs_only_the_agent_and_only_in_its_folder() {
+        let (machine, odd) = (Machine::new(), "it's ‘$(ni pwned)’ [a] ; *");
+        let root = machine.write(format!("{odd}/file"), "").parent().unwrap().display().to_string();
+        let script = r#"printf '%s\n' "$(basename "$PWD")" "$CLAUDE_CONFIG_DIR" "$@""#;
+        crate::remotes::far::script(&machine, "stand-ins/claude", script);
+        let run = |root: &str| {
+            let (id, account) = (odd.into(), Some(root.into()));
+            let who = Who { id, agent: "claude".into(), root: root.into(), account, ..Who::default() };
+            let command = resume::command_in(Shell::PowerShell, &who, AGENTS).unwrap();
+            String::from_utf8(pwsh(&machine, &command).output().unwrap().stdout).unwrap()
+        };
+        assert_eq!(run(&root), format!("{odd}\n{root}\n--resume\n{odd}\n"));
+        assert_eq!(run(&format!("{root}/gone")), "");
     }
 }

@@ -8,7 +8,10 @@ use crate::{
     base::{text::Text, time::Millis},
     daemon::restore,
     host::{clock, config::parse_duration, json, paths::Paths, store::turns},
-    model::turns::{Record, Summary},
+    model::{
+        turns::{Record, Summary},
+        usage::midnight,
+    },
 };
 use anyhow::ensure;
 use jiff::{
@@ -34,16 +37,16 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     config.problems.iter().for_each(|problem| print::aside(format_args!("andon: {problem}")));
     ensure!(config.log_turns, "the log is turned off by `log_turns = false` in {}", paths.config_file().display());
     let unwritten = restore::unlogged(paths);
-    let (now, today) = (clock::now(), ZonedDateTime::now().start_of_day()?);
+    let (now, zone) = (clock::now(), TimeZone::system());
     let window = match args.since {
         Some(since) => since..Millis(i64::MAX),
-        None => millis(&today)..millis(&today.tomorrow()?.start_of_day()?),
+        None => midnight(now, &zone, 0)..midnight(now, &zone, 1),
     };
     let records = turns::read(paths, &config.settings(), &window, &unwritten)?;
     Ok(print::out(&match args.format {
         Format::Json => as_json(&records, &window, now),
         Format::Text => {
-            let page = text::Page { since: args.since, now, zone: TimeZone::system(), width: print::terminal_width() };
+            let page = text::Page { since: args.since, now, zone, width: print::terminal_width() };
             page.render(&Summary::of(&records, &window, now))
         }
     })?)
@@ -93,8 +96,8 @@ fn parse_since(text: &str) -> Result<Millis, &'static str> {
         if at > now { at.yesterday().ok() } else { Some(at) }
     };
     let since = match text {
-        "today" => now.start_of_day().ok().as_ref().map(millis),
-        "yesterday" => now.yesterday().and_then(|day| day.start_of_day()).ok().as_ref().map(millis),
+        "today" => Some(midnight(millis(&now), now.time_zone(), 0)),
+        "yesterday" => Some(midnight(millis(&now), now.time_zone(), -1)),
         // As in the JSON. A shorter number is more likely a length of time that lacks its unit.
         _ if text.bytes().all(|byte| byte.is_ascii_digit()) => {
             text.parse().ok().filter(|_| text == "0" || (9..=10).contains(&text.len())).map(Millis::from_seconds)

@@ -1,6 +1,6 @@
 //! How an agent's settings run andon: where they look for it, and the command line for each shell. Text in, text out.
 
-use super::shell::{self, is_andon};
+use crate::host::shell::{self, Shell, is_andon};
 
 /// Where andon's installers and set-up put it, under the home.
 const USUAL_FOLDERS: [&str; 3] = [".local/bin", ".cargo/bin", ".local/state/andon/bin"];
@@ -9,16 +9,7 @@ const SEARCH_START: &str = "PATH=$PATH:";
 
 /// A client shows what a hook prints, and reports one that fails or leaves its input unread.
 const POSIX_QUIET_END: &str = " >/dev/null 2>&1 || cat >/dev/null";
-const POWERSHELL_QUIET: [&str; 2] = ["try { & '", " *> $null } catch {}; exit 0"];
-
-/// PowerShell ends a single-quoted string at any of these, unless it is doubled.
-const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Shell {
-    Posix,
-    PowerShell,
-}
+const POWERSHELL_QUIET: [&str; 2] = ["try { & ", " *> $null } catch {}; exit 0"];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Location {
@@ -95,9 +86,8 @@ pub fn home_of(program: &str) -> Option<&str> {
 pub fn quiet(shell: Shell, location: &Location, arguments: &str) -> String {
     match (shell, location) {
         (Shell::PowerShell, Location::Path(path)) => {
-            let double = |path: String, quote: &char| path.replace(*quote, &format!("{quote}{quote}"));
-            let ([start, end], path) = (POWERSHELL_QUIET, POWERSHELL_QUOTES.iter().fold(path.clone(), double));
-            format!("{start}{path}' {arguments}{end}")
+            let [start, end] = POWERSHELL_QUIET;
+            format!("{start}{} {arguments}{end}", shell::powershell_quoted(path))
         }
         _ => {
             let (search, program) = location.in_posix();
@@ -111,8 +101,7 @@ pub fn quiet(shell: Shell, location: &Location, arguments: &str) -> String {
 pub fn read(line: &str, arguments: &str) -> Option<Location> {
     let [start, end] = POWERSHELL_QUIET;
     if let Some(rest) = line.strip_prefix(start) {
-        let single = |path: String, quote: &char| path.replace(&format!("{quote}{quote}"), &quote.to_string());
-        let path = POWERSHELL_QUOTES.iter().fold(rest.strip_suffix(&format!("' {arguments}{end}"))?.into(), single);
+        let path = shell::powershell_unquoted(rest.strip_suffix(&format!(" {arguments}{end}"))?)?;
         let location = is_andon(&path).then_some(Location::Path(path))?;
         return (quiet(Shell::PowerShell, &location, arguments) == line).then_some(location);
     }

@@ -9,7 +9,6 @@ mod install;
 pub mod json;
 mod program;
 pub mod sharing;
-pub mod shell;
 mod uninstall;
 
 pub use install::{Options, install};

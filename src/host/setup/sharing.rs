@@ -4,11 +4,12 @@
 
 use super::{
     backup::Backup,
-    call::{self, Location, Shell},
+    call::{self, Location},
 };
 use crate::host::{
     agent_setup::Wanted,
     os::{self, dirs},
+    shell::Shell,
 };
 use std::path::Path;
 

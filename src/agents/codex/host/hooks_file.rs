@@ -4,11 +4,13 @@
 
 use crate::{
     agents::codex::DIALECT,
-    host::setup::{
-        call::{self, Location, Shell},
-        hooks::{self, Handler},
-        json::{Json, quote},
-        shell,
+    host::{
+        setup::{
+            call::{self, Location},
+            hooks::{self, Handler},
+            json::{Json, quote},
+        },
+        shell::{self, Shell},
     },
 };
 use anyhow::Result;

@@ -4,10 +4,13 @@
 
 use crate::{
     agents::gemini::HOOKS,
-    host::setup::{
-        call::{self, Location, Shell},
-        hooks::{self, Handler},
-        json::{Item, Json, quote},
+    host::{
+        setup::{
+            call::{self, Location},
+            hooks::{self, Handler},
+            json::{Item, Json, quote},
+        },
+        shell::Shell,
     },
 };
 use anyhow::Result;

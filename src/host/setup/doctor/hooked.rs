@@ -4,7 +4,8 @@ use crate::host::{
     agent_setup::{Finding, RUN_SETUP, fault, note},
     ipc::wire::Build,
     os::{self, dirs},
-    setup::{call::Location, shell},
+    setup::call::Location,
+    shell,
 };
 use std::{path::Path, process::Command, time::Duration};
 

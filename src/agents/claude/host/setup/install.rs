@@ -11,7 +11,8 @@ use crate::{
     host::{
         agent_setup::{Plan, Steps, Wanted},
         paths::Paths,
-        setup::{call::Shell, sharing},
+        setup::sharing,
+        shell::Shell,
     },
 };
 use anyhow::{Context, Result, bail};

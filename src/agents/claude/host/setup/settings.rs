@@ -3,9 +3,14 @@
 //! An entry is recognised by its command alone, because the client drops keys that it doesn't know.
 
 use super::shell::{self, is_andon};
-use crate::host::setup::call::{self, Location, Shell};
-use crate::host::setup::hooks::{self, Handler};
-use crate::host::setup::json::{Item, Json, Span, quote};
+use crate::host::{
+    setup::{
+        call::{self, Location},
+        hooks::{self, Handler},
+        json::{Item, Json, Span, quote},
+    },
+    shell::Shell,
+};
 use anyhow::Result;
 
 /// In seconds. The hook ends itself far sooner; this is for a program on a disk that has stopped answering.

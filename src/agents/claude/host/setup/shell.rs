@@ -1,6 +1,6 @@
 //! Finds our status line in the command lines and scripts that settings name. Text in, text out.
 
-pub use crate::host::setup::shell::{escape, is_andon, simple_words, single_quoted, unescape};
+pub use crate::host::shell::{escape, is_andon, simple_words, single_quoted, unescape};
 
 /// Whether a command line, or a script in any language, has `andon statusline` outside its comments.
 pub fn runs_our_status_line(script: &str) -> bool {

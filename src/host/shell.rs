@@ -1,4 +1,13 @@
-//! Reads and writes the shell command lines that settings hold. Text in, text out.
+//! Reads and writes shell command lines. Text in, text out.
+
+/// PowerShell ends a single-quoted string at any of these, unless it is doubled.
+const POWERSHELL_QUOTES: [char; 5] = ['\'', '‘', '’', '‚', '‛'];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shell {
+    Posix,
+    PowerShell,
+}
 
 /// The words of a line that runs one program and does nothing else. `None` if it has a pipe, a list, a redirection, a
 /// substitution or a comment, which would be lost if the line were written anew from its words.
@@ -35,6 +44,16 @@ pub fn is_plain(path: &str) -> bool {
 
 pub fn single_quoted(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+pub fn powershell_quoted(text: &str) -> String {
+    let double = |text: String, quote: &char| text.replace(*quote, &format!("{quote}{quote}"));
+    format!("'{}'", POWERSHELL_QUOTES.iter().fold(text.into(), double))
+}
+
+pub fn powershell_unquoted(quoted: &str) -> Option<String> {
+    let single = |text: String, quote: &char| text.replace(&format!("{quote}{quote}"), &quote.to_string());
+    Some(POWERSHELL_QUOTES.iter().fold(quoted.strip_prefix('\'')?.strip_suffix('\'')?.into(), single))
 }
 
 /// `text` with `%XX` for all that could be changed on its way to a Windows program, even inside single quotes. The two
