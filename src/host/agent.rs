@@ -197,7 +197,8 @@ pub trait Lookout {
     /// The daemon calls it at its start, and after a change in the folders, a hook of this agent's or a client's exit.
     fn look(&mut self, known: Known, now: Millis) -> Sighting;
 
-    /// Whether it must also look just before a client's exit or the end of a turn is entered, to say how the turn went.
+    /// Whether it must look just before the end of a turn is entered, to say how the turn went. Every lookout does so
+    /// before the exit of one of its clients.
     fn has_last_word(&self) -> bool {
         false
     }

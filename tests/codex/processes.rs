@@ -113,6 +113,28 @@ fn another_directorys_codex_is_not_shown_and_exec_is_a_job() {
 }
 
 #[test]
+fn a_job_has_its_own_outcome_though_it_has_gone_before_the_daemon_looks() {
+    let home = Home::new();
+    let daemon = home.start_daemon(&[]);
+    let mut outcomes = Vec::new();
+    for (thread, error, outcome) in
+        [("a", Value::Null, "api done"), ("b", json!({ "message": "Bad request" }), "api failed")]
+    {
+        let mut job = Codex::start(&home, &["exec"]);
+        job.load(3, thread);
+        tell(&home, thread, json!({ "type": "task_started" }));
+        home.expect(&["api running"]);
+        daemon.suspend();
+        tell(&home, thread, json!({ "type": "task_complete", "last_agent_message": "Done", "error": error }));
+        job.1.kill();
+        daemon.signal(rustix::process::Signal::CONT);
+        home.expect(&[]);
+        outcomes.push(outcome);
+        assert_eq!(crate::turns::command::turns(&home), outcomes);
+    }
+}
+
+#[test]
 fn a_request_in_the_server_has_no_pane_and_ends_when_its_command_starts() {
     let home = Home::new();
     let mut server = Codex::start(&home, &["app-server", "--managed-daemon"]);

@@ -5,7 +5,14 @@ use crate::{
     home::{Home, Running, wait_for},
     tmux::Tmux,
 };
-use andon::{daemon::restore, host::clock};
+use andon::{
+    daemon::restore,
+    host::{clock, ipc::client, os},
+    model::{
+        event::{Event, Origin},
+        input::Input,
+    },
+};
 use serde_json::{Value, json};
 use std::{
     fs,
@@ -107,6 +114,22 @@ fn an_old_result_is_no_news_and_another_homes_client_is_not_ours() {
     home.expect(&["api waiting_input"]);
     let row = &home.list()[0];
     assert_eq!((&row["pid"], &row["job"], &row["unseen"]), (&json!(job.0.id()), &json!(true), &json!(false)));
+}
+
+#[test]
+fn what_a_client_writes_after_its_end_brings_no_session_back() {
+    let home = Home::new();
+    let (job, chat) = (Running(stand_in(&home).args(["gemini", "-p"]).spawn().unwrap()), ChatFile::open(&home, "one"));
+    chat.add(prompt("Go", clock::now()));
+    home.expect(&["api running"]);
+    let end = Event { session: "one".into(), name: "SessionEnd".into(), ..Event::default() };
+    let origin = Origin { agent: "gemini".into(), process: os::process::identify(job.0.id()), ..Origin::default() };
+    client::tell(&home.paths, Input::Event(Box::new(end), origin)).unwrap();
+    chat.add(reply("r1", "", &["read_file:executing"], clock::now()));
+    // By the time that another client is found, that line has been read.
+    let (_next, _chat) = (start(&home), ChatFile::open(&home, "two"));
+    wait_for(|| home.list(), |rows| rows.iter().any(|row| row["session_id"] == "two"));
+    assert_eq!((home.list().len(), crate::turns::command::turns(&home).len()), (1, 1));
 }
 
 #[test]

@@ -39,6 +39,29 @@ fn the_daemon_notices_a_first_run_and_follows_it_through_a_restart_to_its_exit()
     assert!(home.ok(&["log", "--since", "1h"]).contains(" opencode --session "));
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_job_has_its_own_outcome_though_it_has_gone_before_the_daemon_looks() {
+    let (home, ticks, mut outcomes) = (Home::new(), Ticks::default(), Vec::new());
+    let daemon = home.start_daemon(&[]);
+    for outcome in ["done", "failed", "died"] {
+        let mut job = Launch::with(&home, "api", &["run"]).start(&ticks);
+        job.open(&format!("ses_{outcome}")).prompt("Go");
+        home.expect(&["api running"]);
+        daemon.suspend();
+        match outcome {
+            "done" => job.answer("Shipped."),
+            "failed" => job.fail("APIError", "Bad request"),
+            _ => &mut job,
+        };
+        drop(job);
+        daemon.signal(rustix::process::Signal::CONT);
+        home.expect(&[]);
+        outcomes.push(format!("api {outcome}"));
+        assert_eq!(crate::turns::command::turns(&home), outcomes);
+    }
+}
+
 #[test]
 fn sessions_are_listed_with_no_daemon() {
     let (home, ticks) = (Home::new(), Ticks::default());

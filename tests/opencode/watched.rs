@@ -88,6 +88,6 @@ pub fn shown(view: &View) -> Vec<String> {
 fn feed(lookout: &mut dyn Lookout, monitor: &mut Monitor, ticks: &Ticks) {
     let now = ticks.next();
     let exits = monitor.processes().filter(|process| !os::process::is_alive(*process)).map(Input::Exit);
-    let inputs: Vec<_> = exits.chain(lookout.look(monitor.known(&opencode::DIALECT), now).inputs).collect();
+    let inputs: Vec<_> = lookout.look(monitor.known(&opencode::DIALECT), now).inputs.into_iter().chain(exits).collect();
     inputs.iter().chain([&Input::Tick]).for_each(|input| drop(monitor.handle(now, input)));
 }

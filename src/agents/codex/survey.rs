@@ -49,6 +49,15 @@ impl Loaded {
         self.turn().filter(|turn| turn.outcome.is_none())
     }
 
+    /// For a thread that has gone: how its turn ended, if that was after its last report. A job exits at once.
+    pub fn last_word(&self, known: Known) -> Option<Input> {
+        let (_, last) = known.hosted().find(|(_, report)| report.session == self.id)?;
+        let turn = self.turn().filter(|turn| turn.outcome.is_some() && last.status != Some(Status::Idle))?;
+        let hosted = Hosted { outcome: turn.outcome, text: turn.text.clone(), ..Hosted::default() };
+        let (status, status_at, hosted) = (Some(Status::Idle), Some(turn.changed_at), Some(Box::new(hosted)));
+        Some(Input::SelfReport(self.holder, SelfReport { status, status_at, hosted, ..last.clone() }))
+    }
+
     fn parent(&self) -> Option<&String> {
         self.rollout.meta.as_ref()?.parent.as_ref()
     }

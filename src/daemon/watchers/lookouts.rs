@@ -63,12 +63,15 @@ impl Lookouts {
 
     /// Makes those due at once that must look before `input` is entered.
     pub fn expect(&mut self, input: &Input, monitor: &Monitor) {
-        for posted in self.0.iter_mut().filter(|posted| posted.lookout.has_last_word()) {
+        for posted in &mut self.0 {
+            let known = monitor.known(posted.agent);
             let ends_turn = match input {
                 Input::Event(_, origin) if origin.agent.as_str() == posted.agent.name => {
-                    monitor.signal_of(input).is_some_and(Signal::ends_turn)
+                    posted.lookout.has_last_word() && monitor.signal_of(input).is_some_and(Signal::ends_turn)
                 }
-                Input::Exit(process) => monitor.known(posted.agent).report(*process).is_some(),
+                Input::Exit(process) => {
+                    known.report(*process).is_some() || known.sessions().any(|(_, it)| it.process == Some(*process))
+                }
                 _ => false,
             };
             if ends_turn {

@@ -197,7 +197,7 @@ impl Monitor {
     }
 
     /// Whether this is a straggler from a session that has ended, rather than the session resumed.
-    fn has_just_ended(&self, id: &str, process: Option<Process>) -> bool {
+    pub(super) fn has_just_ended(&self, id: &str, process: Option<Process>) -> bool {
         self.ended.iter().any(|ended| {
             ended.session == id && (process.is_none() || ended.process.is_none() || ended.process == process)
         })

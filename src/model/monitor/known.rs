@@ -55,6 +55,11 @@ impl<'a> Known<'a> {
         self.monitor.sessions.get(id).filter(|session| self.is_own(&session.agent))
     }
 
+    /// Whether the session has ended within the last few seconds, in this process.
+    pub fn has_just_ended(self, id: &str, process: Option<Process>) -> bool {
+        self.monitor.has_just_ended(id, process)
+    }
+
     /// Whether text and titles are taken out of every input, so that no session will ever have them.
     pub fn hides_text(self) -> bool {
         self.monitor.settings.hider.is_some()

@@ -11,7 +11,7 @@ use crate::{
         json_lines::Follower,
         os::{self, process::search},
     },
-    model::{json::Object, monitor::Known, process::Process, usage::Cache},
+    model::{input::Input, json::Object, monitor::Known, process::Process, usage::Cache},
 };
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -74,17 +74,20 @@ impl Directory {
         of_rollouts.chain([lock_folder(&self.path)])
     }
 
-    /// Reads what has changed, and seeks terminals if it has not for `seek_after`. Returns the processes that have exited
-    /// with a thread loaded.
-    pub fn update(&mut self, seek_after: Option<Duration>, known: Known, now: Millis) -> Vec<Process> {
+    /// Reads what has changed, and seeks terminals if it has not for `seek_after`. Returns the last words of the
+    /// threads that have gone, and then the exits of their processes.
+    pub fn update(&mut self, seek_after: Option<Duration>, known: Known, now: Millis) -> Vec<Input> {
         let locks = self.read_locks();
-        // A thread that has just been closed is read too, for its last limits.
-        self.read_rollouts();
         let mut exited: Vec<_> = self.threads().map(|thread| thread.holder).collect();
         exited.sort();
         exited.dedup();
         exited.retain(|holder| !os::process::is_alive(*holder));
-        self.threads.retain(|id, it| locks.get(id) == Some(&it.locked_at) && !exited.contains(&it.thread.holder));
+        // A thread that has just gone is read too, for its last limits and the end of its turn.
+        self.read_rollouts();
+        let has_gone =
+            |id: &String, it: &mut Followed| locks.get(id) != Some(&it.locked_at) || exited.contains(&it.thread.holder);
+        let last_words: Vec<_> =
+            self.threads.extract_if(.., has_gone).filter_map(|(_, it)| it.thread.last_word(known)).collect();
         self.terminals.retain(|terminal| os::process::is_alive(terminal.process));
 
         let is_first = self.searched_at.is_none();
@@ -104,7 +107,7 @@ impl Directory {
             self.take_limits(rollouts::latest_limits(&self.path));
         }
         self.read_names();
-        exited
+        last_words.into_iter().chain(exited.into_iter().map(Input::Exit)).collect()
     }
 
     fn read_locks(&self) -> BTreeMap<String, Millis> {

@@ -84,12 +84,12 @@ impl Lookout for Threads {
                 self.watched.push(Watched::new(account.into()));
             }
         }
-        let exited = self.watched.iter_mut().flat_map(|watched| {
+        let endings = self.watched.iter_mut().flat_map(|watched| {
             // The interval has grown by the time that it is over.
             let seek_after = watched.search_interval(now).map(|interval| interval / 2);
             watched.directory.update(seek_after, known, now)
         });
-        let mut inputs: Vec<_> = exited.map(Input::Exit).collect();
+        let mut inputs: Vec<_> = endings.collect();
         let directories = || self.watched.iter().map(|watched| &watched.directory);
         let folders: BTreeSet<_> = directories().flat_map(Directory::folders).collect();
         let is_rested = !(self.titles_read_at..self.titles_read_at + TITLE_REST).contains(&now);

@@ -280,6 +280,10 @@ impl Sessions {
         sighting
             .inputs
             .extend(report.filter(|_| !seen.has_exited).map(|(process, report)| Input::SelfReport(process, report)));
+        // What a client writes as it leaves is no new turn.
+        if known.has_just_ended(&found.id, found.process) {
+            return;
+        }
 
         if !session.activity.dialogs.is_empty() || seen.title.is_some_and(|title| title.status == Status::Waiting) {
             seen.shell_at = found.process.and_then(process::newest_command);

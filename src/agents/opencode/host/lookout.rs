@@ -55,6 +55,7 @@ pub struct Sessions {
 
 impl Lookout for Sessions {
     fn look(&mut self, known: Known, now: Millis) -> Sighting {
+        let last_words = self.drop_exited(known, now);
         let owes_search = self.follow_clients();
         let (mut inputs, mut listed) = (Vec::new(), BTreeSet::new());
         let (mut is_active, mut is_locked, mut trouble, mut used) = (false, false, None, Vec::new());
@@ -107,7 +108,7 @@ impl Lookout for Sessions {
         let left = known
             .sessions()
             .filter(|(id, session)| !listed.contains(*id) && session.process.is_none_or(os::process::is_alive));
-        inputs.splice(..0, left.map(|(id, _)| news::closed(id)));
+        inputs.splice(..0, last_words.into_iter().chain(left.map(|(id, _)| news::closed(id))));
         if self.trouble != trouble {
             self.trouble.clone_from(&trouble);
             inputs.push(Input::Trouble { source: DIALECT.name.into(), problem: trouble });
@@ -131,10 +132,29 @@ impl Sessions {
         Self { home, clients, log, databases, searched: None, locked_since: None, trouble: None }
     }
 
+    /// Returns how the turns of those clients ended, if the monitor has yet to hear. A job exits at once.
+    fn drop_exited(&mut self, known: Known, now: Millis) -> Vec<Input> {
+        let (mut inputs, mut exited, no_run) = (Vec::new(), Vec::new(), Run::default());
+        for client in self.clients.iter().filter(|client| !os::process::is_alive(client.process)) {
+            exited.push(client.process);
+            let run = client.run.as_ref().and_then(|id| self.log.runs.get(id)).unwrap_or(&no_run);
+            let reader = Reader { client, run, clients: &self.clients, log: &self.log, now };
+            let database = client.database(&self.home).and_then(|path| self.databases.get(&path));
+            for conversation in &database.and_then(|it| reader.conversations(it).ok()).unwrap_or_default() {
+                let is_told = known.session(&conversation.id).is_some_and(|it| it.process == Some(client.process));
+                if is_told && !conversation.is_in_turn(run, now) {
+                    let sighted = Sighted { conversation, origin: &self.origin(client), run, asks: false };
+                    inputs.extend(news::tell(&sighted, known, now));
+                }
+            }
+        }
+        self.clients.retain(|client| !exited.contains(&client.process));
+        inputs
+    }
+
     /// Brings the clients and their log up to date. Says whether a search for new ones has been put off.
     fn follow_clients(&mut self) -> bool {
         let log = log_file::folder(&self.home).join(log_file::NAME);
-        self.clients.retain(|client| os::process::is_alive(client.process));
         // A new client writes to one of these as it starts.
         let written = [&log, &database::write_log(&self.home.join("opencode.db"))]
             .map(|file| fs::metadata(file).and_then(|file| file.modified()).ok());
