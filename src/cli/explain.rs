@@ -10,7 +10,6 @@ use crate::{
         outputs::{evidence, table},
         paths::Paths,
         scenario,
-        store::journal::Journal,
     },
     model::{
         hiding::{self, Hider},
@@ -52,8 +51,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
     if let Some(agent) = notifier {
         anyhow::bail!("{}'s state comes from its notifications alone", agent.dialect().title);
     }
-    Journal::read(paths).context("can't read the journal")?;
-    let (steps, monitor) = replay(paths, &session.id);
+    let (steps, monitor) = replay(paths, &session.id).context("can't read the journal")?;
     let (steps, unseen): (Vec<_>, Vec<_>) = steps.into_iter().unzip();
     if args.export {
         let agent = crate::agents::ALL
@@ -89,7 +87,7 @@ pub fn run(paths: &Paths, args: &Args) -> anyhow::Result<()> {
 }
 
 /// The inputs that named the session or changed its state, each with whether it was then unseen.
-fn replay(paths: &Paths, id: &str) -> (Vec<(scenario::Step, bool)>, Monitor) {
+fn replay(paths: &Paths, id: &str) -> anyhow::Result<(Vec<(scenario::Step, bool)>, Monitor)> {
     let mut steps = Vec::new();
     let mut take = |monitor: &mut Monitor, at: Millis, input: &Input| {
         let own = input.session() == Some(id)
@@ -105,12 +103,12 @@ fn replay(paths: &Paths, id: &str) -> (Vec<(scenario::Step, bool)>, Monitor) {
             steps.push((scenario::Step { at: monitor.now(), input, state: monitor.state_of(id) }, unseen));
         }
     };
-    let monitor = restore::trace(paths, Some(id), |monitor, at, input| {
+    let monitor = restore::history(paths, id, |monitor, at, input| {
         // A deadline that another session's event happened to meet is shown at its own time.
         while let Some(due) = monitor.next_deadline().filter(|due| *due <= at) {
             take(monitor, due, &Input::Tick);
         }
         take(monitor, at, input);
-    });
-    (steps, monitor)
+    })?;
+    Ok((steps, monitor))
 }

@@ -49,7 +49,7 @@ pub fn fold(paths: &Paths) -> Monitor {
 
 /// Has the daemon bring the log of turns up to date. Failing that, returns the entries that it would have written.
 pub fn unlogged(paths: &Paths) -> Vec<Entry> {
-    if client::ask(paths, &request::Edit(Input::Tick)).is_ok() {
+    if is_written(paths) {
         return Vec::new();
     }
     let (mut entries, mut absence, until) = (Vec::new(), None, clock::now());
@@ -66,8 +66,29 @@ pub fn unlogged(paths: &Paths) -> Vec<Entry> {
     entries
 }
 
+/// Has `step` handle all that bears on one session, up to now. See [`Journal::replay`].
+pub fn history(
+    paths: &Paths,
+    session: &str,
+    mut step: impl FnMut(&mut Monitor, Millis, &Input),
+) -> anyhow::Result<Monitor> {
+    let is_whole = is_written(paths);
+    let mut journal = Journal::read(paths)?;
+    if !is_whole {
+        return Ok(trace(paths, Some(session), step));
+    }
+    let mut monitor = journal.replay(&AGENTS.config(paths).settings(), Some(session), &mut step)?;
+    step(&mut monitor, clock::now(), &Input::Tick);
+    Ok(monitor)
+}
+
+/// Has the daemon write all that it knows, and says whether it has.
+fn is_written(paths: &Paths) -> bool {
+    client::ask(paths, &request::Edit(Input::Tick)).is_ok()
+}
+
 /// Like [`fold`], with each input handled by `step`. See [`Journal::replay`] for `session`.
-pub fn trace(paths: &Paths, session: Option<&str>, mut step: impl FnMut(&mut Monitor, Millis, &Input)) -> Monitor {
+fn trace(paths: &Paths, session: Option<&str>, mut step: impl FnMut(&mut Monitor, Millis, &Input)) -> Monitor {
     let (config, inbox) = (AGENTS.config(paths), Inbox::of(paths));
     let mut waiting: Vec<_> =
         inbox.waiting().into_iter().filter_map(|stamp| Some((stamp, inbox.read(stamp)?))).collect();
