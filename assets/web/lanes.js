@@ -5,6 +5,7 @@
 
 import { element, fill, find, set, write } from "./dom.js";
 import { shortenAmong } from "./shorten.js";
+import { midnight, weekday } from "./times.js";
 
 const HOUR = 3_600_000;
 
@@ -130,7 +131,9 @@ function showRow(root, lane, axis) {
   write(find(".log-worked", root), timeLength(worked));
   write(find(".log-waited", root), timeLength(waited));
   const last = set(find(".log-last", root), { "data-word": lane.word });
-  write(last, lane.ended_at === null ? lane.word : `${lane.word} ${clock.format(lane.ended_at)}`);
+  // A time by itself would be taken for one on the day shown.
+  const when = (/** @type {number} */ at) => (at < midnight(lane.started_at, 1) ? clock.format(at) : weekday(at));
+  write(last, lane.ended_at === null ? lane.word : `${lane.word} ${when(lane.ended_at)}`);
   const facts = [
     lane.label,
     lane.title,

@@ -5,10 +5,11 @@
 import { element, fill, find, set, write } from "./dom.js";
 import { showLanes, timeLength } from "./lanes.js";
 import { shortenAmong } from "./shorten.js";
+import { midnight } from "./times.js";
 
 const REFRESH_INTERVAL = 5000;
 
-const heading = element("h1", "headline");
+const heading = element("h1", "headline", "Today");
 const words = element("p", "rest");
 const [earlier, later] = [step("Earlier day", "‹", -1), step("Later day", "›", 1)];
 const today = element("button", "log-today", "Today");
@@ -17,8 +18,10 @@ const lanes = element("div", "card log-lanes");
 const sums = element("div", "log-sums");
 const blank = element("div", "blank");
 
-/** The midnight that begins the day on show. With none, the page follows today. @type {Date | undefined} */
+/** The midnight that begins the day that is wanted. With none, the page follows today. @type {number | undefined} */
 let chosen;
+/** The same for the day on show. @type {number | undefined} */
+let shown;
 /** Counts requests, so that a late answer is not taken for a later one's. */
 let asked = 0;
 let timer = 0;
@@ -34,29 +37,24 @@ addEventListener("keydown", (event) => {
   const isPlain = !(event.altKey || event.ctrlKey || event.metaKey || event.shiftKey);
   if (isPlain && isOnShow() && !document.querySelector("dialog[open]")) button?.click();
 });
-lanes.hidden = true;
+lanes.hidden = today.hidden = true;
 refresh();
 
 function isOnShow() {
   return location.hash === "#log" && !document.hidden;
 }
 
-/** A day need not have 24 hours, so it is counted by the calendar. @param {Date} day @param {number} offset */
-function midnight(day, offset = 0) {
-  return new Date(day.getFullYear(), day.getMonth(), day.getDate() + offset);
-}
-
 /** @param {string} name @param {string} sign @param {number} offset */
 function step(name, sign, offset) {
   const button = set(element("button", "tool", sign), { "aria-label": name, title: name });
   // It is never `disabled`, which would take the keyboard's place away.
-  button.onclick = () => button.ariaDisabled === "true" || choose(midnight(chosen ?? new Date(), offset));
+  button.onclick = () => button.ariaDisabled === "true" || choose(midnight(chosen ?? Date.now(), offset));
   return button;
 }
 
-/** @param {Date | undefined} day */
+/** @param {number | undefined} day */
 function choose(day) {
-  chosen = day && day < midnight(new Date()) ? day : undefined;
+  chosen = day && day < midnight(Date.now(), 0) ? day : undefined;
   refresh();
 }
 
@@ -64,13 +62,14 @@ async function refresh() {
   clearTimeout(timer);
   const request = ++asked;
   if (!isOnShow()) return;
-  const from = chosen ?? midnight(new Date());
+  const from = chosen ?? midnight(Date.now(), 0);
   const until = midnight(from, 1);
-  const reply = await fetch(`/log?from=${+from}&until=${+until}`).catch(() => undefined);
+  const reply = await fetch(`/log?from=${from}&until=${until}`).catch(() => undefined);
   const answer = await reply?.json().catch(() => undefined);
   if (request !== asked) return;
   timer = setTimeout(refresh, REFRESH_INTERVAL);
   // Without the daemon, the last day stays on show, and the page's banner says that it is not live.
+  shown = chosen = answer === undefined ? shown : chosen;
   if (answer === undefined) return;
   write(heading, nameOf(from));
   today.hidden = !chosen;
@@ -80,17 +79,17 @@ async function refresh() {
   show(reply?.ok ? answer : undefined, from, until);
 }
 
-/** @param {Date} day */
+/** @param {number} day */
 function nameOf(day) {
-  const near = ["Today", "Yesterday"].find((_, back) => +midnight(new Date(), -back) === +day);
-  return near ?? day.toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long" });
+  const near = ["Today", "Yesterday"].find((_, back) => midnight(Date.now(), -back) === day);
+  return near ?? new Date(day).toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long" });
 }
 
-/** @param {Day | null | undefined} day Null while the log is off. @param {Date} from @param {Date} until */
+/** @param {Day | null | undefined} day Null while the log is off. @param {number} from @param {number} until */
 function show(day, from, until) {
   const hasTurns = Boolean(day?.lanes.length);
   days.hidden = day === null;
-  earlier.ariaDisabled = String(!day || +from <= day.kept_from);
+  earlier.ariaDisabled = String(!day || from <= day.kept_from);
   lanes.hidden = sums.hidden = !hasTurns;
   blank.hidden = hasTurns || day === undefined;
   // A line breaks only between two figures.
@@ -102,7 +101,7 @@ function show(day, from, until) {
     const hint = chosen ? "The log goes back 35 days." : "Each session's work and waiting appear here as they happen.";
     fill(blank, element("h2", "", chosen ? "No turns on this day" : "No turns yet today"), element("p", "", hint));
   } else {
-    showLanes(lanes, day, +from, +until);
+    showLanes(lanes, day, from, until);
     const drawn = JSON.stringify([day.projects, day.tools]);
     if (drawn !== drawnSums) fill(sums, projects(day), day.tools.length > 0 && tools(day));
     drawnSums = drawn;

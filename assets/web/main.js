@@ -7,7 +7,7 @@ import { noteChange, noteDeath } from "./alerts.js";
 import { runClocks } from "./clocks.js";
 import { isSecondClick, openDialog } from "./dialogs.js";
 import { dialog, element, fill, find, set } from "./dom.js";
-import { clearFilter, startFilter } from "./filter.js";
+import { clearFilter, field, startFilter } from "./filter.js";
 import { learnIcons, lightTab } from "./icons.js";
 import { inspect, inspected, showEnded } from "./inspector.js";
 import { startKeys } from "./keys.js";
@@ -121,10 +121,16 @@ function go(key) {
 }
 
 /**
- * Does the first of the `wanted` actions that the session offers. With no key, that is the headline's session.
+ * Does the first of the `wanted` actions that the session offers.
  * @param {Action[]} wanted @param {string} [key]
  */
-function mark(wanted, key = summary?.head ?? undefined) {
+function mark(wanted, key = headInSight()) {
   const action = wanted.find((action) => sessions.get(key ?? "")?.actions.includes(action));
   if (action) press(action, key);
+}
+
+/** The headline's session, unless the page or a filter hides it. */
+function headInSight() {
+  const { page } = document.body.dataset;
+  return page === "icon" || (page === "sessions" && !field.value) ? (summary?.head ?? undefined) : undefined;
 }

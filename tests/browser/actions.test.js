@@ -113,3 +113,14 @@ scenario(
   },
   { config: `focus_command = 'test "$MONITOR_SESSION_ID" = good-id'` },
 );
+
+scenario("a key marks no session that is out of sight", async ({ home, open }) => {
+  for (const project of ["api", "web"]) await home.finish(project);
+  const page = await open("#usage");
+  await press(page, "m", "/", "w");
+  await expect(labels(page), ["web"]);
+  await page.click("#headline");
+  await press(page, "m", "j", "m");
+  await expect(texts(page, "section[data-section=idle] .label"), ["web"]);
+  await expect(texts(page, "#headline"), ["api is done"]);
+});

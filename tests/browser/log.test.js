@@ -5,7 +5,7 @@ import { spawnSync } from "node:child_process";
 import fs from "node:fs";
 import { audit } from "./audit.js";
 import { JOB, until } from "./home.js";
-import { expect, scenario, texts } from "./scenario.js";
+import { expect, expectText, scenario, texts } from "./scenario.js";
 
 const MINUTE = 60_000;
 
@@ -100,6 +100,7 @@ scenario(
 
     await page.getByRole("button", { name: "Earlier day" }).click();
     await expect(totals(page), "1 turn · 20m00s worked · 0s waiting for you");
+    await expectText(page, ".log-last", /^done [A-Z][a-z]{2}$/);
     await page.getByRole("button", { name: "Today" }).click();
     await expect(texts(page, ".log-label"), ["night", "api"]);
 
@@ -131,6 +132,20 @@ scenario(
     const page = await open("#log");
     await page.locator(".log-lane summary").first().click();
     await audit(page, "the log");
+    await page.setViewportSize({ width: 390, height: 844 });
+    await expect(texts(page, ".log-tools thead th:visible"), ["Tool", "Asked", "Waited"]);
   },
   { context },
 );
+
+scenario("without the daemon, the log keeps its heading and its day", async ({ home, open }) => {
+  const page = await open();
+  await home.stop();
+  await page.keyboard.press("l");
+  await expect(texts(page, "#log :is(h1, .log-today):visible"), ["Today"]);
+  const failed = page.waitForEvent("requestfailed", (request) => request.url().includes("/log?"));
+  await page.keyboard.press("ArrowLeft");
+  await failed;
+  await home.start();
+  await page.getByText("No turns yet today").waitFor();
+});

@@ -90,7 +90,7 @@ fn lane(lane: &Lane, window: &Range<Millis>, now: Millis, agents: Agents) -> Val
         "host": who.and_then(|who| who.host.as_ref()),
         "title": who.and_then(|who| who.title.as_ref()),
         "word": lane.word(),
-        "started_at": lane.turns.first().map(|turn| turn.started_at.max(window.start)),
+        "started_at": lane.turns.iter().map(|turn| turn.started_at.max(window.start)).min(),
         "ended_at": lane.turns.last().and_then(|turn| turn.end).map(|(at, _)| at),
         "totals": totals(lane.totals),
         "spans": spans.collect::<Value>(),
