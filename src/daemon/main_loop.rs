@@ -159,7 +159,10 @@ impl<'a> MainLoop<'a> {
             batch.drain(..).for_each(|message| self.take(message));
             match order {
                 Some(Order::Configure(config)) => self.configure(*config),
-                Some(Order::Leave(how)) => departure = Some(how),
+                Some(Order::Leave(how)) => {
+                    self.engine.note_watching();
+                    departure = Some(how);
+                }
                 None => {}
             }
             self.meet_deadlines();

@@ -82,7 +82,9 @@ fn the_json_has_exactly_its_keys_oldest_first() {
     assert_eq!((&turns[0], &turns[1]["ended_at"], &turns[1]["agent"]), (&died, &Value::Null, &json!("claude")));
     assert_eq!(json_since(&home, &(at.seconds() + 899).to_string())[0], died);
     assert_eq!(json_since(&home, &(at.seconds() + 901).to_string()).len(), 1);
-    for since in ["yesterday", "7d", "2h ago", "2020-01-01", "2020-01-01T10:00:00Z"] {
+    for since in
+        ["Yesterday", "yesterday 13:30", "2020-01-01 9:30", "7d", "2h ago", "2020-01-01", "2020-01-01T10:00:00Z"]
+    {
         assert_eq!(json_since(&home, since).len(), 2, "{since}");
     }
     home.ok(&["log", "--since", "9:30"]);
@@ -191,6 +193,21 @@ fn a_killed_daemon_loses_and_doubles_nothing() {
     expect(&home, &expected);
     home.stop_daemon();
     assert_eq!(turns(&home), expected);
+}
+
+#[cfg(unix)]
+#[test]
+fn a_wait_counts_until_the_daemon_stops_though_its_client_then_goes_without_a_word() {
+    let home = Home::new();
+    let mut client = home.client("api");
+    client.hook("PermissionRequest", crate::remotes::bash("make"));
+    let waited = || json_since(&home, "1h")[0]["waited_seconds"].as_u64();
+    expect(&home, &["api runs"]);
+    wait_for(waited, |seconds| *seconds >= Some(2));
+    home.stop_daemon();
+    client.process.kill();
+    expect(&home, &["api died"]);
+    assert!(waited() >= Some(2));
 }
 
 #[test]

@@ -17,8 +17,8 @@ use andon::{
 };
 use std::time::Duration;
 
-/// Plays a scenario on a machine whose clock is an hour ahead. A line may also be `TIME cut`, or `TIME connect`, or
-/// `TIME restart` for this machine's daemon, which then connects.
+/// Plays a scenario on a machine whose clock is an hour ahead. A line may also be `TIME cut`, `TIME remove`,
+/// `TIME connect`, or `TIME restart` for this machine's daemon, which then connects.
 fn watched(scenario: &str) -> Vec<String> {
     const AHEAD: Duration = Duration::from_hours(1);
     let (mut near, mut far, mut link) = (Desk::new(), Monitor::new(agents::settings()), None);
@@ -30,6 +30,10 @@ fn watched(scenario: &str) -> Vec<String> {
             "cut" => {
                 link = None;
                 tell(&mut near, at, News::Lost("no route to host".into()));
+                continue;
+            }
+            "remove" => {
+                tell(&mut near, at, News::Removed);
                 continue;
             }
             "connect" | "restart" => {
@@ -89,6 +93,11 @@ fn what_happened_out_of_reach_is_made_up_for_as_far_as_it_is_known() {
     assert_eq!(watched(&format!("{begun}\n40s hook api Stop\n90s connect")), ["box:api done: working 10-40"]);
     assert_eq!(watched(&format!("{begun}\n40s exit api\n90s connect")), ["box:api interrupted: working 10-14"]);
     assert_eq!(watched(&format!("{begun}\n40s exit api\n90s restart")), ["box:api interrupted: working 10-14"]);
+    let gone_on =
+        format!("{begun}\n40s hook api StopFailure server_error\n50s hook api UserPromptSubmit text=b\n90s connect");
+    assert_eq!(watched(&gone_on), ["box:api interrupted: working 10-14", "box:api runs: working 50-"]);
+    assert_eq!(watched(&format!("{begun}\n20s remove")), ["box:api interrupted: working 10-14"]);
+    assert_eq!(watched(&format!("{begun}\n20s remove\n21s connect")), ["box:api runs: working 10-"]);
     let whole_turn = "10s hook api UserPromptSubmit\n40s hook api StopFailure server_error\n90s connect\n95s restart";
     assert_eq!(watched(whole_turn), ["box:api failed: working 10-40"]);
 }

@@ -162,11 +162,72 @@ fn nothing_is_logged_of_an_ignored_directory_or_while_the_log_is_off() {
 }
 
 #[test]
-fn a_title_is_kept_unless_its_agent_makes_it_of_the_prompt() {
-    for (agent, prompt, kept) in [("codex", "UserPromptSubmit", true), ("gemini", "BeforeAgent", false)] {
+fn a_turn_counts_once_though_the_log_is_off_for_a_part_of_it() {
+    for hiding in [Settings { ignored: vec!["/home/me/api".into()], ..settings() }, agents::settings()] {
+        let mut desk = Desk::playing("0s hook api UserPromptSubmit\n5s wait");
+        desk.monitor.configure(hiding);
+        desk.play("10s wait");
+        desk.monitor.configure(settings());
+        desk.play("15s hook api Stop");
+        assert_eq!(super::outcomes(&desk.entries), "done");
+    }
+}
+
+#[test]
+fn a_session_that_is_resumed_after_it_was_cut_short_begins_another_turn() {
+    let desk = Desk::playing(
+        "0s hook api UserPromptSubmit\n5s hook api SessionEnd\n6s hook api UserPromptSubmit text=b\n9s hook api Stop",
+    );
+    assert_eq!(desk.turns(), ["api interrupted: working 0-5", "api done: working 6-9"]);
+}
+
+#[test]
+fn a_number_and_a_title_that_come_after_the_turn_are_logged() {
+    let mut desk = Desk::new();
+    for (id, name, title) in [
+        ("a", "UserPromptSubmit", None),
+        ("a", "Stop", None),
+        ("a", "Notification", Some("Late")),
+        ("b", "SessionStart", None),
+    ] {
+        let (cwd, title) = (Some("/src/api".into()), title.map(Into::into));
+        let event = Event { session: id.into(), name: name.into(), cwd, title, ..Event::default() };
+        desk.take(START, &Input::Event(Box::new(event), Origin::default()));
+        assert_eq!(desk.records()[0].who.title.is_some(), !matches!(name, "UserPromptSubmit" | "Stop"));
+    }
+    assert_eq!(desk.turns(), ["api #1 done: "]);
+}
+
+#[test]
+fn the_jobs_are_at_work_while_one_is_and_then_stand_as_the_last_to_end() {
+    let mut desk = Desk::playing(
+        "0s file api busy scripted=yes\n0s hook api UserPromptSubmit\n1s file web busy scripted=yes\n5s exit web",
+    );
+    let word = |desk: &Desk| Summary::of(&desk.records(), &ALWAYS, desk.monitor.now()).lanes[0].word();
+    assert_eq!(word(&desk), "working");
+    desk.play("9s exit api");
+    assert_eq!(word(&desk), "died");
+}
+
+#[test]
+fn a_dialog_is_asked_once_though_its_client_is_suspended_meanwhile() {
+    let desk = Desk::playing(
+        "0s hook api UserPromptSubmit\n1s hook api PermissionRequest Bash\n3s suspend api\n5s resume api\n8s hook api Stop",
+    );
+    let tools = Summary::of(&desk.records(), &ALWAYS, desk.monitor.now()).tools;
+    assert_eq!((tools[0].dialogs, tools[0].waited), (1, 5 * SECOND));
+}
+
+#[test]
+fn a_title_is_kept_unless_it_may_be_the_prompt() {
+    for (agent, prompt, attended, kept) in [
+        ("codex", "UserPromptSubmit", None, true),
+        ("codex", "UserPromptSubmit", Some(false), false),
+        ("gemini", "BeforeAgent", None, false),
+    ] {
         let event = Event { session: "a".into(), name: prompt.into(), title: Some("Words".into()), ..Event::default() };
         let mut desk = Desk::new();
-        desk.take(START, &Input::Event(Box::new(event), Origin { agent: agent.into(), ..Origin::default() }));
+        desk.take(START, &Input::Event(Box::new(event), Origin { agent: agent.into(), attended, ..Origin::default() }));
         assert_eq!((desk.turns().len(), desk.records()[0].who.title.is_some()), (1, kept), "{agent}");
     }
 }

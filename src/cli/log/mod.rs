@@ -88,23 +88,31 @@ fn as_json(records: &[Record], window: &Range<Millis>, now: Millis) -> String {
 }
 
 fn parse_since(text: &str) -> Result<Millis, &'static str> {
-    let (text, now) = (text.trim(), ZonedDateTime::now());
+    let (text, now) = (&*text.trim().to_lowercase(), ZonedDateTime::now());
     let local = |at: DateTime| at.to_zoned_datetime(now.time_zone().clone()).ok();
+    let date = |word: &str| match word {
+        "today" => Some(now.date()),
+        "yesterday" => now.date().yesterday().ok(),
+        _ => word.parse().ok(),
+    };
+    let time = |word: &str| format!("{word:0>5}").parse::<Time>().ok().filter(|_| word.contains(':'));
     // A time of day is the latest such, and never one to come.
     let latest = |time: Time| {
         let at = local(now.date().to_datetime(time))?;
         if at > now { at.yesterday().ok() } else { Some(at) }
     };
     let since = match text {
-        "today" => Some(midnight(millis(&now), now.time_zone(), 0)),
-        "yesterday" => Some(midnight(millis(&now), now.time_zone(), -1)),
         // As in the JSON. A shorter number is more likely a length of time that lacks its unit.
         _ if text.bytes().all(|byte| byte.is_ascii_digit()) => {
             text.parse().ok().filter(|_| text == "0" || (9..=10).contains(&text.len())).map(Millis::from_seconds)
         }
         _ if let Ok(at) = text.parse::<Timestamp>() => Some(Millis(at.as_millisecond())),
         _ if let Ok(at) = text.parse::<DateTime>() => local(at).as_ref().map(millis),
-        _ if text.contains(':') => format!("{text:0>5}").parse().ok().and_then(latest).as_ref().map(millis),
+        _ if let Some(day) = date(text) => local(day.into()).as_ref().map(millis),
+        _ if let Some((day, at)) = text.split_once(' ').and_then(|(day, at)| date(day).zip(time(at))) => {
+            local(day.to_datetime(at)).as_ref().map(millis)
+        }
+        _ if let Some(at) = time(text) => latest(at).as_ref().map(millis),
         _ => parse_duration(text.trim_end_matches(" ago")).ok().map(|span| (millis(&now) - span).max(Millis(0))),
     };
     since.ok_or(

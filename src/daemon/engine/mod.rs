@@ -30,6 +30,9 @@ use tokio::time::Instant;
 /// A wall clock that is behind the latest input by more than this has been set back.
 const CLOCK_STEP: Duration = Duration::from_millis(50);
 
+/// The most that a crash takes from a turn in the log.
+const NOTE_INTERVAL: Duration = Duration::from_mins(1);
+
 pub struct Engine {
     paths: Arc<Paths>,
     monitor: Monitor,
@@ -49,6 +52,8 @@ pub struct Engine {
     /// Why the journal can't be written just now, and when to try again.
     failure: Option<(Text, Instant)>,
     expire_at: Instant,
+    /// When [`Self::note_watching`] is next due.
+    note_at: Instant,
     /// Text that was stored before it was to be hidden is still there.
     owes_erasure: bool,
     /// Counts changes, so that a view can be known to be out of date.
@@ -78,6 +83,7 @@ impl Engine {
             unlogged: Vec::new(),
             failure: None,
             expire_at: Instant::now() + Duration::from_secs(5),
+            note_at: Instant::now() + NOTE_INTERVAL,
             generation: 1,
         };
         engine.problems().for_each(log::line);
@@ -108,6 +114,16 @@ impl Engine {
     /// Whether [`Self::now`] would find that the machine has slept.
     pub fn has_slept(&self) -> bool {
         Clocks::read().slept_since(self.clocks).is_some()
+    }
+
+    /// Journals that the daemon has watched until now, which is how far the next one will count a turn that it finds over.
+    pub fn note_watching(&mut self) {
+        self.note_at = Instant::now() + NOTE_INTERVAL;
+        if self.monitor.is_logging_a_turn() {
+            let now = self.now();
+            self.enter_at(now, None, &Input::Tick);
+            self.journal.append(now, None, &Input::Tick);
+        }
     }
 
     fn enter_at(&mut self, at: Millis, stamp: Option<Stamp>, input: &Input) -> Vec<String> {

@@ -45,6 +45,9 @@ impl Engine {
     /// Writes the journal, and says whether it now holds everything. Returns the alerts, which
     /// waited for this so that a restart can't fire them again.
     pub fn commit(&mut self) -> (bool, Vec<Effect>) {
+        if self.note_at <= Instant::now() {
+            self.note_watching();
+        }
         log::lines(self.unlogged.drain(..));
         self.doubles.end_turn();
         // A deleted journal is made again only if there is something to write: the user may be deleting the directory.

@@ -255,11 +255,13 @@ impl Monitor {
         let mut entry = (session.deadline(&self.settings).unwrap_or_default(), String::from(id));
         self.deadlines.remove(&entry);
         let (before, asked_for) = (session.tracker.state, session.activity.asks_for().cloned());
+        let title = session.title.clone();
         edit(session);
         self.roster.changed(id);
         let completed = session.advance(self.now, at, &self.settings);
         let state = session.tracker.state;
-        let has_moved = state != before || (state.is_some() && session.activity.asks_for() != asked_for.as_ref());
+        let has_news = session.activity.asks_for() != asked_for.as_ref() || session.title != title;
+        let has_moved = state != before || (state.is_some() && has_news);
         let mut due = session.tracker.take_due(&self.settings.triggers, self.now);
         due.extend(session.tracker.finished(&self.settings.triggers, completed, at));
         let expired = session.expires_at(&self.settings).is_some_and(|expires_at| expires_at <= self.now);

@@ -56,5 +56,6 @@ impl Monitor {
     fn set_number(&mut self, id: &str, number: Option<u32>) {
         self.sessions.entry(id.into()).and_modify(|session| session.number = number);
         self.roster.changed(id);
+        self.log_move(id, self.now);
     }
 }

@@ -63,6 +63,9 @@ impl Monitor {
         if let Some(at) = heard_at.filter(|_| host.is_some() && !matches!(news, News::Batch(_))) {
             self.log(Entry::OutOfReach { host: host.clone(), at });
         }
+        if host.is_some() && matches!(news, News::Removed) {
+            self.log(Entry::RollCall { host: host.clone(), ids: Default::default() });
+        }
     }
 
     /// The mark is made whether or not the session is known, since on a replay none is.

@@ -7,6 +7,11 @@ use crate::{
 };
 
 impl Monitor {
+    /// Whether the log has a turn open, whose time so far it would lose if nothing said that it had lasted until now.
+    pub fn is_logging_a_turn(&self) -> bool {
+        self.settings.logs_turns && self.view().iter().any(|session| session.state.is_in_turn() && !session.lost)
+    }
+
     pub(super) fn log(&mut self, entry: Entry) {
         self.effects.extend(self.settings.logs_turns.then_some(Effect::Logged(entry)));
     }
@@ -27,7 +32,7 @@ impl Monitor {
         self.effects.extend(entries.into_iter().chain(sightings).map(Effect::Logged));
     }
 
-    /// A session's state has changed, or the dialog in front.
+    /// A session's state has changed, or the dialog in front, or what it is called.
     pub(super) fn log_move(&mut self, id: &str, at: Millis) {
         let Some(session) = self.sessions.get(id).filter(|_| self.settings.logs_turns) else { return };
         let (view, dialects) = (self.session_view(id, session), self.settings.dialects);

@@ -94,7 +94,8 @@ impl Sighting {
                 agent: session.agent.clone(),
                 label: session.label.clone(),
                 project: repository.map_or_else(|| session.project.clone(), Text::from),
-                title: session.task.clone().filter(|_| !dialects.of(&session.agent).titles_with_prompt),
+                // A job's title may be its prompt too, and the log shows none.
+                title: session.task.clone().filter(|_| !session.job && !dialects.of(&session.agent).titles_with_prompt),
                 root: session.root.clone(),
                 account: session.account.clone(),
                 job: session.job,

@@ -64,11 +64,12 @@ impl Record {
         if seen.turns_ended < self.turns_ended && seen.since < self.known_until {
             return;
         }
-        let is_halt = matches!(seen.state, State::Error | State::Paused) && seen.number < seen.turns_ended;
-        if is_halt && !seen.gone && seen.turns_ended == self.turns_ended && self.open.is_none() {
-            let is_its_own =
-                |turn: &mut Turn| turn.end.is_some_and(|(at, _)| (at..at + LATE_HALT).contains(&seen.since));
-            self.open = self.turns.pop_if(is_its_own).map(|turn| Turn { end: None, ..turn });
+        if !seen.gone && seen.turns_ended == self.turns_ended && self.open.is_none() {
+            let is_halt = matches!(seen.state, State::Error | State::Paused) && seen.number < seen.turns_ended;
+            // A roll call took the session for gone, as when the log was turned off, and yet it is in the same turn.
+            let is_back = |at| self.ended && seen.outcome.is_none() && seen.since - seen.worked <= at;
+            let goes_on = |(at, _)| is_back(at) || (is_halt && (at..at + LATE_HALT).contains(&seen.since));
+            self.open = self.turns.pop_if(|turn| turn.end.is_some_and(goes_on)).map(|turn| Turn { end: None, ..turn });
         }
         // This machine's turns are seen as they begin, unless the log was off or the session ignored.
         let may_have_missed = seen.who.host.is_some() || (!self.ended && self.who.id == seen.who.id);
@@ -80,9 +81,10 @@ impl Record {
             self.close_span(at);
         }
         if is_new_turn && self.open.is_some() {
-            // Only a session that goes straight on can hide the end of a turn.
+            // Only a session that goes straight on can hide the end of a turn, unless it was out of reach.
+            let outcome = if self.open_span().is_some() { Outcome::Done } else { Outcome::Interrupted };
             self.close_span(seen.since - seen.worked);
-            self.end_turn(Outcome::Done);
+            self.end_turn(outcome);
         }
         let begins = seen.outcome.is_none() && (seen.state == State::Running || seen.state.is_dialog());
         if self.open.is_none() && (begins || (has_just_ended && may_have_missed && !seen.gone)) {

@@ -55,6 +55,7 @@ impl Totals {
 pub struct Lane<'a> {
     /// `None` for the jobs.
     pub session: Option<&'a Record>,
+    /// In the order in which they ended, and then those that run.
     pub turns: Vec<&'a Turn>,
     pub totals: Totals,
 }
@@ -107,8 +108,9 @@ impl<'a> Summary<'a> {
                 for (span, part) in turn.spans.iter().filter_map(|span| Some((span, span.within(window, now)?))) {
                     let length = part.end.since(part.start);
                     totals.count(span.state, length);
-                    // A sleep cuts one dialog in two.
-                    let is_another = before.replace(span).is_none_or(|before| !before.is_like(span.state, &span.tool));
+                    // A sleep or a suspension cuts one dialog in two.
+                    let is_another = span.state != State::Paused
+                        && before.replace(span).is_none_or(|before| !before.is_like(span.state, &span.tool));
                     if span.state == State::WaitingPermission && !span.tool.is_empty() {
                         let (waited, dialogs) = tools.entry(&span.tool).or_default();
                         (*waited, *dialogs) = (waited.saturating_add(length), *dialogs + usize::from(is_another));
@@ -126,7 +128,7 @@ impl<'a> Summary<'a> {
             }
         }
         summary.lanes.sort_by_key(|lane| lane.turns[0].started_at);
-        jobs.turns.sort_by_key(|turn| turn.started_at);
+        jobs.turns.sort_by_key(|turn| turn.end.map_or(Millis(i64::MAX), |(at, _)| at));
         summary.lanes.extend((!jobs.turns.is_empty()).then_some(jobs));
         summary.projects.extend(projects);
         summary.projects.sort_by_key(|(_, totals)| Reverse(totals.worked.saturating_add(totals.waited)));
