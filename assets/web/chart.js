@@ -27,7 +27,7 @@ function point({ target, clientX }) {
 }
 
 /** @param {Chart} chart @param {string} key Names it from one update to the next. */
-export function chart({ start, end, top, points, projection, caveat, severity }, key) {
+export function chart({ start, end, now, top, points, projection, caveat, severity }, key) {
   const x = (/** @type {number} */ at) => (100 * (at - start)) / (end - start);
   const y = (/** @type {number} */ percent) => 100 - (100 * percent) / top;
   const line = (/** @type {Point[]} */ points) =>
@@ -35,7 +35,7 @@ export function chart({ start, end, top, points, projection, caveat, severity },
   const place = (/** @type {HTMLElement} */ mark, /** @type {Point} */ { at, percent }) =>
     set(mark, { "--x": x(at), "--y": y(percent) });
 
-  const now = points[points.length - 1];
+  const last = points[points.length - 1];
   const days = [start];
   while (midnight(start, days.length) < end) days.push(midnight(start, days.length));
   // However far over the limit the week has gone, there are at most eight lines.
@@ -48,12 +48,12 @@ export function chart({ start, end, top, points, projection, caveat, severity },
   draw("rules", rules.join(""));
   draw("area", `${line(points)}V100Z`);
   draw("even-pace", `M0 100L100 ${y(100)}`);
-  if (projection) draw("projected", line([now, projection]));
+  if (projection) draw("projected", line([last, projection]));
   draw("used", line(points));
 
   const dayNames = days.map((at, index) => {
     const until = days[index + 1] ?? end;
-    const classes = at <= now.at && now.at < until ? "day today" : "day";
+    const classes = at <= now && now < until ? "day today" : "day";
     const fits = x(until) - x(at) >= NARROWEST_NAMED_DAY;
     return fits && place(element("span", classes, weekday(at)), { at: (at + until) / 2, percent: 0 });
   });
@@ -65,7 +65,7 @@ export function chart({ start, end, top, points, projection, caveat, severity },
     drawing,
     ...levels.map((percent) => place(element("span", "level", `${percent}%`), { at: start, percent })),
     ...dayNames,
-    place(element("span", "now"), now),
+    place(element("span", "now"), last),
     projection && place(element("span", "projection", forecast), projection),
     reading,
   );
@@ -79,7 +79,7 @@ export function chart({ start, end, top, points, projection, caveat, severity },
   read();
   set(plot, {
     role: "img",
-    "aria-label": `${now.used} used so far${forecast ? `; forecast: ${forecast}` : ""}`,
+    "aria-label": `${last.used} used so far${forecast ? `; forecast: ${forecast}` : ""}`,
     "data-account": key,
     "data-severity": severity,
     "data-runs-out": projection?.runs_out ? "" : null,

@@ -136,6 +136,7 @@ export type Reading = Point & { used: string };
 export interface Chart {
   start: number;
   end: number;
+  now: number;
   top: number;
   points: Reading[];
   caveat: string | null;

@@ -69,6 +69,30 @@ fn an_old_figure_has_its_own_age_and_an_old_share_is_of_the_old_total() {
 }
 
 #[test]
+fn an_old_reading_has_its_age_and_no_forecast_though_nothing_newer_is_known() {
+    let mut plan = Plan { clock: 3 * DAY, ..Plan::default() };
+    let rises = plan.cache(0, json!({"seven_day": window(90.0, 5 * DAY)}));
+    assert!(!rises[0].warns);
+    assert_eq!(plan.line("new", 0, json!(null)), "7d 90%, as of 3 d ago");
+    assert_eq!(plan.whole_view().first_to_run_out(), None);
+    assert_eq!(plan.board().limits[0].outlook, Some(pace::Outlook::TooEarly));
+    let chart = plan.view().chart.unwrap();
+    assert_eq!((chart.points.last().unwrap().at, chart.projection), (at(0), None));
+}
+
+#[test]
+fn a_reading_grows_old_at_a_deadline_unless_its_limit_is_full() {
+    for (percent, age) in [(40.0, Some("as of 31 min ago".to_owned())), (100.0, None)] {
+        let mut plan = Plan::default();
+        plan.report("a", 1, json!({"five_hour": window(percent, 2 * HOUR)}));
+        plan.clock = HOUR / 2;
+        assert!(!plan.view().limits[0].lags);
+        plan.clock = plan.usage.next_deadline(at(plan.clock)).unwrap().since(at(0)).as_secs() as i64;
+        assert_eq!(plan.view().limits[0].age_words(at(plan.clock)), age);
+    }
+}
+
+#[test]
 fn a_window_that_has_ended_keeps_its_place_and_says_so() {
     let mut plan = Plan::default();
     plan.cache(0, json!({"five_hour": window(90.0, HOUR), "seven_day": window(50.0, DAY)}));

@@ -54,6 +54,10 @@ impl Account {
         self.all_readings().filter(move |reading| has_reset(reading, now))
     }
 
+    pub(super) fn latest(&self, now: Millis) -> Option<&Reading> {
+        self.readings(now).chain(self.ended(now)).max_by_key(|reading| reading.at)
+    }
+
     /// An earlier release stored figures that can't be true.
     pub(super) fn all_readings(&self) -> impl Iterator<Item = &Reading> {
         self.readings.iter().filter(|reading| reading.limit.is_possible(reading.at))

@@ -13,9 +13,11 @@ const LONGEST_HOLD: Duration = Duration::from_hours(3);
 pub struct Chart {
     pub start: Millis,
     pub end: Millis,
+    pub now: Millis,
     /// The top of the axis: 100, or the next multiple of 25 above the data.
     pub top: f32,
-    /// The curve, to be joined by straight lines: 0 at the start, the readings, then the percent now.
+    /// The curve, to be joined by straight lines: 0 at the start, the readings, then the percent now, unless that
+    /// is not known for the age of the last.
     pub points: Vec<Point>,
     /// The end of the dashed line from the last point: at the reset, or where the limit runs out.
     pub projection: Option<Point>,
@@ -35,9 +37,10 @@ impl Chart {
 
     pub(super) fn of(week: &LimitView, account: &Account, now: Millis) -> Option<Self> {
         let (start, end) = (week.resets_at? - WEEK, week.resets_at?);
-        let last = Point { at: now.max(start), percent: week.percent };
         let samples = account.history.week(start, end).filter(|sample| sample.at <= now);
         let readings: Vec<_> = samples.map(|sample| Point { at: sample.at, percent: sample.percent }).collect();
+        let last_read = readings.last().map_or(week.read_at, |reading| reading.at.max(week.read_at));
+        let last = Point { at: if week.lags { last_read } else { now }.max(start), percent: week.percent };
         let hours = (1..).map(|hour| start + Self::STEP * hour).take_while(|hour| *hour <= now).map(|hour| {
             let latest = readings[..readings.partition_point(|reading| reading.at <= hour)].last()?;
             (hour.since(latest.at) <= LONGEST_HOLD).then(|| format::whole_percent(latest.percent) as u16)
@@ -50,7 +53,7 @@ impl Chart {
             None => week.projected.filter(|_| week.percent < 100.0).map(|percent| Point { at: end, percent }),
         };
         let hours = [Some(0)].into_iter().chain(hours).collect();
-        Some(Self { start, end, top, points, projection, readings: readings.len(), hours })
+        Some(Self { start, end, now, top, points, projection, readings: readings.len(), hours })
     }
 
     /// What to say under a curve that rests on too few readings to have a shape.

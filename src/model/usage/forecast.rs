@@ -112,7 +112,9 @@ impl Reading {
     /// Whether it is time to tell the user that the limit will run out.
     pub(super) fn is_running_out(&self, now: Millis) -> bool {
         let end = self.forecast(now).and_then(|forecast| forecast.runs_out_at).zip(self.limit.window);
-        self.limit.percent >= WARNING_PERCENT && end.is_some_and(|(at, window)| at.since(now) <= window.mul_f32(NOTICE))
+        self.limit.percent >= WARNING_PERCENT
+            && !self.is_old(now)
+            && end.is_some_and(|(at, window)| at.since(now) <= window.mul_f32(NOTICE))
     }
 }
 

@@ -21,6 +21,9 @@ pub const MOST_PERCENT: f32 = 125.0;
 /// A cap on spending has no such bound, since it can be lowered at any time. This is all that a row has room for.
 const MOST_PERCENT_OF_A_CAP: f32 = 999.0;
 
+/// A reading is old after one such part of its window: half an hour in five.
+const FRESH_PART: u32 = 10;
+
 const HOUR: Duration = Duration::from_hours(1);
 const YEAR: Duration = Duration::from_hours(366 * 24);
 
@@ -151,6 +154,13 @@ impl Limit {
 impl Reading {
     pub(super) fn new(limit: &Limit, source: Source, at: Millis) -> Self {
         Self { limit: limit.clone(), source, at, secondhand: false, trend: None, warned: false }
+    }
+
+    /// Whether much may have been used since. A full window stays full until its reset.
+    pub(super) fn is_old(&self, now: Millis) -> bool {
+        let Limit { window, percent, resets_at, .. } = self.limit;
+        let stays_full = percent >= 100.0 && window.is_some() && resets_at.is_some();
+        !stays_full && now.since(self.at) > window.unwrap_or(WEEK) / FRESH_PART
     }
 
     /// Without a reset time, a reading is good for one window at the most.

@@ -4,6 +4,7 @@ use super::{
     forecast::whole_seconds,
     limit::{Reading, Scope, Source},
     step_start,
+    view::lags,
 };
 use crate::{
     base::{text::Text, time::Millis},
@@ -34,7 +35,7 @@ pub struct LimitView {
     pub outlook: Option<Outlook>,
     pub source: Source,
     pub read_at: Millis,
-    /// It is much older than the account's latest reading, and so is shown with an age of its own.
+    /// It is old, or much older than the account's latest reading, and so is shown with its age and no forecast.
     pub lags: bool,
 }
 
@@ -55,10 +56,12 @@ pub enum Outlook {
 }
 
 impl LimitView {
-    pub(super) fn of(reading: &Reading, lags: bool, now: Millis) -> Self {
+    /// `latest` is when any limit of its login was last read.
+    pub(super) fn of(reading: &Reading, latest: Option<Millis>, now: Millis) -> Self {
         // The daemon's view is up to a step old, and a command's must agree with it.
         let as_of = step_start(now).max(reading.at.min(now));
         let Reading { limit, source, at, .. } = reading;
+        let lags = reading.is_old(as_of) || lags(*at, latest);
         let forecast = reading.forecast(as_of).filter(|_| !lags);
         let outlook = match forecast {
             _ if limit.percent >= 100.0 => Some(Outlook::Reached),
@@ -97,7 +100,7 @@ impl LimitView {
             even_pace: None,
             projected: None,
             outlook: Some(Outlook::Reset { at: reading.expires_at() }),
-            ..Self::of(reading, false, reading.at)
+            ..Self::of(reading, Some(reading.at), reading.at)
         }
     }
 

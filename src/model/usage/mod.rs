@@ -171,7 +171,8 @@ impl Usage {
             let is_alike = |own: &Limit| own.window.is_some() == known.limit.window.is_some();
             report.limits.is_empty() || report.limits.iter().any(is_alike)
         };
-        login.readings(now).filter(holds).map(|reading| LimitView::of(reading, false, now)).collect()
+        let latest = login.latest(now).map(|reading| reading.at);
+        login.readings(now).filter(holds).map(|reading| LimitView::of(reading, latest, now)).collect()
     }
 
     /// When the view at `now` goes out of date by itself.

@@ -137,10 +137,9 @@ pub struct ProjectView {
 
 impl AccountView {
     fn of(directory: &str, account: &Account, dialect: &Dialect, nicknames: &Nicknames, now: Millis) -> Self {
-        let latest = account.readings(now).chain(account.ended(now)).max_by_key(|reading| reading.at);
+        let latest = account.latest(now);
         let read_at = latest.map(|reading| reading.at);
-        let mut limits: Vec<_> =
-            account.readings(now).map(|reading| LimitView::of(reading, lags(reading.at, read_at), now)).collect();
+        let mut limits: Vec<_> = account.readings(now).map(|reading| LimitView::of(reading, read_at, now)).collect();
         if let Some(tightest) = limits.iter_mut().rev().max_by(|one, other| one.percent.total_cmp(&other.percent)) {
             tightest.tightest = true;
         }

@@ -74,20 +74,21 @@ impl LimitView {
         self.outlook_phrase(now).map(|phrase| phrase.local(now, zone))
     }
 
-    /// `as of 4 d ago`, if the account's age is not this limit's.
+    /// `as of 4 d ago`, if the limit is shown with its age.
     pub fn age_words(&self, now: Millis) -> Option<String> {
         self.lags.then(|| format!("as of {}", age(self.read_at, now)))
     }
 
-    /// `5h 80% (resets 17:00), runs out 15:40` or `7d 4%`. A longer window's reset is named only once it matters.
-    /// `None` for a limit on one model, which may not be the session's.
+    /// `5h 80% (resets 17:00), runs out 15:40`, `7d 4%` or `7d 4%, as of 3 d ago`. A longer window's reset is named only
+    /// once it matters. `None` for a limit on one model, which may not be the session's.
     pub fn status_line_words(&self, now: Millis, zone: &TimeZone) -> Option<String> {
         let short = self.scope == Scope::Hours;
         // A few hours are never far enough away to need their day.
         let time = |at: Millis| moment(at, if short { at } else { now }, zone);
         let reset = self.resets_at.filter(|_| short || self.outlook == Some(Outlook::Reached));
         let reset = reset.map(|at| format!(" (resets {})", time(at))).unwrap_or_default();
-        let end = self.runs_out_at().map(|at| format!(", runs out {}", time(at))).unwrap_or_default();
+        let end = self.runs_out_at().map(|at| format!("runs out {}", time(at))).or_else(|| self.age_words(now));
+        let end = end.map(|words| format!(", {words}")).unwrap_or_default();
         let is_named =
             self.scope != Scope::Part && (self.window_seconds.is_some() || self.source == Source::StatusLine);
         is_named.then(|| format!("{} {}{reset}{end}", self.short_label, format::percent(self.percent)))

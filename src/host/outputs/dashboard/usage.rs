@@ -68,6 +68,7 @@ fn chart(chart: &Chart, week: &LimitView, now: Millis) -> Value {
     json!({
         "start": chart.start,
         "end": chart.end,
+        "now": chart.now,
         "top": chart.top,
         "points": chart.points.iter().map(point).collect::<Value>(),
         "caveat": chart.caveat(),
