@@ -146,6 +146,26 @@ fn a_directory_is_one_account_by_every_name() {
     expect_shown(&home, &[".claude"]);
 }
 
+#[cfg(unix)]
+#[test]
+fn shared_transcripts_have_one_owner_whichever_account_asks() {
+    for (holder, owner) in [("work", "work"), ("synced", ".claude")] {
+        let home = Home::new();
+        home.configure("claude_dirs = ['~/.claude', '~/work']");
+        work(&home.path().join(holder), "/src/api", 1);
+        let accounts =
+            [".claude", "work"].map(|name| home.write(format!("{name}/.claude.json"), cache(31)).with_file_name(""));
+        for account in accounts.iter().filter(|account| !account.ends_with(holder)) {
+            std::os::unix::fs::symlink(home.path().join(holder).join("projects"), account.join("projects")).unwrap();
+        }
+        for account in &accounts {
+            let text = home.andon(&["usage"]).env("CLAUDE_CONFIG_DIR", account).output().unwrap().stdout;
+            let text = String::from_utf8(text).unwrap();
+            assert!(text.contains(&format!("({owner}) by project")), "{text}");
+        }
+    }
+}
+
 #[test]
 fn a_command_with_another_directory_does_not_enrol_it() {
     let home = Home::new();

@@ -56,7 +56,9 @@ pub fn about(account: &Path, news: News) -> Input {
 }
 
 impl ScanJob {
-    pub fn new(agent: &dyn Agent, accounts: Vec<PathBuf>, usage: &Usage) -> Self {
+    pub fn new(agent: &dyn Agent, mut accounts: Vec<PathBuf>, usage: &Usage) -> Self {
+        // What several accounts have goes to the first, which must be the same whoever asks.
+        accounts.sort();
         let week = |account: &PathBuf| usage.account(&account.to_string_lossy())?.week_start(clock::now());
         let weeks = accounts.iter().map(week).collect();
         Self { agent: agent.dialect().name.into(), accounts, weeks }

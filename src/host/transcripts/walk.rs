@@ -66,14 +66,18 @@ impl Listing {
     /// Lists the `folders` of each account, but for the directories in them that have an `ignored` name.
     pub fn of(accounts: &[PathBuf], folders: &[&str], ignored: &[&str]) -> Self {
         let (mut all, mut covered, mut branches) = (Self::default(), Vec::<PathBuf>::new(), Vec::new());
-        for (account, directory) in accounts.iter().enumerate() {
-            for folder in folders {
-                let path = place::real(&directory.join(folder));
-                if !covered.contains(&path) {
-                    covered.push(path.clone());
-                    let top = Branch { path, account, folder: (*folder).into(), depth: 0 };
-                    all.add_level(&top, ignored, &mut branches);
-                }
+        let named = accounts.iter().enumerate().flat_map(|account| folders.iter().map(move |folder| (account, folder)));
+        let top = |((account, directory), folder): ((usize, &PathBuf), &&str)| {
+            let path = place::real(&directory.join(folder));
+            (path != place::real(directory).join(folder), Branch { path, account, folder: (*folder).into(), depth: 0 })
+        };
+        let mut tops: Vec<_> = named.map(top).collect();
+        // A shared folder is the account's that really holds it.
+        tops.sort_by_key(|(is_link, _)| *is_link);
+        for (_, top) in tops {
+            if !covered.contains(&top.path) {
+                covered.push(top.path.clone());
+                all.add_level(&top, ignored, &mut branches);
             }
         }
         let tops = covered.len();
