@@ -309,6 +309,7 @@ fn each_account_has_its_own_limits_and_the_tokens_of_all_are_counted() {
         (&json!(31.0), &json!(77.0))
     );
     assert_eq!(outputs(&report), [("web", 300), ("api", 7)]);
+    assert_eq!([0, 1].map(|place| report["projects"][place]["week"].as_f64()), [Some(20.0); 2]);
     assert!(home.ok(&["usage"]).contains("Claude usage (work)"));
 }
 
@@ -365,4 +366,35 @@ fn the_text_report_says_how_to_get_data_and_then_shows_it_within_its_width() {
         assert!(text.contains(words), "no `{words}` in\n{text}");
     }
     assert!(text.lines().all(|line| line.width() <= 80) && !text.contains('\u{1b}'), "{text}");
+}
+
+#[test]
+fn a_week_that_has_not_begun_leaves_the_projects_their_shares_of_all_use() {
+    let (home, reply) = (Home::new(), json!({"seven_day": {"utilization": 0, "resets_at": null}}));
+    let file = json!({"cachedUsageUtilization": {"fetchedAtMs": clock::now(), "utilization": reply}});
+    home.write(".claude/.claude.json", file.to_string());
+    work(&home, "/src/api", 0, 300);
+    work(&home, "/src/web", 0, 100);
+    let (text, first) = (home.ok(&["usage"]), &usage(&home, &[])["projects"][0]);
+    assert!(text.contains(" 75% ") && text.contains(" 25% "), "{text}");
+    assert_eq!((&first["share"], &first["week"]), (&json!(75.0), &Value::Null));
+}
+
+#[test]
+fn work_from_before_a_switch_of_login_has_no_share_of_the_new_week() {
+    let home = Home::new();
+    let sign_in = |login: &str| {
+        let file = with(cache(31).parse().unwrap(), &[("/oauthAccount/accountUuid", json!(login))]);
+        home.write(".claude/.claude.json", file.to_string());
+    };
+    let weeks = || {
+        let report = usage(&home, &[]);
+        report["projects"].as_array().unwrap().iter().map(|project| project["week"].as_f64()).collect::<Vec<_>>()
+    };
+    work(&home, "/src/before", 60, 900);
+    sign_in("one");
+    assert_eq!(weeks(), [Some(20.0)]);
+    sign_in("two");
+    work(&home, "/src/after", -1, 100);
+    assert_eq!(weeks(), [None, Some(20.0)]);
 }

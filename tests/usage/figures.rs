@@ -49,9 +49,27 @@ fn after_an_old_cache(fetched: i64) -> Plan {
         json!({"seven_day": week, "limits": [scoped], "seven_day_breakdown": apps, "extra_usage": extra}),
     );
     plan.report("a", 1, json!({"seven_day": window(80.0, reset)}));
-    let projects = vec![ProjectUse { root: "/api".into(), weight: 1.0, ..ProjectUse::default() }];
-    plan.take(News::Split(Some(Split { since: at(reset - 7 * DAY), projects, ..Split::default() })));
+    plan.take(one_project(reset - 7 * DAY));
     plan
+}
+
+fn one_project(since: i64) -> News {
+    let projects = vec![ProjectUse { root: "/api".into(), weight: 1.0, ..ProjectUse::default() }];
+    News::Split(Some(Split { since: at(since), projects, ..Split::default() }))
+}
+
+#[test]
+fn what_other_apps_used_stays_theirs_through_rounding_and_without_a_row_for_the_agent() {
+    let both = json!([{"key": "chat", "percent": 90}, {"key": "claude_code", "percent": 10}]);
+    let chats = json!([{"key": "chat", "percent": 100}]);
+    for (then, rows, share) in [(41.4, &both, "4%"), (40.0, &chats, "1%"), (41.4, &chats, "0%"), (80.0, &chats, "41%")]
+    {
+        let mut plan = Plan::default();
+        plan.cache(0, json!({"seven_day": window(then, DAY), "seven_day_breakdown": {"rows": rows}}));
+        plan.take(one_project(-6 * DAY));
+        (1..3).for_each(|responses| drop(plan.report("a", responses, json!({"seven_day": window(41.0, DAY)}))));
+        assert_eq!(format::percent(plan.view().projects[0].week), share, "{then} {rows}");
+    }
 }
 
 #[test]

@@ -91,7 +91,7 @@ pub struct Project {
     pub tokens: Tokens,
     /// Its percent of all projects' tokens, weighted by price.
     pub share: f32,
-    /// Its percent of the first account's weekly limit, this week and today.
+    /// Its percent of the weekly limit, this week and today, of the first account that it used.
     pub of_limit: Option<(f32, f32)>,
 }
 
@@ -171,8 +171,11 @@ impl<'a> Survey<'a> {
         let (now, zone) = (clock::now(), TimeZone::system());
         let mut order: Vec<String> = self.accounts_of(agent).map(|account| account.to_string_lossy().into()).collect();
         order.sort_by_key(|name| self.usage.account(name).is_none_or(|account| account.readings(now).next().is_none()));
-        let first = order.first()?;
-        let mut tokens = self.config.project_usage.then(|| self.count_tokens(agent, first, days, now, &zone)).flatten();
+        if order.is_empty() {
+            return None;
+        }
+        let mut tokens =
+            self.config.project_usage.then(|| self.count_tokens(agent, &order, days, now, &zone)).flatten();
         let nothing = Account::default();
         let known = |directory: &str| self.usage.account(directory).unwrap_or(&nothing);
         let accounts = order.iter().map(|directory| (directory.as_str(), known(directory), agent.dialect()));
@@ -197,12 +200,12 @@ impl<'a> Survey<'a> {
     fn count_tokens(
         &mut self,
         agent: &dyn Agent,
-        first: &str,
+        order: &[String],
         days: Option<u32>,
         now: Millis,
         zone: &TimeZone,
     ) -> Option<TokenReport> {
-        let (since, days) = match (days, self.usage.account(first).and_then(|account| account.week_start(now))) {
+        let (since, days) = match (days, self.usage.account(&order[0]).and_then(|account| account.week_start(now))) {
             (None, Some(start)) => (start, None),
             _ => {
                 let days = days.unwrap_or(DEFAULT_DAYS);
@@ -214,12 +217,9 @@ impl<'a> Survey<'a> {
         self.problems.extend(problem);
 
         let nicknames = &self.config.nicknames;
-        let shares = self
-            .usage
-            .account(first)
-            .filter(|account| account.week(now).is_some())
-            .map(|account| account.shares(agent.dialect(), nicknames, now))
-            .unwrap_or_default();
+        let accounts = order.iter().filter_map(|directory| self.usage.account(directory));
+        let with_weeks = accounts.filter(|account| account.week_start(now).is_some());
+        let shares: Vec<_> = with_weeks.flat_map(|account| account.shares(agent.dialect(), nicknames, now)).collect();
         let total = all.iter().map(|project| project.weight).sum::<f64>().max(f64::MIN_POSITIVE);
         let names = nicknames.projects(all.iter().map(|project| &*project.root));
         let project = |(ProjectUse { root, tokens, weight, .. }, name)| Project {

@@ -44,7 +44,7 @@ pub const DEFAULT_DAYS: u32 = 7;
 pub struct ScanJob {
     pub agent: String,
     accounts: Vec<PathBuf>,
-    /// When each one's week began, if it has a weekly limit.
+    /// When each one's split begins, if it has a weekly limit.
     weeks: Vec<Option<Millis>>,
 }
 
@@ -59,7 +59,7 @@ impl ScanJob {
     pub fn new(agent: &dyn Agent, mut accounts: Vec<PathBuf>, usage: &Usage) -> Self {
         // What several accounts have goes to the first, which must be the same whoever asks.
         accounts.sort();
-        let week = |account: &PathBuf| usage.account(&account.to_string_lossy())?.week_start(clock::now());
+        let week = |account: &PathBuf| usage.account(&account.to_string_lossy())?.split_start(clock::now());
         let weeks = accounts.iter().map(week).collect();
         Self { agent: agent.dialect().name.into(), accounts, weeks }
     }

@@ -23,6 +23,7 @@ record! {
         "cache" cache: Cache,
         "history" history: Vec<Sample>,
         "split" split: Option<Split>,
+        "switched_at" switched_at: Option<Millis>,
         "refresh" refresh: Option<Refresh>,
         "guests" guests: Vec<Account>,
     }

@@ -22,6 +22,8 @@ pub struct Account {
     pub cache: Cache,
     pub history: WeeklyHistory,
     pub split: Option<Split>,
+    /// When its login took the place of another. Earlier work was on that one's plan.
+    pub(crate) switched_at: Option<Millis>,
     pub refresh: Option<Refresh>,
     /// The other logins that sessions in this directory use. Of those there are only readings.
     pub(crate) guests: Vec<Account>,
@@ -76,10 +78,19 @@ impl Account {
         Some(self.week(now)?.resets_at? - WEEK)
     }
 
-    /// The split by project, if it is of that window; or with no weekly limit, of the days up to today.
+    /// When the work began that shares the weekly limit.
+    pub fn split_start(&self, now: Millis) -> Option<Millis> {
+        self.week_start(now).map(|start| self.switched_at.map_or(start, |switch| switch.max(start)))
+    }
+
+    /// The split by project, if it is of that work; or with no weekly limit, of the days up to today.
     pub fn current_split(&self, now: Millis) -> Option<&Split> {
-        self.split.as_ref().filter(|split| match self.week_start(now) {
-            Some(start) => split.days.is_none() && near(start, split.since, WEEK_TOLERANCE),
+        self.split.as_ref().filter(|split| match self.split_start(now) {
+            Some(start) => {
+                split.days.is_none()
+                    && near(start, split.since, WEEK_TOLERANCE)
+                    && self.switched_at <= Some(split.since)
+            }
             None => split.days.is_some() && now < split.today_ends,
         })
     }
@@ -111,7 +122,9 @@ impl Account {
 
     pub(super) fn take_cache(&mut self, cache: &Cache, now: Millis) -> Vec<Rise> {
         if self.cache.is_another_login(cache) {
-            *self = Self { history: core::mem::take(&mut self.history), ..Self::default() };
+            // The switch may be noticed late, but it came before anything was fetched for the new login.
+            let switched_at = Some(cache.fetched_at.map_or(now, |at| at.min(now)));
+            *self = Self { history: core::mem::take(&mut self.history), switched_at, ..Self::default() };
         }
         let before = self.cache.fetched_at;
         self.cache = self.cache.updated(cache);

@@ -30,6 +30,9 @@ use serde::{Deserialize, Serialize};
 /// A figure that is this much older than the account's latest reading is shown with an age of its own.
 const LAG: Duration = Duration::from_mins(15);
 
+/// One source gives whole percents and another tenths, so a limit that seems to fall by less than this has not.
+const ROUNDING: f32 = 1.0;
+
 /// Two clocks may differ by this much.
 pub(super) const CLOCK_SKEW: Duration = Duration::from_mins(5);
 
@@ -265,11 +268,12 @@ impl Account {
     /// The percent that the projects share. Chats and other apps draw on the weekly limit too, and leave no transcripts.
     /// Their shares are of the total that was fetched with them, and whatever has been used since is the agent's.
     fn pool(&self, dialect: &Dialect, now: Millis) -> f32 {
-        let Some(week) = self.week(now) else { return 100.0 };
-        let is_own = |app: &&App| *app.key == *dialect.app || *app.label == *dialect.title;
-        let is_total = |then: &&Limit| then.scope() == Scope::Week && then.percent <= week.percent;
-        let then = apps(self, now).iter().find(is_own).zip(self.cache.limits.iter().find(is_total));
-        week.percent - then.map_or(0.0, |(own, total)| total.percent.max(0.0) * (1.0 - own.percent / 100.0))
+        let Some(week) = self.week(now).filter(|week| week.resets_at.is_some()) else { return 100.0 };
+        let is_other = |app: &&App| *app.key != *dialect.app && *app.label != *dialect.title;
+        let others = apps(self, now).iter().filter(is_other).map(|app| app.percent).sum::<f32>().min(100.0);
+        let is_total = |then: &&Limit| then.scope() == Scope::Week && then.percent < week.percent + ROUNDING;
+        let then = self.cache.limits.iter().find(is_total).map_or(0.0, |total| total.percent.max(0.0));
+        (week.percent - then * others / 100.0).max(0.0)
     }
 
     /// Every project's share of the weekly limit, or with none of all use, heaviest first. Empty unless the split is of
