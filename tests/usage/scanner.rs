@@ -117,6 +117,26 @@ fn a_long_id_that_a_gateway_reuses_counts_in_each_project() {
 }
 
 #[test]
+fn like_sessions_all_count_though_a_gateway_reuses_their_ids_and_their_copies_do_not() {
+    for (request, projects) in [(Value::Null, ["api"; 3]), (json!("req"), ["api", "web", "docs"])] {
+        let tree = Tree::new();
+        for (session, project) in projects.into_iter().enumerate() {
+            for (copy, project) in [project, project, "fork"].into_iter().enumerate() {
+                let changes = [
+                    ("/cwd", json!(format!("/src/{project}"))),
+                    ("/timestamp", json!(format!("2026-11-03T12:{session}0:00.000Z"))),
+                    ("/uuid", json!(format!("{session}-{copy}"))),
+                    ("/requestId", request.clone()),
+                ];
+                let line = with(response("msg_000000000000000000000000", 5), &changes);
+                tree.append(&format!("-src-{project}/{session}-{copy}.jsonl"), lines(&[line]));
+            }
+        }
+        assert_eq!(tree.totals(), (30, 15), "{request}");
+    }
+}
+
+#[test]
 fn the_responses_of_a_turn_all_count_though_a_gateway_gives_one_id_and_no_input() {
     let tree = Tree::new();
     let result = json!({"type": "user", "message": {"content": [{"type": "tool_result"}]}});

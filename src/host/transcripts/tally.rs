@@ -78,31 +78,33 @@ fn distinct<'a>(all: &'a mut [Appearance], standing: &impl Fn(usize) -> Standing
         let is_one_request = one.response.request != 0 && one.response.request == next.response.request;
         one.home == next.home && one.response.line != next.response.line && !is_one_request
     });
-    let all = merge(all, standing, |it| Some((it.line, 0)));
-    let all = merge(all, standing, |it| (it.request != 0).then(|| (it.request, it.tokens.prompt())));
-    // What is left may still be copies that were given new marks, unless something shows that the id was reused.
+    let all = merge(all, standing, |it| Some([it.response.line]));
+    if all.len() == 1 {
+        return all;
+    }
+    // A gateway may reuse a request's id too. A copy in another project keeps its time.
+    let request = |it: &Response, mark: u64| (it.request != 0).then(|| [it.request, it.tokens.prompt(), mark]);
+    let time = |it: &Appearance| it.response.time.0.cast_unsigned();
+    let all = merge(all, standing, |it| request(&it.response, time(it)));
+    let all = merge(all, standing, |it| request(&it.response, standing(it.home as usize).project as u64));
+    // Those of one instant may still be copies that were given new marks, unless something shows that the id was reused.
     let mut prompts = all.iter().map(|it| it.response.tokens.prompt()).filter(|prompt| *prompt > 0);
     let has_two_sizes = prompts.next().is_some_and(|first| prompts.any(|prompt| prompt != first));
-    // A copy in another project keeps its time.
-    let mark = |it: &Appearance| (standing(it.home as usize).project, it.response.time);
-    let has_two_origins =
-        all.iter().map(mark).any(|(project, time)| project != mark(&all[0]).0 && time != mark(&all[0]).1);
-    let is_reused =
-        has_two_in_a_file || has_two_sizes || has_two_origins || all.iter().any(|it| it.response.is_doubtful);
-    if is_reused { all } else { merge(all, standing, |_| Some((0, 0))) }
+    let is_reused = has_two_in_a_file || has_two_sizes || all.iter().any(|it| it.response.is_doubtful);
+    if is_reused { all } else { merge(all, standing, |it| Some([time(it)])) }
 }
 
 /// Makes one of those that have the same `key`, and returns what is left.
-fn merge<'a>(
+fn merge<'a, const N: usize>(
     all: &'a mut [Appearance],
     standing: &impl Fn(usize) -> Standing,
-    key: impl Fn(&Response) -> Option<(u64, u64)>,
+    key: impl Fn(&Appearance) -> Option<[u64; N]>,
 ) -> &'a mut [Appearance] {
-    all.sort_unstable_by_key(|it| (key(&it.response), it.response.time, standing(it.home as usize).rank));
+    all.sort_unstable_by_key(|it| (key(it), it.response.time, standing(it.home as usize).rank));
     let mut kept = 0_usize;
     for place in 0..all.len() {
         let next = all[place];
-        let is_same = |first: &&mut Appearance| key(&next.response).is_some_and(|it| key(&first.response) == Some(it));
+        let is_same = |first: &&mut Appearance| key(&next).is_some_and(|it| key(first) == Some(it));
         match all[..kept].last_mut().filter(is_same) {
             Some(first) => {
                 first.fullest = if first.response.absorb(&next.response) { next.fullest } else { first.fullest }
