@@ -77,6 +77,11 @@ pub enum Input {
         /// Whether sessions are still to be looked for in it.
         is_watched: bool,
     },
+    /// The account in one config directory goes by another name of that directory from now on.
+    Renamed {
+        from: String,
+        to: String,
+    },
     /// The wall clock now reads earlier than it did.
     ClockSetBack,
     /// The machine has just woken from a sleep of this length.

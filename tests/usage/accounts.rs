@@ -222,7 +222,7 @@ fn throwaway_accounts_neither_keep_a_real_one_out_nor_push_it_out() {
 
 #[cfg(unix)]
 #[test]
-fn readings_kept_under_two_names_of_a_directory_become_one_history() {
+fn readings_kept_under_two_names_of_a_directory_become_one_account() {
     let home = Home::new();
     let profile = home.path().join("profile");
     home.write(".claude/settings.json", "{}");
@@ -236,6 +236,7 @@ fn readings_kept_under_two_names_of_a_directory_become_one_history() {
     std::os::unix::fs::symlink(&home.claude_dir, &profile).unwrap();
     home.list();
     expect_shown(&home, &[".claude"]);
+    assert_eq!(week_of(&home, &home.claude_dir), json!(12.0));
     report_week(&home, &profile, 30);
     for spelling in [&home.claude_dir, &profile] {
         let report = usage_in(&home, spelling);
@@ -244,6 +245,28 @@ fn readings_kept_under_two_names_of_a_directory_become_one_history() {
             (history, &report["other_accounts"]),
             ([10.0, 11.0, 12.0, 30.0].map(Value::from).into(), &json!([]))
         );
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn an_account_outlives_the_link_that_it_was_known_by_whether_or_not_the_daemon_runs() {
+    for is_stopped in [false, true] {
+        let home = Home::new();
+        let (link, real) = (home.path().join("profile"), home.write("real/settings.json", "{}").with_file_name(""));
+        std::os::unix::fs::symlink(&real, &link).unwrap();
+        home.list();
+        [10, 20].into_iter().for_each(|percent| report_week(&home, &link, percent));
+        if is_stopped {
+            home.stop_daemon();
+        }
+        fs::remove_file(&link).unwrap();
+        home.list();
+        let shown =
+            || restore::view(&home.paths, false).usage.current().map(|it| Path::new(&it.account).ends_with("real"));
+        wait_for(shown, |is_real| *is_real == Some(true));
+        let report = usage(&home, &[]);
+        assert_eq!((&report["limits"][0]["percent"], &report["history"][0]["percent"]), (&json!(20.0), &json!(10.0)));
     }
 }
 

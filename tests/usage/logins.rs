@@ -83,3 +83,23 @@ fn a_session_behind_a_gateway_and_one_on_the_plan_do_not_show_each_others_limits
         assert_eq!(plan.line("gateway", responses, json!({"spend_limit": window(62.0, 20 * DAY)})), "spend 62%");
     }
 }
+
+#[test]
+fn of_two_names_of_a_directory_the_later_reading_stands_and_alerts_only_once() {
+    for (first, second) in [(ACCOUNT, "/link"), ("/link", ACCOUNT)] {
+        let mut plan = Plan::default();
+        for (clock, account, percent) in [(0, first, 10.0), (1, second, 91.0)] {
+            let line = json!({"rate_limits": week(percent, DAY)}).to_string();
+            plan.usage.take_report(
+                account,
+                account,
+                &claude::status_line::decode(&line, None).unwrap().usage,
+                at(clock),
+            );
+        }
+        plan.clock = 2;
+        plan.usage.rename("/link", ACCOUNT, at(plan.clock));
+        assert_eq!(titles(&plan), ["Claude Code 91"]);
+        assert!(!plan.report("a", 1, week(92.0, DAY))[0].crosses(90.0));
+    }
+}

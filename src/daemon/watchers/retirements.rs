@@ -1,10 +1,11 @@
-//! Finds the accounts that are none any longer: deleted, taken out of the config, or never more than visited.
+//! Finds the accounts that are none any longer: deleted, taken out of the config, or never more than visited. One
+//! whose directory is known by another name, or remains without its link, is renamed.
 
 use crate::{
     host::{
         agent::{Agent, Agents},
         config::Config,
-        os::place::Place,
+        os::place::{self, Place},
         paths::Paths,
         sources::{accounts, tokens},
     },
@@ -65,26 +66,33 @@ impl Retirements {
         };
         let counted: Vec<_> = agents.all.iter().flat_map(counted).collect();
 
-        let mut retired = Vec::new();
+        let mut changes = Vec::new();
         for name in now.names.iter().collect::<BTreeSet<_>>() {
             let place = Place::of(name.as_ref());
             let is_counted = counted.iter().any(|it| it == Path::new(name));
             let first_name = counted.iter().find(|it| !is_counted && Place::of(it) == place);
             let is_deleted = is_missing(name) && !self.elsewhere.contains(name);
             let is_gone = (is_deleted || unlisted.contains(&place)) && !now.with_sessions.contains(name);
-            // What was read under a second name, as by 0.1.1 or before a link was made, stays in the account's chart.
-            if let Some((first_name, second)) = first_name.zip(monitor.usage().account(name))
-                && !second.history.samples().is_empty()
-            {
-                retired.push(tokens::about(first_name, News::History(second.history.samples().to_vec())));
-            }
-            if is_gone || first_name.is_some() {
-                retired.push(Input::Retired { account: name.clone(), is_watched: false });
-            } else if !is_counted && monitor.shown_accounts().any(|shown| shown == name) {
-                retired.push(Input::Retired { account: name.clone(), is_watched: true });
+            let is_shown = monitor.shown_accounts().any(|shown| shown == name);
+            let first_name = first_name.map(|it| it.to_string_lossy().into_owned());
+            if let Some(to) = first_name.or_else(|| (is_gone && is_deleted).then(|| real_name(name, monitor))?) {
+                changes.push(Input::Renamed { from: name.clone(), to });
+            } else if is_gone || (is_shown && !is_counted) {
+                changes.push(Input::Retired { account: name.clone(), is_watched: !is_gone });
+            } else if is_shown && !is_missing(name) {
+                let real = place::real(name.as_ref()).to_string_lossy().into_owned();
+                let news = News::LeadsTo((place != Place::as_written(name)).then_some(real));
+                changes.extend(monitor.usage().is_news(name, &news).then(|| tokens::about(name.as_ref(), news)));
             }
         }
         (self.seen, self.configured) = (Some(now), configured);
-        retired
+        changes
     }
+}
+
+/// The directory that a deleted link led to, if that is still there.
+fn real_name(link: &str, monitor: &Monitor) -> Option<String> {
+    let mut real = monitor.usage().account(link)?.leads_to.clone().filter(|real| Path::new(real).is_dir())?;
+    accounts::respell_name(&mut real, monitor);
+    Some(real)
 }

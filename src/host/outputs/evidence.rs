@@ -38,6 +38,7 @@ pub fn describe(input: &Input) -> (&'static str, String) {
         Input::Account(_) => ("user", "named an account".into()),
         Input::AccountOf(..) => ("file", "named an account".into()),
         Input::Retired { .. } => ("file", "an account has gone".into()),
+        Input::Renamed { .. } => ("file", "an account has another name".into()),
         Input::Renumbered(_) => ("process", "seen from another PID namespace".into()),
         Input::ClockSetBack => ("clock", "set back".into()),
         Input::Slept(_) => ("clock", "the machine slept".into()),

@@ -94,6 +94,24 @@ impl Monitor {
         }
     }
 
+    pub(super) fn rename(&mut self, from: &str, to: &String) {
+        let is_either = |name: &str| name == from || name == to;
+        let is_shown = self.shown_accounts().any(is_either);
+        self.usage.rename(from, to, self.now);
+        self.retired.retain(|retired| !is_either(retired));
+        self.retired.extend((!is_shown && self.usage.account(to).is_some()).then(|| to.clone()));
+        for list in [&mut self.accounts, &mut self.visitors] {
+            if let Some(place) = list.iter().position(|name| name == from) {
+                list.remove(place);
+                put_first(list, to);
+            }
+        }
+        if let Some(agent) = self.account_agents.remove(from) {
+            self.account_agents.insert(to.clone(), agent);
+        }
+        self.show_usage(self.now);
+    }
+
     pub(super) fn retire(&mut self, account: &str, is_watched: bool) {
         self.accounts.retain(|enrolled| enrolled != account);
         self.visitors.retain(|visitor| is_watched || visitor != account);

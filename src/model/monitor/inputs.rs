@@ -80,6 +80,7 @@ impl Monitor {
             Input::Account(account) => self.take_visitor(account, &AgentName::default()),
             Input::AccountOf(agent, account) => self.take_visitor(account, agent),
             Input::Retired { account, is_watched } => self.retire(account, *is_watched),
+            Input::Renamed { from, to } => self.rename(from, to),
             Input::ClockSetBack | Input::Slept(_) | Input::Tick => {}
         }
     }

@@ -35,6 +35,7 @@ choice! {
         "account" Account(directory: String),
         "account_of" AccountOf(agent: Text, directory: String),
         "retired" Retired { "account" account: String, "is_watched" is_watched: bool },
+        "renamed" Renamed { "from" from: String, "to" to: String },
         "clock_set_back" ClockSetBack,
         "slept" Slept(span: Duration),
         "tick" Tick,

@@ -25,6 +25,7 @@ record! {
         "split" split: Option<Split>,
         "switched_at" switched_at: Option<Millis>,
         "refresh" refresh: Option<Refresh>,
+        "leads_to" leads_to: Option<String>,
         "guests" guests: Vec<Account>,
     }
 }
@@ -36,6 +37,7 @@ choice! {
         "history" History(samples: Vec<Sample>),
         "refresh" Refresh(outcome: RefreshOutcome),
         "refresh_off" RefreshOff,
+        "leads_to" LeadsTo(real: Option<String>),
     }
 }
 

@@ -10,7 +10,7 @@ use super::{
     view::CLOCK_SKEW,
 };
 use crate::base::time::Millis;
-use alloc::vec::Vec;
+use alloc::{string::String, vec::Vec};
 use core::cmp::Ordering;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -25,6 +25,8 @@ pub struct Account {
     /// When its login took the place of another. Earlier work was on that one's plan.
     pub(crate) switched_at: Option<Millis>,
     pub refresh: Option<Refresh>,
+    /// Where its directory really is, if its name has a link in it.
+    pub leads_to: Option<String>,
     /// The other logins that sessions in this directory use. Of those there are only readings.
     pub(crate) guests: Vec<Account>,
 }
@@ -124,7 +126,8 @@ impl Account {
         if self.cache.is_another_login(cache) {
             // The switch may be noticed late, but it came before anything was fetched for the new login.
             let switched_at = Some(cache.fetched_at.map_or(now, |at| at.min(now)));
-            *self = Self { history: core::mem::take(&mut self.history), switched_at, ..Self::default() };
+            let (history, leads_to) = (core::mem::take(&mut self.history), self.leads_to.take());
+            *self = Self { history, leads_to, switched_at, ..Self::default() };
         }
         let before = self.cache.fetched_at;
         self.cache = self.cache.updated(cache);

@@ -11,6 +11,7 @@ mod history;
 mod limit;
 mod limit_view;
 mod logins;
+mod merge;
 mod record;
 mod refresh;
 mod session;
@@ -57,6 +58,8 @@ pub enum News {
     Refresh(RefreshOutcome),
     /// Refreshing has been turned off, so how it last went no longer matters.
     RefreshOff,
+    /// See [`Account::leads_to`].
+    LeadsTo(Option<String>),
 }
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -101,6 +104,7 @@ impl Usage {
                 account.refresh = Some(Refresh::after(account.refresh.as_ref(), outcome.clone(), now))
             }
             News::RefreshOff => account.refresh = None,
+            News::LeadsTo(real) => account.leads_to.clone_from(real),
         }
         Vec::new()
     }
@@ -113,6 +117,7 @@ impl Usage {
             News::Cache(cache) => known.cache.updated(cache) != known.cache,
             News::Split(split) => known.split != *split,
             News::RefreshOff => known.refresh.is_some(),
+            News::LeadsTo(real) => known.leads_to != *real,
             News::History(_) | News::Refresh(_) => true,
         }
     }
