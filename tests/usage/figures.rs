@@ -81,6 +81,7 @@ fn an_old_figure_has_its_own_age_and_an_old_share_is_of_the_old_total() {
     assert_eq!((view.lagging_fetch(), view.extra.is_some()), (Some(at(0)), true));
     assert_eq!((board.age, board.limits[0].age), (0, None));
     assert_eq!([board.limits[1].age, board.fetched], [Some(388_800); 2]);
+    assert_eq!(&*board.limits[1].label, "This week, Fable");
     // Chats had used 9 % of the limit.
     assert_eq!(format::percent(view.projects[0].week), "71%");
     assert_eq!(after_an_old_cache(-4 * DAY).view().extra, None, "that was October's");

@@ -1,7 +1,8 @@
 //! Whose each figure is: several directories, and several logins in one.
 
 use super::limits::{ACCOUNT, DAY, HOUR, Plan, at, window};
-use andon::agents::claude;
+use crate::terminal_view::{busy_day, frame, text};
+use andon::{agents::claude, model::view::View};
 use serde_json::{Value, json};
 
 fn week(percent: f64, resets: i64) -> Value {
@@ -101,5 +102,29 @@ fn of_two_names_of_a_directory_the_later_reading_stands_and_alerts_only_once() {
         plan.usage.rename("/link", ACCOUNT, at(plan.clock));
         assert_eq!(titles(&plan), ["Claude Code 91"]);
         assert!(!plan.report("a", 1, week(92.0, DAY))[0].crosses(90.0));
+    }
+}
+
+#[test]
+fn the_limit_that_runs_out_is_shown_whole_however_many_accounts_there_are() {
+    let mut plan = Plan::default();
+    for (name, hours) in
+        [("a", 1.0), ("b", 1.0), ("c", 1.0), ("d", 1.0), ("with-a-name-that-is-far-too-long-to-fit", 60.0)]
+    {
+        let limits = json!({"five_hour": window(hours, 4 * HOUR), "seven_day": window(65.0, DAY)});
+        let report = claude::status_line::decode(&json!({"rate_limits": limits}).to_string(), None).unwrap().usage;
+        plan.usage.take_report(&format!("/home/{name}"), name, &report, at(0));
+    }
+    assert_eq!(plan.board().limits.iter().map(|limit| limit.percent).collect::<Vec<_>>(), [65.0, 65.0, 65.0, 60.0]);
+    let usage = plan.whole_view();
+    let words = usage.first_to_run_out().unwrap().1.outlook_words(at(0), &jiff::tz::TimeZone::system()).unwrap();
+    for width in 50..120 {
+        let screen = text(&frame(View { usage: usage.clone().into(), ..busy_day() }, at(0), (width, 24)));
+        let header = screen.lines().next().unwrap();
+        assert!(
+            header.contains("need you") && header.contains("   wi") && header.ends_with(&format!("… 5h {words}")),
+            "{screen}"
+        );
+        assert!(screen.lines().any(|row| row.contains("… 5h  ") && row.contains(&format!("60%  {words}"))), "{screen}");
     }
 }

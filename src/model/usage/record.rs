@@ -14,31 +14,31 @@ use crate::{
         protocol::{self, AppShare, HostClock, ProjectShare},
     },
 };
-use alloc::{format, vec::Vec};
+use alloc::format;
 use jiff::tz::TimeZone;
 
 impl UsageView {
     /// What a board is told: the limits of as many accounts as fit, and the rest of the first one's figures. `None`
     /// stands for `usage none`.
     pub fn record(&self, now: Millis, zone: &TimeZone) -> Option<protocol::Usage> {
-        let accounts: Vec<_> = self.with_limits().take(protocol::Usage::MAX_LIMITS).collect();
-        let (first, several) = (*accounts.first()?, self.has_several());
-        let latest = accounts.iter().max_by_key(|account| account.read_at)?;
+        let (first, several) = (self.with_limits().next()?, self.has_several());
+        let shown = self.chief_limits(protocol::Usage::MAX_LIMITS);
+        let (latest, _) = shown.iter().max_by_key(|(account, _)| account.read_at)?;
         let own_age = |at: Millis| super::view::lags(at, latest.read_at).then(|| whole_seconds(now.since(at)));
-        let mut limits = Vec::new();
-        for account in &accounts {
-            for limit in account.chief_limits(protocol::Usage::MAX_LIMITS / accounts.len()) {
-                limits.push(protocol::Limit {
-                    label: if several { named(account, limit) } else { limit.label.clone() },
-                    percent: limit.percent,
-                    resets_in: limit.resets_at.map(|at| seconds_until(at, now)),
-                    severity: Some(limit.severity),
-                    window: limit.window_seconds,
-                    outlook: Some(outlook(limit, now)),
-                    age: own_age(limit.read_at).filter(|_| !account.reset.contains(limit)),
-                });
+        let limit = |&(account, limit): &(&AccountView, &LimitView)| {
+            let label = if several { named(account, limit) } else { limit.label.clone() };
+            let age = own_age(limit.read_at).filter(|_| !account.reset.contains(limit));
+            protocol::Limit {
+                // A board puts the age in brackets of its own.
+                label: if age.is_some() { label.replace(" (", ", ").replace(')', "").into() } else { label },
+                percent: limit.percent,
+                resets_in: limit.resets_at.map(|at| seconds_until(at, now)),
+                severity: Some(limit.severity),
+                window: limit.window_seconds,
+                outlook: Some(outlook(limit, now)),
+                age,
             }
-        }
+        };
         let project = |project: &ProjectView| ProjectShare {
             name: project_name(project, &first.projects),
             week: project.week,
@@ -49,7 +49,7 @@ impl UsageView {
             source: latest.source?.word().into(),
             age: whole_seconds(now.since(latest.read_at?)),
             account: if several { first.short_title().clone() } else { Text::default() },
-            limits,
+            limits: shown.iter().map(limit).collect(),
             split: first.apps.iter().map(|app| AppShare { app: app.label.clone(), percent: app.percent }).collect(),
             fetched: first.fetched_at.and_then(own_age),
             clock: Some(HostClock { now: now.seconds(), utc_offset: utc_offset(now, zone) }),

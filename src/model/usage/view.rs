@@ -23,7 +23,7 @@ use alloc::{
     string::String,
     vec::Vec,
 };
-use core::time::Duration;
+use core::{cmp::Reverse, time::Duration};
 use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
@@ -77,6 +77,14 @@ impl UsageView {
     /// Whether a limit must say whose it is.
     pub fn has_several(&self) -> bool {
         self.with_limits().nth(1).is_some()
+    }
+
+    /// At most this many limits, as evenly from each account as can be, and whose they are.
+    pub fn chief_limits(&self, most: usize) -> Vec<(&AccountView, &LimitView)> {
+        let each = (most / self.with_limits().count().max(1)).max(1);
+        let of_account =
+            |account| AccountView::chief_limits(account, each).into_iter().map(move |limit| (account, limit));
+        most_pressing(self.with_limits().flat_map(of_account).collect(), most, |(_, limit)| limit)
     }
 
     /// The limit that is forecast to run out first, and whose it is.
@@ -199,13 +207,9 @@ impl AccountView {
         all
     }
 
-    /// The first `most` of those, but never without the tightest.
+    /// The first `most` of those, but never without the most pressing.
     pub fn chief_limits(&self, most: usize) -> Vec<&LimitView> {
-        let mut limits = self.all_limits();
-        while limits.len() > most {
-            limits.remove(limits.iter().rposition(|limit| !limit.tightest).unwrap_or(0));
-        }
-        limits
+        most_pressing(self.all_limits(), most, |limit| limit)
     }
 
     /// The last refresh, if it failed and no figure has arrived since.
@@ -230,6 +234,20 @@ impl AccountView {
         let general = reached().filter(|limit| limit.scope != Scope::Part).filter_map(|limit| limit.resets_at).max();
         general.or_else(|| reached().filter_map(|limit| limit.resets_at).min())
     }
+}
+
+/// Keeps `most` rows in their order: first what stops all work, then what runs out soonest, then an account's fullest.
+fn most_pressing<T>(mut rows: Vec<T>, most: usize, limit: impl Fn(&T) -> &LimitView) -> Vec<T> {
+    let urgency = |limit: &LimitView| {
+        let stops_work = limit.outlook == Some(Outlook::Reached) && limit.scope != Scope::Part;
+        (stops_work, limit.runs_out_at().map(Reverse), limit.tightest)
+    };
+    while let Some(least) = (0..rows.len()).rev().min_by_key(|row| urgency(limit(&rows[*row])))
+        && rows.len() > most
+    {
+        rows.remove(least);
+    }
+    rows
 }
 
 /// Whether a figure read `at` this time must not stand under the age of the `latest`.

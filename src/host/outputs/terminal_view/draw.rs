@@ -85,20 +85,25 @@ pub fn draw(frame: &mut Frame, screen: &mut Screen, now: Millis) {
     }
 }
 
-/// The least urgent counts are left out of a narrow one.
+/// The least urgent counts are left out of a narrow one. The most urgent comes before a limit's warning.
 fn header(screen: &Screen, width: usize, now: Millis) -> Line<'static> {
+    const GAP: &str = "   ";
     let mut line = Line::from(vec!["andon".bold(), screen.subtitle.dim()]);
-    let warning = usage::warning(&screen.view.usage, now).map(|words| Span::from(format!("   {words}")).bold());
-    let warning = warning.filter(|warning| warning.width() <= width / 2);
-    let room = width - warning.as_ref().map_or(0, Span::width);
+    let mut counts = Vec::new();
     for (attention, sessions) in screen.view.groups() {
         let count = Span::from(format!("{} {}", sessions.len(), attention.words(sessions.len())));
         let count = if attention == Attention::NeedsYou { count.bold() } else { count };
-        let part = Line::from(vec!["   ".into(), mark(&sessions[0]), count]);
-        if line.width() + part.width() > room {
+        counts.push(Line::from(vec![GAP.into(), mark(&sessions[0]), count]));
+    }
+    let spare = width.saturating_sub(line.width() + counts.first().map_or(0, Line::width));
+    let warning = usage::warning(&screen.view.usage, now, spare.min(width / 2).saturating_sub(GAP.len()));
+    let warning = warning.map(|words| Span::from(format!("{GAP}{words}")).bold()).filter(|it| it.width() <= spare);
+    let room = width - warning.as_ref().map_or(0, Span::width);
+    for count in counts {
+        if line.width() + count.width() > room {
             break;
         }
-        line.extend(part);
+        line.extend(count);
     }
     line.extend(warning);
     line
