@@ -46,6 +46,16 @@ fn limits_and_tokens_are_read_from_the_rollouts_and_kept_apart_from_claudes() {
 }
 
 #[test]
+fn the_windows_of_older_clients_are_a_minute_short() {
+    let (home, at) = (Home::new(), clock::now());
+    let older = limits(at, 27.0, 4.0).replace(":300}", ":299}").replace(":300,", ":299,").replace(":10080", ":10079");
+    assert!(older.contains(":299") && older.contains(":10079"));
+    home.write(".codex/sessions/2027/01/02/rollout-a.jsonl", format!("{}\n{older}\n", meta(at, "a", "/api")));
+    let text = home.ok(&["usage"]);
+    assert!(["5-hour limit", "This week", "The week so far"].iter().all(|words| text.contains(words)), "{text}");
+}
+
+#[test]
 fn a_rollout_counts_once_as_it_grows_or_is_copied_and_another_providers_has_no_share_of_the_week() {
     let (home, at) = (Home::new(), clock::now() - Duration::from_secs(60));
     let record =

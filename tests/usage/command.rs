@@ -309,6 +309,7 @@ fn each_account_has_its_own_limits_and_the_tokens_of_all_are_counted() {
         (&json!(31.0), &json!(77.0))
     );
     assert_eq!(outputs(&report), [("web", 300), ("api", 7)]);
+    assert_eq!(report["other_accounts"][0]["label"], "work");
     assert_eq!([0, 1].map(|place| report["projects"][place]["week"].as_f64()), [Some(20.0); 2]);
     assert!(home.ok(&["usage"]).contains("Claude usage (work)"));
 }
@@ -397,4 +398,14 @@ fn work_from_before_a_switch_of_login_has_no_share_of_the_new_week() {
     sign_in("two");
     work(&home, "/src/after", -1, 100);
     assert_eq!(weeks(), [None, Some(20.0)]);
+}
+
+#[test]
+fn someone_who_works_without_a_plan_is_not_told_how_to_get_its_limits() {
+    let home = Home::new();
+    work(&home, "/src/api", 0, 300);
+    let text = home.ok(&["usage"]);
+    assert!(text.contains("An API key has none") && !text.contains("--refresh"), "{text}");
+    home.write(".claude/.claude.json", json!({"oauthAccount": {"organizationType": "claude_pro"}}).to_string());
+    assert!(home.ok(&["usage"]).contains("--refresh"));
 }

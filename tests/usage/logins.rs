@@ -38,7 +38,7 @@ fn each_login_of_a_directory_has_its_own_line_figures_and_alerts() {
         assert_eq!(plan.line("a", responses, week(8.0, DAY)), "7d 8%");
         assert!(plan.line("b", responses, week(16.0, 4 * DAY)).starts_with("7d 16%"));
     }
-    assert_eq!(titles(&plan), ["Claude Code 8", "Claude Code (login 2) 16"]);
+    assert_eq!(titles(&plan), ["Claude Code 8", "Claude Code (2nd login) 16"]);
     assert_eq!(plan.line("idle", 1, week(3.0, 4 * DAY)), "7d 16%");
     assert_eq!(plan.line("api key", 1, json!(null)), "");
     assert!(plan.report("a", 5, week(12.0, DAY))[0].crosses(10.0));
@@ -46,10 +46,10 @@ fn each_login_of_a_directory_has_its_own_line_figures_and_alerts() {
 
     // The directory's own login is the one that its cache is of.
     plan.cache(0, week(17.0, 4 * DAY));
-    assert_eq!(titles(&plan), ["Claude Code 17", "Claude Code (login 2) 12"]);
+    assert_eq!(titles(&plan), ["Claude Code 17", "Claude Code (2nd login) 12"]);
     plan.clock = 2 * DAY;
     plan.report("new", 1, week(1.0, 8 * DAY));
-    assert_eq!(titles(&plan), ["Claude Code 17", "Claude Code (login 2) 1"]);
+    assert_eq!(titles(&plan), ["Claude Code 17", "Claude Code (2nd login) 1"]);
 }
 
 #[test]
@@ -127,4 +127,19 @@ fn the_limit_that_runs_out_is_shown_whole_however_many_accounts_there_are() {
         );
         assert!(screen.lines().any(|row| row.contains("… 5h  ") && row.contains(&format!("60%  {words}"))), "{screen}");
     }
+}
+
+#[test]
+fn logins_whose_weeks_end_an_hour_apart_are_told_apart_by_their_five_hours() {
+    let mut plan = Plan::default();
+    for responses in 1..4 {
+        plan.report("a", responses, json!({"five_hour": window(10.0, HOUR), "seven_day": window(8.0, DAY)}));
+        plan.report(
+            "b",
+            responses,
+            json!({"five_hour": window(70.0, 3 * HOUR), "seven_day": window(96.0, DAY + HOUR)}),
+        );
+    }
+    assert_eq!(titles(&plan), ["Claude Code 10", "Claude Code (2nd login) 70"]);
+    assert_eq!(plan.line("a", 4, week(8.0, DAY)), "5h 10% (resets 11:00) · 7d 8%");
 }

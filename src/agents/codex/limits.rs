@@ -21,7 +21,7 @@ pub fn decode(limits: &Object, at: Millis) -> Option<Cache> {
         let minutes = entry.value::<u32>("window_minutes").filter(|minutes| *minutes > 0);
         Some(Limit {
             key: key.into(),
-            window: minutes.map(|minutes| Duration::from_mins(minutes.into())),
+            window: minutes.map(window),
             part: None,
             percent: entry.percent("used_percent")?,
             resets_at: entry.instant("resets_at"),
@@ -31,4 +31,9 @@ pub fn decode(limits: &Object, at: Millis) -> Option<Cache> {
     let plan = limits.string("plan_type").map(|name| Plan { name: display(&capitalised(&name)).cut(32), since: None });
     let limits: Vec<_> = ["primary", "secondary"].into_iter().filter_map(limit).collect();
     (!limits.is_empty()).then(|| Cache { plan, fetched_at: Some(at), limits, ..Cache::default() })
+}
+
+/// Older clients wrote a window a minute short, such as 299 for five hours.
+fn window(minutes: u32) -> Duration {
+    Duration::from_mins(u64::from(minutes) + u64::from(minutes % 60 == 59))
 }

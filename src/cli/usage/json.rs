@@ -33,6 +33,7 @@ fn account(account: &AccountView) -> Value {
     let readings = account.chart.iter().flat_map(|chart| chart.points.iter().skip(1).take(chart.readings));
     json!({
         "account": account.account,
+        "label": (!account.label.is_empty()).then_some(&account.label),
         "source": account.source.map(Source::word),
         "read_at": account.read_at.map(Millis::seconds),
         "limits": account.limits.iter().map(limit).collect::<Value>(),

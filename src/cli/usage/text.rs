@@ -125,7 +125,9 @@ fn account(page: &mut Page, report: &Summary, account: &AccountView) {
             &format!("Last refresh, {}: {}.", age(refresh.at, report.now), refresh.outcome.words(&account.agent)),
         );
     }
-    if !account.has_limits() {
+    if !account.has_limits() && account.plan.is_none() && report.has_projects() {
+        page.paragraph(DIM, "", "No plan limits are known. An API key has none.");
+    } else if !account.has_limits() {
         page.gap();
         page.paragraph(PLAIN, "", words.no_limits);
         page.gap();

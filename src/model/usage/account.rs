@@ -107,10 +107,7 @@ impl Account {
     /// latest, even if lower.
     pub(super) fn take_report(&mut self, limits: &[Limit], answered: Option<&[Limit]>, now: Millis) -> Vec<Rise> {
         let fresh = answered.is_some();
-        let place = week_among(limits, now).map_or(Some(0), |week| {
-            let as_before = || self.login_with(week_among(answered?, now)?);
-            self.login_with(week).or_else(as_before).or_else(|| self.login_for(week, now))
-        });
+        let place = self.reporter(limits, answered, now);
         let Some(place) = place.or_else(|| fresh.then(|| self.add_guest(now))) else { return Vec::new() };
         let (login, mut rises) = (self.login_mut(place), Vec::new());
         for limit in limits.iter().filter(|limit| limit.is_possible(now)) {

@@ -7,7 +7,7 @@ use super::{
     limit::{HOURS_TOLERANCE, Limit, Reading, Scope, Source, WEEK, WEEK_TOLERANCE},
 };
 use crate::base::time::Millis;
-use core::{cmp::Ordering, iter, mem};
+use core::{cmp::Ordering, iter, mem, time::Duration};
 
 /// Besides the directory's own login. A further one takes the place of the last.
 const MOST_GUESTS: usize = 3;
@@ -39,8 +39,28 @@ impl Account {
         self.all_readings().find(|reading| reading.limit.scope() == Scope::Week)
     }
 
+    /// The login whose week this is: of several, the one whose week ends nearest.
     pub(super) fn login_with(&self, week: &Limit) -> Option<usize> {
-        self.logins().position(|login| login.last_week().is_some_and(|known| known.limit.is_same_window(week)))
+        let gaps = self.logins().enumerate().filter_map(|(place, login)| Some((login.gap_to(week)?, place)));
+        gaps.min().map(|(_, place)| place)
+    }
+
+    /// How far apart its week and this one end, if they can be the same.
+    fn gap_to(&self, week: &Limit) -> Option<Duration> {
+        let known = self.last_week().filter(|known| known.limit.is_same_window(week))?;
+        Some(Duration::from_millis(known.limit.resets_at?.0.abs_diff(week.resets_at?.0)))
+    }
+
+    /// The login that has just reported these limits. `answered` is the session's previous report.
+    pub(super) fn reporter(&self, limits: &[Limit], answered: Option<&[Limit]>, now: Millis) -> Option<usize> {
+        let Some(week) = week_among(limits, now) else { return Some(0) };
+        // Two weeks that end at nearly the same time are two logins' if their hours differ too.
+        let is_neighbour = |login: &Self| {
+            login.gap_to(week).is_some_and(|gap| gap > HOURS_TOLERANCE) && login.has_other_hours(limits, now, now)
+        };
+        let as_before = answered.and_then(|limits| self.login_with(week_among(limits, now)?));
+        let mut places = [self.login_with(week), as_before, self.login_for(week, now)].into_iter().flatten();
+        places.find(|place| !self.logins().nth(*place).is_some_and(is_neighbour))
     }
 
     /// The login whose week this is, or whose week it follows most closely.

@@ -263,7 +263,12 @@ fn label(accounts: &mut [AccountView]) {
     let names: BTreeMap<_, _> = directories.iter().zip(names).filter(|_| directories.len() > 1).collect();
     for account in accounts {
         let name = names.get(&account.account).map(|name| name.as_str().into());
-        let login = (account.login > 1).then(|| format!("login {}", account.login));
+        let login = match account.login {
+            ..2 => None,
+            2 => Some("2nd login".into()),
+            3 => Some("3rd login".into()),
+            number => Some(format!("{number}th login")),
+        };
         account.label = name.into_iter().chain(login).collect::<Vec<String>>().join(", ").into();
     }
 }
