@@ -138,6 +138,8 @@ pub fn all() -> Vec<Screen> {
                     \tnow=1793894400|-10800\twindows=18000|604800|18000|604800\tplan=Max 5x||\textra=on|12.40|50.00|USD\
                     \thistory=1793689600|36000|0,9,12,30,33,55\tproject=api|52|6\taccount=Claude Code\tfetched=90000\
                     \toutlooks=out:480|out:130900|reset:7300|none\tages=|||25000\n";
+    let old = "usage account\tage=260000\tlimit=This week|70|180000|warning\tnow=1793894400|-10800\twindows=604800\
+               \thistory=1793469600|36000|0,9,30,55,70\toutlooks=none\n";
     vec![
         cube("processing", "overall processing\tfor=5\twork=200", 100),
         cube("subagents", "overall processing\tsubagents=3\tfor=5\twork=800", 300),
@@ -192,6 +194,8 @@ pub fn all() -> Vec<Screen> {
         tab5("detail-called-back", sessions(2) + "view detail s1"),
         tab5("usage", usage() + "view usage"),
         tab5("usage-accounts", accounts.to_owned() + "view usage"),
+        tab5("usage-no-week", "usage statusline\tlimit=Spend limit|43|1728000|normal\nview usage".to_owned()),
+        tab5("usage-old", old.to_owned() + "view usage"),
         tab5("usage-spent", spent.to_owned() + "view usage"),
         tab5(
             "saver",

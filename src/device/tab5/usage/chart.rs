@@ -22,7 +22,7 @@ pub struct Week {
     /// Unix seconds; meaningless without `clock`.
     start: i64,
     clock: Option<HostClock>,
-    /// x is the part of the week that has passed, and y the percent. It runs from the start to now.
+    /// x is the part of the week that has passed, and y the percent. It runs from the start to now, or to an old reading.
     curve: Vec<Point>,
     has_readings: bool,
     title: String,
@@ -44,6 +44,11 @@ impl Week {
         let start = limit.and_then(began).or(history.map(|history| history.start)).or(pace.map(|_| 0))?;
 
         let now = pace.map(|pace| pace.elapsed).or(clock.map(|clock| part_of_week(clock.now - start)));
+        // The host gives no forecast for an old reading, and nothing is known of the time since.
+        let unforecast = limit.filter(|limit| limit.outlook == Some(Outlook::TooEarly));
+        let unknown =
+            unforecast.map_or(0, |limit| limit.age.unwrap_or(current.usage.age).saturating_add(current.elapsed));
+        let now = now.map(|now| now - part_of_week(unknown.into()));
         let mut curve: Vec<Point> = history.into_iter().flat_map(|history| readings(history, start)).collect();
         let has_readings = curve.len() > 1;
         curve.retain(|reading| reading.x > 0.0 && reading.x <= now.unwrap_or(1.0).min(1.0));

@@ -38,12 +38,13 @@ pub fn draw(scene: &mut Scene, reading: &Reading, clock: &Clock) {
     }
     let area = card(scene, left);
     rows::draw(scene, area, current, rows::Notes::ResetsAndPace);
-    if let Some(week) = Week::of(current) {
+    let week = Week::of(current);
+    if let Some(week) = &week {
         let area = card(scene, right.take_top(CHART));
         week.draw(scene, area);
     }
     let area = card(scene, right);
-    projects(scene, area, current);
+    projects(scene, area, current, week.is_some());
 }
 
 /// Draws a card with a gap beneath it, and returns the room inside.
@@ -74,12 +75,13 @@ fn plan(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
     }
 }
 
-fn projects(scene: &mut Scene, mut area: Rect, current: Current<'_>) {
+fn projects(scene: &mut Scene, mut area: Rect, current: Current<'_>, has_week: bool) {
     const COLUMN: i32 = 72;
     let projects = &current.usage.projects;
     scene.text(area.take_top(38), Align::Left, Pen(24, TEXT), &current.heading("By project"));
     if projects.is_empty() {
-        scene.text(area, Align::Centre, Pen(19, FAINT), "no transcripts read this week");
+        let why = if has_week { "no transcripts read this week" } else { "no weekly limit to share out" };
+        scene.text(area, Align::Centre, Pen(19, FAINT), why);
         return;
     }
     let mut heading = area.take_top(28);
