@@ -38,7 +38,12 @@ fn a_burst_brings_the_end_near_on_every_surface_and_a_pause_takes_it_away() {
         assert_eq!((minutes_left(&plan), warnings), (Some(8), vec![false, true, false]));
         assert_eq!(plan.line("b", 0, json!(null)), "5h 80% (resets 15:00), runs out 12:52");
         assert!(matches!(plan.board().limits[0].outlook, Some(pace::Outlook::RunsOutIn(480..510))));
-        plan.clock += HOUR;
+        plan.clock += HOUR / 2;
+        assert!(minutes_left(&plan) > Some(30));
+        plan.clock += HOUR / 2;
+        assert_eq!(plan.line("b", 0, json!(null)), "5h 80% (resets 15:00), as of 1 h ago");
+        let limits = five_hour(80.0);
+        drop(if by_cache { plan.cache(plan.clock, limits) } else { plan.report("a", 4, limits) });
         assert!(matches!(plan.view().limits[0].outlook, Some(Outlook::OnPace { percent: 80.0..90.0 })));
     }
 }

@@ -122,7 +122,7 @@ fn the_limit_that_runs_out_is_shown_whole_however_many_accounts_there_are() {
         let screen = text(&frame(View { usage: usage.clone().into(), ..busy_day() }, at(0), (width, 24)));
         let header = screen.lines().next().unwrap();
         assert!(
-            header.contains("need you") && header.contains("   wi") && header.ends_with(&format!("… 5h {words}")),
+            header.contains("1 needs you") && header.contains("   wi") && header.ends_with(&format!("… 5h {words}")),
             "{screen}"
         );
         assert!(screen.lines().any(|row| row.contains("… 5h  ") && row.contains(&format!("60%  {words}"))), "{screen}");
