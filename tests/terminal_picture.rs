@@ -1,8 +1,15 @@
 //! The terminal view's picture in the docs. `ANDON_REDRAW=1 cargo test picture` redraws it and the boards'.
 
-use crate::terminal_view::{frame, played, text};
+use crate::{
+    scenarios::START,
+    terminal_view::{frame, played, text},
+};
 use andon::{
-    agents::claude::{self, host::demo::SHOWCASE},
+    agents::{
+        DIALECTS,
+        claude::{self, host::demo::SHOWCASE},
+    },
+    host::demo::guests,
     model::input::Input,
 };
 use ratatui::{
@@ -10,7 +17,7 @@ use ratatui::{
     style::{Color, Modifier},
 };
 use serde_json::json;
-use std::{env, fmt::Write, fs, process::Command};
+use std::{env, fmt::Write, fs, process::Command, time::Duration};
 
 const CELL: (usize, usize) = (9, 20);
 const MARGIN: usize = 14;
@@ -57,6 +64,10 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
         return assert!(said.contains("ok. 1 passed"), "{said}");
     }
     let (mut monitor, now) = played(SHOWCASE.script, 17);
+    let guests = guests::steps(&DIALECTS.0[1..], START, now + Duration::from_mins(1));
+    let mut guests: Vec<_> = guests.into_iter().filter(|(at, _)| *at <= now).collect();
+    guests.sort_by_key(|(at, _)| *at);
+    guests.iter().for_each(|(at, input)| drop(monitor.handle(*at, input)));
     let limit =
         |percent: u32, minutes: i64| json!({ "used_percentage": percent, "resets_at": now.seconds() + 60 * minutes });
     let payload =
@@ -65,12 +76,19 @@ fn a_roomy_screen_has_the_list_the_inspector_and_the_limits() {
         now,
         &Input::Vitals(claude::status_line::decode(&payload.to_string(), Some("/home/me/.claude".into())).unwrap()),
     );
-    let picture = frame(monitor.view(), now, (108, 23));
+    let picture = frame(monitor.view(), now, (124, 26));
 
     let shown = text(&picture);
-    for words in
-        ["permission", "2 subagents", "ctx 83%", "tool_input.command", "This week", "runs out", "on pace for 77%"]
-    {
+    for words in [
+        "permission",
+        "codex",
+        "2 subagents",
+        "ctx 83%",
+        "tool_input.command",
+        "This week",
+        "runs out",
+        "on pace for 77%",
+    ] {
         assert!(shown.contains(words), "{words} is missing from\n{shown}");
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/pictures/terminal.svg");

@@ -127,7 +127,7 @@ function projects({ projects }) {
 /** @param {Day} day */
 function tools({ tools }) {
   const rows = tools.map(({ name, dialogs, waited }) => ({ name, cells: [`${dialogs}`, waited] }));
-  return table("log-tools", "Waiting for permission", "allow these to wait less", ["Tool", "Asked", "Waited"], rows);
+  return table("log-tools", "Waiting for permission", "slowest first", ["Tool", "Asked", "Waited"], rows);
 }
 
 /**

@@ -66,7 +66,9 @@ pub struct Hosted {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     Done,
-    /// It was interrupted, or has no result to tell of.
+    /// It did what was asked, but has no result to tell of, as after compacting.
+    Quiet,
+    /// It was interrupted.
     Stopped,
     /// A plan awaits approval.
     Plan,

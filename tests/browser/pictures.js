@@ -59,7 +59,6 @@ try {
     await page.setViewportSize({ width: 1200, height });
     await page.screenshot({ path: path.join(REPOSITORY, `docs/pictures/${name}.png`) });
   };
-  await draw("dashboard", "dark", 820);
   await draw("dashboard-light", "light", 820);
   await page.click("[data-key=api-id] .label");
   await draw("dashboard-inspector", "dark", 720);
@@ -68,7 +67,12 @@ try {
 
   await demo.startDemo();
   page = await browser.newPage({ ...looks, timezoneId: afternoon() });
-  await page.goto(`${demo.address}#log`);
+  await page.goto(demo.address);
+  await page.locator("#demo").evaluate((banner) => (banner.style.display = "none"));
+  await page.locator(".tile[data-key^=search][data-unseen]").waitFor();
+  await draw("dashboard", "dark", 820);
+  await page.keyboard.press("l");
+  await page.getByRole("heading", { name: "Today" }).waitFor();
   await page.keyboard.press("ArrowLeft");
   await page.getByRole("heading", { name: "Yesterday" }).waitFor();
   await draw("dashboard-log", "dark", 1000);

@@ -18,7 +18,7 @@ async function call(home, project, tool_name, tool_input, events = ["PreToolUse"
 /** An afternoon's work. `remote` takes the one session that is on another machine. */
 export async function sixSessions(home, remote = home) {
   const dialog = ["PreToolUse", "PermissionRequest"];
-  await begin(home, "api", "Release 2.4.0", "Opus", 62);
+  await begin(home, "api", "Run the tests, then publish the client", "Opus", 62);
   await call(home, "api", "Edit", { file_path: "CHANGELOG.md" });
   await call(home, "api", "Bash", { command: "cargo test --workspace" });
   await call(

@@ -39,6 +39,8 @@ pub enum Sources {
     Titles,
     Hooks,
     Neither,
+    /// Neither, though the hooks are set up and trusted.
+    UnloadedHooks,
 }
 
 pub struct Desk {
@@ -130,7 +132,7 @@ impl Desk {
 
     fn survey(&self) -> Vec<Input> {
         let threads: Vec<_> = self.threads.iter().collect();
-        let without_hooks = (!matches!(self.sources, Sources::Both | Sources::Hooks)).then_some("Blind");
+        let without_hooks = matches!(self.sources, Sources::Titles | Sources::Neither).then_some("Blind");
         let (known, terminals) = (self.monitor.known(&DIALECT), &self.terminals);
         Survey { account: ACCOUNT, threads: &threads, terminals, without_hooks, known, now: self.now }.inputs().0
     }

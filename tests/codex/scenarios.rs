@@ -127,6 +127,26 @@ fn only_a_session_whose_dialogs_cannot_be_seen_says_so() {
 }
 
 #[test]
+fn a_session_that_works_and_runs_none_of_the_hooks_says_so() {
+    for sources in [Sources::Hooks, Sources::UnloadedHooks] {
+        let mut desk = Desk::new(sources);
+        assert_eq!(desk.play(AT_WORK).sessions()[0].detail.as_str(), "go");
+        let detail = desk.play("wait 2; a calls c").sessions().remove(0).detail;
+        assert_eq!(detail.contains("restart Codex"), sources == Sources::UnloadedHooks, "{detail}");
+    }
+}
+
+#[test]
+fn compacting_is_not_logged_as_an_interruption() {
+    for sources in EVERY_WAY {
+        let mut desk = Desk::new(sources);
+        desk.play(AT_WORK).play("a done; = done; a begins; a hook PreCompact manual; wait 2; a item ContextCompaction");
+        desk.play("a hook PostCompact manual; a ends; = idle");
+        assert_eq!(crate::turns::outcomes(&desk.logged), "done done", "{sources:?}");
+    }
+}
+
+#[test]
 fn a_title_that_never_shows_activity_hides_no_request() {
     Desk::new(Sources::Both).play(AT_WORK).play("title 1 Task | api; a calls c; a requests c; = permission");
 }

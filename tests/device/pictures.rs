@@ -7,14 +7,13 @@ use super::{
 use andon::device::board::Kind;
 use std::{fs, io::Cursor, path::Path};
 
-/// The screens that the manual shows, and whether in portrait.
-const IN_THE_MANUAL: [(&str, bool, &str); 6] = [
-    ("five", false, "tab5-grid"),
-    ("five", true, "tab5-portrait"),
-    ("sixteen", false, "tab5-many"),
-    ("detail", false, "tab5-detail"),
-    ("usage", false, "tab5-usage"),
-    ("saver", false, "tab5-saver"),
+/// The screens that the manual shows, in landscape.
+const IN_THE_MANUAL: [(&str, &str); 5] = [
+    ("five", "tab5-grid"),
+    ("busy-day", "tab5-many"),
+    ("detail", "tab5-detail"),
+    ("usage", "tab5-usage"),
+    ("saver", "tab5-saver"),
 ];
 
 fn screens(kind: Kind) -> impl Iterator<Item = Screen> {
@@ -44,8 +43,8 @@ fn the_tab5_looks_as_it_should_in_portrait() {
 /// A picture that the manual shows is kept there, and nowhere else.
 fn check_tab5(portrait: bool) {
     for screen in screens(Kind::Tab5) {
-        let path = match IN_THE_MANUAL.iter().find(|shown| (shown.0, shown.1) == (screen.name, portrait)) {
-            Some((.., name)) => format!("docs/pictures/{name}.png"),
+        let path = match IN_THE_MANUAL.iter().find(|shown| shown.0 == screen.name && !portrait) {
+            Some((_, name)) => format!("docs/pictures/{name}.png"),
             None => format!("tests/snapshots/tab5-{}{}.png", screen.name, if portrait { "-portrait" } else { "" }),
         };
         check(&path, &screen.show(portrait).panel());

@@ -202,7 +202,7 @@ impl Turn {
             }
             Some(plan) => (Outcome::Plan, plan),
             // `/compact` is a turn too.
-            None if self.has_compacted && last_words.is_none() => (Outcome::Stopped, Text::default()),
+            None if self.has_compacted && last_words.is_none() => (Outcome::Quiet, Text::default()),
             None => (Outcome::Done, as_in_hook("Stop", &last_words.unwrap_or_default())),
         };
         *self = Self { began_at: self.began_at, changed_at: at, outcome: Some(outcome), text, ..Self::default() };

@@ -21,10 +21,15 @@ use crate::{
     },
 };
 use alloc::{boxed::Box, string::String, vec::Vec};
+use core::time::Duration;
 
 const UNSURE: &str = "is in one of several Codex terminals that andon can't tell apart; tmux would tell";
 const DETACHED: &str = "goes on in Codex's server with no terminal; `codex resume` opens it";
 const STRANGE: &str = "State unknown, as Codex's format has changed; run `andon doctor`";
+const UNHOOKED: &str = "Dialogs can't be seen; restart Codex to load andon's hooks";
+
+/// A turn's first hook comes within this of its beginning.
+const HOOK_LAG: Duration = Duration::from_secs(1);
 
 /// A thread whose lock some process holds.
 #[derive(Clone, Debug)]
@@ -174,7 +179,7 @@ impl<'a> Survey<'a> {
             scripted: head.role == Role::Job || is_helper || (meta.is_job && place.is_none()),
             pane: terminal.and_then(|terminal| terminal.pane.clone()),
             spare: !is_listed,
-            blind_spot: self.without_hooks.filter(|_| activity.is_none() && !never_asks).map(Text::from),
+            blind_spot: self.lack_of_hooks(head).filter(|_| activity.is_none() && !never_asks).map(Text::from),
             ..self.bare_report(head)
         };
         let mut hosted = Hosted {
@@ -193,6 +198,12 @@ impl<'a> Survey<'a> {
             (hosted.text, hosted.subagents) = (text, subagents.map(|member| member.id.clone()).collect());
         }
         SelfReport { hosted: Some(Box::new(hosted)), ..report }
+    }
+
+    /// What to say if no hook will tell of the thread's dialogs. A client that was open before set-up may run none.
+    fn lack_of_hooks(&self, thread: &Loaded) -> Option<&'static str> {
+        let is_overdue = thread.open_turn().is_some_and(|turn| turn.moved_at.since(turn.began_at) >= HOOK_LAG);
+        self.without_hooks.or((is_overdue && !self.known.has_events(&thread.id)).then_some(UNHOOKED))
     }
 
     /// The status, and the words that go with it. `activity` is what the thread's title shows.

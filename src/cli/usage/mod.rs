@@ -26,7 +26,7 @@ pub struct Args {
     /// Count the tokens of this many local days, today included, in place of the weekly limit's week
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     days: Option<u32>,
-    /// First have your own agent fetch the latest figures
+    /// First have the default agent's own client fetch the latest figures
     #[arg(long)]
     refresh: bool,
     #[arg(long, value_name = "FILE", exclusive = true, help = history::HELP)]

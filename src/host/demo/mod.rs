@@ -1,6 +1,6 @@
 //! Made-up sessions and usage, played at a real daemon that has a throwaway home of its own.
 
-mod guests;
+pub mod guests;
 mod history;
 
 use super::{

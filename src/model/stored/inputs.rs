@@ -158,6 +158,7 @@ record! {
 choice! {
     Outcome for self_report::Outcome {
         "done" Done,
+        "quiet" Quiet,
         "stopped" Stopped,
         "plan" Plan,
         "failed" Failed,

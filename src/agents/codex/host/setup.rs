@@ -30,7 +30,7 @@ impl Setup for Codex {
             (before.clone(), sharing::locate(wanted, SYSTEM_SHELL, &file.path, &earlier, &backup));
         after.install(SYSTEM_SHELL, &program).with_context(|| file.untouched())?;
         let warning = match trust::of(dir(paths), &after) {
-            Trust::Given => None,
+            Trust::Given => before.ours().is_empty().then_some("Restart any Codex that is open, to load the hooks."),
             Trust::SwitchedOff => Some("Codex's config.toml switches andon's hooks off, so they won't run."),
             Trust::Awaited | Trust::Unknown => {
                 Some("Codex will ask you to review the new hooks when it next starts. They run once you trust them.")

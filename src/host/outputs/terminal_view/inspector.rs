@@ -104,7 +104,7 @@ fn facts(session: &SessionView, now: Millis) -> String {
 /// The latest events, and beside them the fields of the newest.
 fn hooks(session: &SessionView, width: usize, now: Millis) -> Vec<Line<'static>> {
     if session.events.is_empty() {
-        return vec!["No events yet.".dim().into()];
+        return vec!["No events yet. They come from the hooks that `andon setup` adds.".dim().into()];
     }
     let events_width = EVENTS_WIDTH.min(width / 2);
     let event = |row: usize| -> Vec<Span<'static>> {

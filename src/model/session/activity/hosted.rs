@@ -62,10 +62,14 @@ impl Activity {
         let told = (self.text.clone(), self.whole.clone());
         self.rest();
         (self.text, self.whole) = told;
-        let ending = if matches!(outcome, Outcome::Done | Outcome::Plan) { Ending::Stopped } else { Ending::Cut };
+        let ending = if matches!(outcome, Outcome::Done | Outcome::Quiet | Outcome::Plan) {
+            Ending::Stopped
+        } else {
+            Ending::Cut
+        };
         let halt = |state| Some(Halt::new(state, hosted.text.clone()));
         self.halt = match outcome {
-            Outcome::Done | Outcome::Stopped => None,
+            Outcome::Done | Outcome::Quiet | Outcome::Stopped => None,
             Outcome::Plan => halt(State::WaitingApproval),
             Outcome::Failed => halt(State::Error),
             Outcome::PlanLimit => halt(State::Paused).map(|halt| Halt { rate_limited: true, ..halt }),
