@@ -1,7 +1,7 @@
 //! Acts on the monitor's alerts: runs the user's hooks, and passes the rest on as notifications. Each hook has a lane of
 //! its own, so that one that hangs holds up no other.
 
-use super::{notifications::Notifications, status_hooks::StatusHooks, user_command};
+use super::{notifications::Notifications, status_hooks::StatusHooks, user_command, withdrawn::Withdrawn};
 use crate::{
     base::time::Millis,
     host::{
@@ -34,6 +34,7 @@ pub struct Alerts {
     /// Only those with something running or waiting.
     lanes: Vec<Lane>,
     notifications: Notifications,
+    withdrawn: Withdrawn,
     status_hooks: StatusHooks,
     tasks: JoinSet<()>,
 }
@@ -57,7 +58,8 @@ enum Subject {
 impl Alerts {
     pub fn new(daemon: &Handle) -> Self {
         let (notifications, status_hooks) = (Notifications::new(daemon.clone()), StatusHooks::new(&daemon.paths));
-        Self { lanes: Vec::new(), notifications, status_hooks, tasks: JoinSet::new() }
+        let withdrawn = Withdrawn::read(&daemon.paths);
+        Self { lanes: Vec::new(), notifications, withdrawn, status_hooks, tasks: JoinSet::new() }
     }
 
     /// Tells the `on_status` hooks of the overall state, if that is news to them.
@@ -69,6 +71,12 @@ impl Alerts {
     pub fn fire(&mut self, effects: Vec<Effect>, config: &Config, debts: Debts) {
         let view = LazyCell::new(|| debts.view());
         self.notifications.review(|| &view);
+        for alert in self.withdrawn.take_due(|| &view) {
+            let trigger = Trigger::NeedsYou { after: config.notify_after };
+            if config.notify && is_owed(&alert, &trigger, debts) {
+                self.notifications.announce(alert.into(), trigger, &view);
+            }
+        }
         for lane in &mut self.lanes {
             if !config.hooks.contains(&lane.hook) {
                 lane.waiting.clear();
@@ -111,6 +119,7 @@ impl Alerts {
 
     /// Lets what has been fired begin, since the journal has its cause and no later daemon will fire it.
     pub async fn finish(mut self) {
+        self.withdrawn.record(self.notifications.of_waits());
         let all_ended = async { while self.tasks.join_next().await.is_some() {} };
         let all_ended = async { tokio::join!(all_ended, self.notifications.finish()) };
         tokio::time::timeout(LEAVING_TIMEOUT, all_ended).await.ok();

@@ -16,3 +16,4 @@ mod status_hooks;
 pub mod table;
 pub mod terminal_view;
 mod user_command;
+mod withdrawn;

@@ -18,7 +18,13 @@ use crate::{
     },
 };
 use jiff::tz::TimeZone;
-use std::{collections::VecDeque, sync::Arc};
+use std::{
+    collections::VecDeque,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+};
 use tokio::{
     sync::{Semaphore, watch},
     task::JoinHandle,
@@ -42,6 +48,7 @@ struct Standing {
     /// `None` if it belongs to no session.
     cause: Option<(Box<Alert>, Trigger)>,
     wish: watch::Sender<Wish>,
+    was_shown: Arc<AtomicBool>,
     task: JoinHandle<()>,
 }
 
@@ -93,7 +100,8 @@ impl Notifications {
         let on_click = session.as_ref().map(|session| click::command(&session.key));
         let notification = Notification { tag: tag.clone(), title, body, on_click };
         let (wish, wishes) = watch::channel(Wish::Show);
-        let life = Life { daemon: self.daemon.clone(), slots: self.slots.clone(), wishes, session };
+        let (daemon, slots, was_shown) = (self.daemon.clone(), self.slots.clone(), Arc::<AtomicBool>::default());
+        let life = Life { daemon, slots, wishes, was_shown: was_shown.clone(), session };
         let task = tokio::spawn(async move {
             if let Some(replaced) = replaced {
                 replaced.await.ok();
@@ -102,7 +110,7 @@ impl Notifications {
                 log::line(format_args!("a notification failed: {error:#}"));
             }
         });
-        self.standing.push_back(Standing { tag, cause, wish, task });
+        self.standing.push_back(Standing { tag, cause, wish, was_shown, task });
     }
 
     /// Withdraws those that are no longer true. `view` is asked for only if there are any.
@@ -113,6 +121,12 @@ impl Notifications {
                 standing.wish.send_replace(Wish::Withdraw);
             }
         }
+    }
+
+    /// The tags of those on show that say that a session needs the user.
+    pub fn of_waits(&self) -> impl Iterator<Item = String> {
+        let on_show = self.standing.iter().filter(|it| it.was_shown.load(Relaxed) && !it.task.is_finished());
+        on_show.filter(|it| matches!(it.cause, Some((_, Trigger::NeedsYou { .. })))).map(|it| it.tag.clone())
     }
 
     /// Withdraws those that need the daemon, which is leaving.
@@ -131,42 +145,50 @@ struct Life {
     daemon: Handle,
     slots: Arc<Semaphore>,
     wishes: watch::Receiver<Wish>,
+    was_shown: Arc<AtomicBool>,
     /// The session that a click goes to.
     session: Option<SessionView>,
 }
 
 impl Life {
     async fn run(mut self, notification: Notification) -> anyhow::Result<()> {
-        let slot = self.slots.acquire().await?;
+        if let Some(session) = &self.session {
+            let _slot = self.slots.acquire().await?;
+            looking::before_announcing(&self.daemon, session.clone()).await;
+        }
         let key = self.session.as_ref().map(|session| session.key.clone());
-        if let Some(session) = self.session {
-            looking::before_announcing(&self.daemon, session).await;
+        if self.stand(&notification).await?
+            && let Err(why) = jump::from_daemon(&self.daemon, key.as_deref()).await
+        {
+            let (title, body) = ("andon can't go there".into(), format!("{why:#}").into());
+            self.stand(&Notification { title, body, on_click: None, ..notification }).await?;
         }
+        Ok(())
+    }
+
+    /// Shows it for as long as that is wished, and returns whether it was clicked.
+    async fn stand(&mut self, notification: &Notification) -> anyhow::Result<bool> {
+        let slot = self.slots.acquire().await?;
         if *self.wishes.borrow() == Wish::Withdraw {
-            return Ok(());
+            return Ok(false);
         }
-        let mut shown = notifications::show(&notification).await?;
+        let mut shown = notifications::show(notification).await?;
         drop(slot);
         // No later daemon will tell of this, and the user has had no time to read it.
         if *self.wishes.borrow() == Wish::Leave {
-            return Ok(());
+            return Ok(false);
         }
+        self.was_shown.store(true, Relaxed);
         let is_clicked = tokio::select! {
-            is_clicked = shown.clicked() => if is_clicked { true } else { return Ok(()) },
+            is_clicked = shown.clicked() => if is_clicked { true } else { return Ok(false) },
             _ = self.wishes.wait_for(|wish| *wish != Wish::Show) => false,
         };
         // News of a death or a limit stays true with no daemon.
-        if *self.wishes.borrow() == Wish::Leave && key.is_none() {
-            return Ok(());
+        if *self.wishes.borrow() == Wish::Leave && self.session.is_none() {
+            return Ok(false);
         }
-        let slot = self.slots.acquire().await?;
-        shown.withdraw().await?;
-        drop(slot);
-        if is_clicked && let Err(why) = jump::from_daemon(&self.daemon, key.as_deref()).await {
-            let (title, body) = ("andon can't go there".into(), format!("{why:#}").into());
-            notifications::show(&Notification { title, body, on_click: None, ..notification }).await?;
-        }
-        Ok(())
+        let _slot = self.slots.acquire().await?;
+        shown.withdraw().await.map(|()| is_clicked)
     }
 }
 
