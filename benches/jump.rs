@@ -3,7 +3,7 @@
 use crate::{
     home::{Home, wait_for},
     measure::{median, millis, report, time},
-    screen::{Screen, agent, await_agent},
+    screen::{Screen, agent, agent_hook},
     tmux::Tmux,
 };
 use serde_json::json;
@@ -38,8 +38,5 @@ pub fn run() {
 
 /// A dialog stays in the queue, so that each `next` goes to the other session.
 fn ask_permission(home: &Home, name: &str) {
-    let payload =
-        json!({ "session_id": format!("{name}-id"), "hook_event_name": "PermissionRequest", "tool_name": "Bash" });
-    let mut hook = home.andon(&["hook"]);
-    crate::home::run_hook(hook.env("CLAUDE_PID", await_agent(home, name).to_string()), payload.to_string().as_bytes());
+    agent_hook(home, name, "PermissionRequest", json!({ "tool_name": "Bash" }));
 }

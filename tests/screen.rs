@@ -1,8 +1,9 @@
 //! A private X11 desktop inside a test's home: Xvfb, which asks for a key, with Openbox and a session bus.
 //! It needs the packages `xvfb`, `openbox`, `xdotool`, `xterm` and `dbus-daemon`.
 
-use crate::home::{Home, Running, program, wait_for, wait_until};
+use crate::home::{Home, Running, program, run_hook, wait_for, wait_until};
 use rustix::process::Signal;
+use serde_json::{Value, json};
 use std::{
     fs,
     io::{BufRead, BufReader},
@@ -136,6 +137,14 @@ exec cat >> "$HOME/$1.typed"
     let path = home.write("agent", script);
     fs::set_permissions(&path, fs::Permissions::from_mode(0o755)).unwrap();
     path.to_str().unwrap().into()
+}
+
+/// An event of the [`agent`] of this name.
+pub fn agent_hook(home: &Home, name: &str, event: &str, mut fields: Value) {
+    (fields["session_id"], fields["hook_event_name"]) = (format!("{name}-id").into(), event.into());
+    fields["cwd"] = json!(home.path().join(name));
+    let pid = await_agent(home, name).to_string();
+    run_hook(home.andon(&["hook"]).env("CLAUDE_PID", pid), fields.to_string().as_bytes());
 }
 
 /// Waits until the [`agent`] of this name is listed, and returns its pid.

@@ -21,9 +21,11 @@ impl<'a> Tmux<'a> {
         tmux
     }
 
-    /// The user's terminal, which is itself a pane of another server, attached to `shown`.
+    /// The user's terminal, which is itself a pane of another server, attached to `shown`. Its client is not told so,
+    /// since nobody is attached to that server.
     pub fn showing(shown: &Self) -> Self {
-        let attach = ["env", "-u", "TMUX", "tmux", "-S", shown.socket.to_str().unwrap(), "attach", "-t", "main"];
+        let socket = shown.socket.to_str().unwrap();
+        let attach = ["env", "-u", "TMUX", "-u", "TMUX_PANE", "tmux", "-S", socket, "attach", "-t", "main"];
         Self::start(shown.home, "desk", (80, 24), &attach)
     }
 
@@ -42,6 +44,21 @@ impl<'a> Tmux<'a> {
     #[track_caller]
     pub fn expect(&self, words: &[&str]) -> String {
         wait_for(|| self.run(&["capture-pane", "-p"]), |screen| words.iter().all(|word| screen.contains(word)))
+    }
+
+    /// Does `work` while the server is stopped.
+    #[cfg(target_os = "linux")]
+    pub fn while_stopped(&self, work: impl FnOnce()) {
+        use rustix::process::{Pid, Signal, kill_process};
+        struct Stopped(Pid);
+        impl Drop for Stopped {
+            fn drop(&mut self) {
+                kill_process(self.0, Signal::CONT).ok();
+            }
+        }
+        let server = Stopped(Pid::from_raw(self.run(&["display-message", "-p", "#{pid}"]).parse().unwrap()).unwrap());
+        kill_process(server.0, Signal::STOP).unwrap();
+        work();
     }
 
     /// Runs one of `client`'s hooks as if it were in this server's pane.

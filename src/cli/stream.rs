@@ -85,21 +85,31 @@ fn serve_reader(encoder: &Mutex<Encoder>) -> bool {
     let mut line = Vec::new();
     while greeted && (&mut input).take(LONGEST_LINE as u64).read_until(b'\n', &mut line).is_ok_and(|length| length > 0)
     {
-        if let Ok(Ask::Go(id)) = serde_json::from_slice(&mem::take(&mut line)) {
-            let went = go(encoder, id);
+        if let Ok(ask) = serde_json::from_slice(&mem::take(&mut line)) {
+            let went = go(encoder, ask);
             send(encoder, |encoder| Some(encoder.answer(went, clock::now()))).ok();
         }
     }
     greeted
 }
 
-fn go(encoder: &Mutex<Encoder>, id: Text) -> Went {
+fn go(encoder: &Mutex<Encoder>, ask: Ask) -> Went {
+    let in_latest = matches!(ask, Ask::GoInLatest(_));
+    let (Ask::Go(id) | Ask::GoInLatest(id)) = ask;
     let session = encoder.lock().unwrap_or_else(PoisonError::into_inner).session(&id);
     let Some(session) = session else {
         return Went { id, failure: Some("there is no such session any more".into()), ..Went::default() };
     };
-    let Trip { reached, obstacle, viewer, in_own_window: raised, .. } = terminals::select_pane(&session);
+    let Trip { reached, obstacle, viewer, in_own_window: raised, has_later_client, .. } =
+        terminals::select_pane(&session, in_latest);
     let unplaced = || session.unplaced.as_ref().map(|why| format!("it {why}"));
     let failure = obstacle.map(|why| format!("{why:#}")).or_else(unplaced).map(Text::from);
-    Went { id, selected: !reached.is_empty(), raised, failure, login: viewer.and_then(login::of) }
+    Went {
+        id,
+        selected: !reached.is_empty(),
+        raised,
+        failure,
+        login: viewer.and_then(login::of),
+        has_later_login: has_later_client,
+    }
 }

@@ -130,10 +130,12 @@ impl Server {
                 caller.reply::<boards::Request>(boards::ask(&self.boards, request).await).await
             }
             Ok(AnyRequest::Usage) => caller.reply::<request::Usage>(daemon.usage().await?).await,
-            Ok(AnyRequest::GoFar(request::GoFar { host, id })) => match self.links.go(&host, id).await {
-                Ok(arrival) => caller.reply::<request::GoFar>(arrival).await,
-                Err(why) => caller.refuse(Refusal::Failed(format!("{why:#}"))).await,
-            },
+            Ok(AnyRequest::GoFar(request::GoFar { host, id, in_latest })) => {
+                match self.links.go(&host, id, in_latest).await {
+                    Ok(arrival) => caller.reply::<request::GoFar>(arrival).await,
+                    Err(why) => caller.refuse(Refusal::Failed(format!("{why:#}"))).await,
+                }
+            }
             Ok(AnyRequest::Notify) => match notifications::test().await {
                 Ok(way) => caller.reply::<request::Notify>(way.into()).await,
                 Err(why) => caller.refuse(Refusal::Failed(format!("can't show a notification: {why:#}"))).await,

@@ -7,7 +7,7 @@ use super::{
     terminals,
 };
 use crate::model::{input::Input, monitor::Sought, view::SessionView};
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
 use tokio::{
     sync::watch,
     time::{Instant, timeout},
@@ -22,12 +22,34 @@ const REST_PER_LOOK: u32 = 20;
 /// A notification waits this long for the answer.
 const NOTIFICATION_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// For the daemon: looks when a session is newly `sought`, and then at intervals for those that still are.
-pub async fn follow(daemon: Handle, mut sought: watch::Receiver<Vec<Sought>>) -> Result<(), Gone> {
+/// For the daemon. Each multiplexer's server is followed apart, so that one that has stopped holds up no other.
+pub async fn follow(daemon: Handle, mut sought: watch::Receiver<Vec<Sought>>) {
+    let mut followers = BTreeMap::<_, watch::Sender<Vec<Sought>>>::new();
+    while sought.changed().await.is_ok() {
+        let mut shares = BTreeMap::<_, Vec<Sought>>::new();
+        for one in sought.borrow_and_update().iter() {
+            shares.entry(one.pane.as_ref().map(terminals::server_of)).or_default().push(one.clone());
+        }
+        followers.retain(|server, _| shares.contains_key(server));
+        for (server, share) in shares {
+            let follower = followers.entry(server).or_insert_with(|| {
+                let follower = watch::Sender::default();
+                tokio::spawn(follow_server(daemon.clone(), follower.subscribe()));
+                follower
+            });
+            if *follower.borrow() != share {
+                follower.send_replace(share);
+            }
+        }
+    }
+}
+
+/// Looks when a session is newly `sought`, and then at intervals for those that still are.
+async fn follow_server(daemon: Handle, mut sought: watch::Receiver<Vec<Sought>>) -> Result<(), Gone> {
     let mut known = Vec::new();
     loop {
         sought.changed().await.map_err(|_| Gone)?;
-        while !sought.borrow().is_empty() {
+        loop {
             let wanted = sought.borrow_and_update().clone();
             let is_due = |one: &&Sought| one.recurs || !known.contains(*one);
             let due: Vec<_> = wanted.iter().filter(is_due).map(|one| one.id.clone()).collect();

@@ -2,9 +2,9 @@
 //! service, and must ask for them.
 
 use crate::{
-    home::{Home, Running, run_hook, wait_for, wait_until},
+    home::{Home, Running, wait_for, wait_until},
     remotes::far::script,
-    screen::{Screen, agent, await_agent},
+    screen::{Screen, agent, agent_hook, await_agent},
     tmux::Tmux,
 };
 use andon::{
@@ -12,10 +12,15 @@ use andon::{
     model::view::SessionView,
 };
 use serde_json::{Value, json};
-use std::{fs::File, sync::Arc};
+use std::{
+    fs::File,
+    sync::Arc,
+    time::{Duration, Instant},
+};
 
 struct Desk<'a> {
-    _running: [Running; 2],
+    /// The daemon, and dunst.
+    running: [Running; 2],
     screen: Screen<'a>,
     home: &'a Home,
 }
@@ -38,10 +43,17 @@ impl<'a> Desk<'a> {
                 .unwrap(),
         );
         home.configure("notify = true\nnotify_after = '0s'\nlong_turn = '1ms'");
-        let daemon = Running(home.andon(&["daemon"]).env("XDG_RUNTIME_DIR", home.path()).spawn().unwrap());
-        let desk = Self { _running: [daemon, dunst], screen, home };
+        let desk = Self { running: [start_daemon(home), dunst], screen, home };
         wait_until(|| home.daemon().is_some() && desk.dunstctl(&["count", "displayed"]) == "0");
         desk
+    }
+
+    fn without_daemon(&mut self, work: impl FnOnce(&Self)) {
+        self.home.stop_daemon();
+        self.running[0].wait_for_exit();
+        work(self);
+        self.running[0] = start_daemon(self.home);
+        wait_until(|| self.home.daemon().is_some());
     }
 
     fn dunstctl(&self, arguments: &[&str]) -> String {
@@ -57,12 +69,8 @@ impl<'a> Desk<'a> {
         wait_for(|| self.dunstctl(&["count", "displayed"]), |count| *count == on_show.to_string());
     }
 
-    /// An event of the [`agent`] of this name.
-    fn hook(&self, name: &str, event: &str, mut fields: Value) {
-        (fields["session_id"], fields["hook_event_name"]) = (format!("{name}-id").into(), event.into());
-        fields["cwd"] = json!(self.home.path().join(name));
-        let pid = await_agent(self.home, name).to_string();
-        run_hook(self.home.andon(&["hook"]).env("CLAUDE_PID", pid), fields.to_string().as_bytes());
+    fn hook(&self, name: &str, event: &str, fields: Value) {
+        agent_hook(self.home, name, event, fields);
     }
 
     fn turn(&self, name: &str) {
@@ -77,6 +85,10 @@ impl<'a> Desk<'a> {
             all.iter().any(|one| one.label.as_str() == name && wanted(one))
         });
     }
+}
+
+fn start_daemon(home: &Home) -> Running {
+    Running(home.andon(&["daemon"]).env("XDG_RUNTIME_DIR", home.path()).spawn().unwrap())
 }
 
 fn bash(command: &str) -> Value {
@@ -158,4 +170,78 @@ fn only_the_pane_in_front_of_the_user_is_seen_and_keeps_quiet() {
     desk.screen.activate(&terminal);
     desk.expect(&titles, 1);
     desk.await_session("api", |session| session.unseen);
+}
+
+#[test]
+#[ignore = "needs Xvfb and dunst"]
+fn a_restart_brings_back_only_the_notifications_that_it_took_from_waiting_dialogs() {
+    let home = Home::new();
+    let mut desk = Desk::start(&home);
+    let [dismissed, waiting, done] = ["old", "api", "web"].map(|name| home.client(name));
+    let mut titles = vec!["old needs permission"];
+    dismissed.hook("PermissionRequest", bash("make"));
+    desk.expect(&titles, 1);
+    desk.dunstctl(&["close-all"]);
+    done.hook("UserPromptSubmit", json!({}));
+    done.hook("Stop", json!({}));
+    titles.push("web is done");
+    desk.expect(&titles, 1);
+    waiting.hook("PermissionRequest", bash("make"));
+    titles.push("api needs permission");
+    desk.expect(&titles, 2);
+    for _ in 0..2 {
+        desk.without_daemon(|desk| desk.expect(&titles, 0));
+        titles.push("api needs permission");
+        desk.expect(&titles, 1);
+    }
+    waiting.hook("PostToolUse", bash("make"));
+    desk.expect(&titles, 0);
+    desk.without_daemon(|_| {});
+    done.hook("StopFailure", json!({}));
+    titles.push("web failed");
+    desk.expect(&titles, 1);
+}
+
+#[test]
+#[ignore = "needs Xvfb, tmux and dunst"]
+fn word_of_a_click_that_failed_is_withdrawn_with_the_answer() {
+    let home = Home::new();
+    let (desk, agent) = (Desk::start(&home), agent(&home));
+    let _detached = Tmux::start(&home, "work", (80, 24), &[&agent, "api"]);
+    desk.hook("api", "PermissionRequest", bash("make"));
+    desk.expect(&["api needs permission"], 1);
+    desk.dunstctl(&["action", "0"]);
+    let titles = ["api needs permission", "andon can't go there"];
+    desk.expect(&titles, 1);
+    desk.hook("api", "PostToolUse", bash("make"));
+    desk.expect(&titles, 0);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm, tmux and dunst"]
+fn a_stopped_tmux_holds_up_neither_the_look_at_another_session_nor_next() {
+    let home = Home::new();
+    let (desk, agent) = (Desk::start(&home), agent(&home));
+    let tmux = Tmux::start(&home, "work", (80, 24), &[&agent, "one"]);
+    tmux.run(&["new-window", &agent, "two"]);
+    for name in ["one", "two"] {
+        await_agent(&home, name);
+    }
+    let ((_api, api), (_other, other)) = (desk.screen.xterm(&[&agent, "api"]), desk.screen.xterm(&["cat"]));
+    tmux.while_stopped(|| {
+        desk.turn("api");
+        desk.await_session("api", |session| session.unseen);
+        let went = home.andon(&["next"]).output().unwrap();
+        assert!(went.status.success() && desk.screen.active() == api, "{went:?}");
+
+        // By now a look at tmux has timed out, after which it is left alone for 15 seconds.
+        desk.screen.activate(&other);
+        desk.turn("api");
+        wait_until(|| home.read("printed").contains("api is done") && desk.dunstctl(&["count", "displayed"]) == "1");
+        std::thread::sleep(Duration::from_secs(4));
+        desk.screen.activate(&api);
+        let began = Instant::now();
+        desk.await_session("api", |session| !session.unseen);
+        assert!(began.elapsed() < Duration::from_secs(8));
+    });
 }

@@ -2,8 +2,8 @@
 //! desktop, and must reach the session.
 
 use crate::{
-    home::{Home, Running, wait_for, wait_until},
-    screen::{Screen, agent, await_agent},
+    home::{ANDON, Home, Running, wait_for, wait_until},
+    screen::{Screen, agent, agent_hook, await_agent},
     tmux::Tmux,
 };
 use andon::{
@@ -13,6 +13,7 @@ use andon::{
     },
     model::view::View,
 };
+use serde_json::json;
 use std::{fs, os::unix::fs::PermissionsExt, process::Stdio};
 
 /// Goes to the agent of this name, all the way, and checks that it is the one that gets the keys.
@@ -46,6 +47,13 @@ fn await_agents(home: &Home, names: &[&str]) {
     for name in names {
         await_agent(home, name);
     }
+}
+
+/// Has the agent of this name finish another turn.
+fn finish_turn(home: &Home, name: &str) {
+    agent_hook(home, name, "UserPromptSubmit", json!({}));
+    agent_hook(home, name, "Stop", json!({}));
+    wait_until(|| is_unseen(home, name));
 }
 
 fn doctor(home: &Home) -> String {
@@ -149,13 +157,106 @@ fn kitty_selects_the_tab_with_remote_control_and_says_how_to_allow_that() {
         go(&home, &screen, name);
         expect_in_front(&home, &[name]);
     }
-    let went = home.andon(&["focus", "site"]).output().unwrap();
-    assert!(
-        went.status.success() && String::from_utf8_lossy(&went.stderr).contains("allow_remote_control"),
-        "{went:?}"
-    );
+    // With no remote control, only the tab that is in front already can be reached.
+    assert!(home.fails(&["focus", "site"]).contains("allow_remote_control") && is_unseen(&home, "site"));
     assert_eq!(screen.active(), plain);
     expect_in_front(&home, &[]);
+    go(&home, &screen, "api");
+    go(&home, &screen, "docs");
+
+    let detach = ["@", "--to", &socket, "detach-tab", "--match", "window_id:2"];
+    assert!(screen.command("kitty").args(detach).status().unwrap().success());
+    wait_until(|| !screen.xdotool(&["search", "--onlyvisible", "--name", "^web$"]).is_empty());
+    for name in ["api", "web", "api", "web"] {
+        go(&home, &screen, name);
+        expect_in_front(&home, &[name]);
+    }
+}
+
+#[test]
+#[ignore = "needs Xvfb and Konsole"]
+fn a_konsole_tab_is_followed_to_the_window_that_it_was_dragged_to() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let tabs = home.write("tabs", format!("title: one;; command: {agent} api\ntitle: two;; command: {agent} web\n"));
+    let (konsole, first) = screen.open("konsole", &["--tabs-from-file", tabs.to_str().unwrap()]);
+    await_agents(&home, &["api", "web"]);
+    go(&home, &screen, "web");
+    let mut detach = screen.command("dbus-send");
+    detach.args(["--print-reply", &format!("--dest=org.kde.konsole-{}", konsole.0.id()), "/konsole/MainWindow_1"]);
+    let detached = detach.args(["org.kde.KMainWindow.activateAction", "string:detach-tab"]).output().unwrap();
+    assert!(detached.status.success(), "{detached:?}");
+    let second = wait_for(|| screen.active(), |active| !active.is_empty() && *active != first);
+    for (name, window) in [("api", &first), ("web", &second)] {
+        go(&home, &screen, name);
+        assert_eq!(screen.active(), *window);
+        expect_in_front(&home, &[name]);
+    }
+    wait_for(|| screen.xdotool(&["getactivewindow", "getwindowname"]), |title| title.starts_with("two"));
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and tmux"]
+fn a_tmux_client_with_no_window_does_not_take_a_jump_from_the_desks() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let tmux = Tmux::start(&home, "work", (80, 24), &[&agent, "api"]);
+    tmux.run(&["new-session", "-d", "-s", "misc", "cat"]);
+    let _terminal = screen.xterm(&["tmux", "-S", tmux.socket.to_str().unwrap(), "attach", "-t", "misc"]);
+    let _left_attached = Tmux::showing(&tmux);
+    wait_for(|| tmux.run(&["list-clients", "-F", "#S"]), |shown| shown.contains("main") && shown.contains("misc"));
+    await_agent(&home, "api");
+    assert!(doctor(&home).contains("api: its pane in tmux, its window"), "{}", doctor(&home));
+    go(&home, &screen, "api");
+}
+
+#[test]
+#[ignore = "needs tmux"]
+fn a_pane_stays_unseen_while_nobody_is_attached_to_the_tmux_around_its_own() {
+    let home = Home::new();
+    let inner = Tmux::start(&home, "inner", (80, 24), &[&agent(&home), "api"]);
+    let outer = Tmux::start(&home, "outer", (80, 24), &[&format!("TMUX= tmux -S {} attach", inner.socket.display())]);
+    await_agent(&home, "api");
+    wait_until(|| !inner.run(&["list-clients"]).is_empty());
+    assert!(home.fails(&["focus", "api"]).contains("nobody is attached") && is_unseen(&home, "api"));
+    assert!(doctor(&home).contains("api: out of reach"), "{}", doctor(&home));
+    let _desk = Tmux::showing(&outer);
+    wait_until(|| !outer.run(&["list-clients"]).is_empty());
+    home.ok(&["focus", "api"]);
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and tmux"]
+fn next_does_not_pass_over_a_pane_that_its_terminal_has_only_inherited() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let desktop = screen.variables.iter().map(|(name, value)| format!("{name}='{value}' ")).collect::<String>();
+    let editor = format!("xterm -e sh -c 'until [ -e ~/now ]; do sleep 0.1; done; {ANDON} next; echo $? > ~/went'");
+    let tmux = Tmux::start(&home, "work", (80, 24), &[&format!("{desktop} {editor} & exec {agent} api")]);
+    let _desk = Tmux::showing(&tmux);
+    wait_until(|| !screen.active().is_empty() && !tmux.run(&["list-clients"]).is_empty());
+    let _others = [screen.xterm(&[&agent, "web"]), screen.xterm(&["cat"])];
+    finish_turn(&home, "web");
+    home.write("now", "");
+    wait_for(|| home.read("went"), |status| status == "0\n");
+    assert_eq!(["api", "web"].map(|name| is_unseen(&home, name)), [false, true]);
+}
+
+#[test]
+#[ignore = "needs Xvfb and xterm"]
+fn next_from_no_pane_moves_on_from_the_dialog_that_is_in_front() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    let [(_api, api), (_web, web)] = ["api", "web"].map(|name| screen.xterm(&[&agent, name]));
+    screen.activate(&api);
+    for name in ["api", "web"] {
+        agent_hook(&home, name, "PermissionRequest", json!({ "tool_name": "Bash" }));
+    }
+    home.expect(&["api waiting_permission", "web waiting_permission"]);
+    for window in [&web, &api] {
+        home.ok(&["next"]);
+        assert_eq!(screen.active(), *window);
+    }
 }
 
 #[test]
@@ -196,6 +297,9 @@ fn gnome_terminal_selects_the_tab_of_the_right_window_with_its_search_on_or_off(
             go(&home, &screen, name);
             wait_for(|| screen.xdotool(&["getactivewindow", "getwindowname"]), |title| title == name);
         }
+        agent_hook(&home, "api", "UserPromptSubmit", json!({}));
+        let obstacle = if has_search { "once it has stopped working" } else { "shell-integration-enabled" };
+        wait_for(|| doctor(&home), |said| said.contains(obstacle));
     }
 }
 

@@ -48,7 +48,46 @@ fn the_far_pane_is_selected_and_the_window_of_its_own_login_is_raised() {
             wait_for(|| far.read(format!("{name}.typed")), |typed| typed == "x\n");
         }
         assert!(near.list().iter().all(|session| session["unseen"] == false));
+        let doctor = near.andon(&["doctor"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&doctor.stdout).contains("api: the link to devbox"), "{doctor:?}");
     }
+}
+
+#[test]
+#[ignore = "needs sshd, tmux, Xvfb and xterm"]
+fn a_login_that_can_not_be_brought_forward_fails_the_jump_or_gives_way_to_a_later_one() {
+    let (server, near, far) = (Server::start(), Home::new(), Home::new());
+    let (screen, agent, _quiet) = (Screen::start(&near), agent(&far), Quiet(&[&far]));
+    server.introduce(&near, server.port);
+    let config = near.read("ssh_config");
+    near.write("ssh_config", format!("SessionType default\nStdinNull no\nForkAfterAuthentication no\n{config}"));
+    server.admit(&near, &far);
+    install(&far, ".cargo/bin");
+    let tmux = Tmux::start(&far, "work", (80, 24), &[&agent, "api"]);
+    tmux.run(&["new-session", "-d", "-s", "misc", "cat"]);
+    await_agent(&far, "api");
+    let ssh = near.path().join("stand-ins/ssh");
+    let [old, new] = ["main", "misc"]
+        .map(|name| format!("-oRemoteCommand=TERM=xterm exec tmux -S {} attach -t {name}", tmux.socket.display()));
+    let [old, new] = [&old, &new].map(|attach| [ssh.to_str().unwrap(), "-oClearAllForwardings=yes", attach, "devbox"]);
+    let used_at = || tmux.run(&["list-clients", "-F", "#{client_activity}"]);
+    let (_detached, _unlink) = (Tmux::start(&near, "local", (80, 24), &old), Unlink(&near));
+    wait_for(used_at, |times| !times.is_empty());
+    near.ok(&["remote", "add", "devbox"]);
+    expect(&near, &["devbox:api waiting_input"]);
+    assert!(near.fails(&["next"]).contains("nobody is attached") && near.list()[0]["unseen"] == true);
+
+    let (_login, window) = screen.xterm(&new);
+    let use_it = || {
+        screen.xdotool(&["key", "Return"]);
+        used_at()
+    };
+    wait_for(use_it, |times| times.split_once('\n').is_some_and(|(one, other)| one != other));
+    let _other = screen.xterm(&["cat"]);
+    near.ok(&["next"]);
+    assert_eq!(screen.active(), window);
+    screen.xdotool(&["key", "x", "Return"]);
+    wait_for(|| far.read("api.typed"), |typed| typed == "x\n");
 }
 
 #[test]

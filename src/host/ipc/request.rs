@@ -49,8 +49,8 @@ requests! {
     "usage" -> KnownUsage: Usage;
     /// Shows a test notification. Answered with what showed it.
     "notify" -> String: Notify;
-    /// Has a remote select a session's pane.
-    "go_far" -> wire::Arrival: GoFar { pub host: Text, pub id: Text };
+    /// Has a remote select a session's pane, if `in_latest` in the login that was used last.
+    "go_far" -> wire::Arrival: GoFar { pub host: Text, pub id: Text, pub in_latest: bool };
     "about" -> wire::About: About;
     /// Another daemon wants to start. This one leaves, or refuses. Every release must be able to read it.
     "yield" -> (): Yield { pub foreground: bool, pub program: PathBuf };

@@ -86,4 +86,7 @@ pub struct Arrival {
     pub raised: bool,
     /// The local process with the login that shows it, such as an `ssh`.
     pub holder: Option<u32>,
+    /// Another login there has been used since that one.
+    #[serde(default)]
+    pub has_later_login: bool,
 }

@@ -35,6 +35,18 @@ impl Bus {
         let call = self.connection.call_method(Some(service), path, Some(interface), name, arguments);
         Ok(wait(&self.runtime, call)?.body().deserialize()?)
     }
+
+    /// An object's description, in XML.
+    pub fn describe(&self, service: &str, path: &str) -> anyhow::Result<String> {
+        self.call(service, path, "org.freedesktop.DBus.Introspectable.Introspect", &())
+    }
+
+    /// The paths of the objects just below `path`.
+    pub fn children(&self, service: &str, path: &str) -> anyhow::Result<Vec<String>> {
+        let about = self.describe(service, path)?;
+        let names = about.split("<node name=\"").skip(1).filter_map(|rest| rest.split('"').next());
+        Ok(names.map(|name| format!("{path}/{name}")).collect())
+    }
 }
 
 /// Only a local socket's. Other kinds of address reach over the network, or name a program to run.

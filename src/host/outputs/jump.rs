@@ -15,11 +15,16 @@ use crate::{
     model::{
         alert::Cause,
         input::Input,
+        pane::Pane,
         view::{SessionView, View},
     },
 };
 use anyhow::{Context, anyhow, ensure};
-use std::time::{Duration, Instant};
+use std::{
+    sync::mpsc,
+    thread,
+    time::{Duration, Instant},
+};
 
 /// Raising a window is quick; this leaves room for an `ssh`.
 const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
@@ -27,8 +32,12 @@ const FOCUS_COMMAND_TIMEOUT: Duration = Duration::from_secs(10);
 /// Longer than the daemon waits for another machine.
 const REMOTE_TIMEOUT: Duration = Duration::from_secs(6);
 
-/// After this long, `next` tries no further session in place of one that it could not reach.
-const PASSING_OVER_TIMEOUT: Duration = Duration::from_secs(1);
+/// After this long, `next` tries no further session in place of one that it could not reach. It leaves time to wait for
+/// one terminal or machine that does not answer.
+const PASSING_OVER_TIMEOUT: Duration = Duration::from_secs(5);
+
+/// `next` can do without knowing what is in front, so it hardly waits to be told.
+const LOOK_TIMEOUT: Duration = Duration::from_millis(500);
 
 /// From a command or the terminal view. Returns what else the user should be told.
 pub fn from_command(paths: &Paths, config: &Config, session: &SessionView) -> anyhow::Result<Option<String>> {
@@ -41,10 +50,9 @@ pub fn to_next(paths: &Paths, config: &Config, view: &View) -> anyhow::Result<Op
     if view.queue().next().is_none() {
         return Ok(Some("Nothing needs you".into()));
     }
-    let here = users_session(view);
-    let (reached, remark) = show_next(paths, view.clone(), here, config.focus_command.as_deref())?;
-    // The session that they leave was in front of them.
-    here.filter(|here| *here != reached).into_iter().chain([&*reached]).try_for_each(|key| mark_seen(paths, key))?;
+    let here = users_session(view, terminals::users_pane);
+    let (seen, remark) = show_next(paths, view.clone(), here, config.focus_command.as_deref())?;
+    seen.iter().try_for_each(|key| mark_seen(paths, key))?;
     Ok(remark)
 }
 
@@ -55,13 +63,16 @@ pub async fn from_daemon(daemon: &Handle, key: Option<&str>) -> anyhow::Result<(
     let go = move || match key {
         Some(key) => {
             let session = view.session(&key).context("there is no such session any more")?;
-            show(&paths, session, focus_command.as_deref()).map(|remark| (key, remark))
+            show(&paths, session, focus_command.as_deref()).map(|remark| (vec![key], remark))
         }
-        None => show_next(&paths, view, None, focus_command.as_deref()),
+        None => show_next(&paths, view.clone(), users_session(&view, || None), focus_command.as_deref()),
     };
-    let (reached, remark) = tokio::task::spawn_blocking(go).await??;
+    let (seen, remark) = tokio::task::spawn_blocking(go).await??;
     remark.into_iter().for_each(|remark| log::line(format_args!("{remark}")));
-    Ok(daemon.send(Input::Seen(reached)).await?)
+    for key in seen {
+        daemon.send(Input::Seen(key)).await?;
+    }
+    Ok(())
 }
 
 fn mark_seen(paths: &Paths, key: &str) -> anyhow::Result<()> {
@@ -71,23 +82,29 @@ fn mark_seen(paths: &Paths, key: &str) -> anyhow::Result<()> {
     }
 }
 
-/// The key of the queued session whose pane the user is in.
-fn users_session(view: &View) -> Option<&str> {
-    let local = view.queue().filter(|session| session.host.is_none());
-    let mut in_panes = local.filter_map(|session| Some((session.key.as_str(), session.pane.as_ref()?))).peekable();
-    let own = in_panes.peek().and_then(|_| terminals::users_pane())?;
-    in_panes.find(|(_, pane)| terminals::is_same(pane, &own)).map(|(key, _)| key)
+/// The key of the queued session that the user is at: by the pane that they asked from, or else by what is in front.
+/// That takes time, so it is asked only about the one that they would be taken to.
+fn users_session(view: &View, users_pane: impl FnOnce() -> Option<Pane>) -> Option<&str> {
+    view.queue().nth(1)?;
+    if let Some(own) = users_pane() {
+        let is_in_it = |session: &&SessionView| session.pane.as_ref().is_some_and(|it| terminals::is_same(it, &own));
+        return view.queue().filter(|session| session.host.is_none()).find(is_in_it).map(|session| &*session.key);
+    }
+    let first = view.next(clock::now(), None)?;
+    let ((answer, answered), session) = (mpsc::channel(), first.clone());
+    thread::Builder::new().spawn(move || answer.send(terminals::in_front([&session]))).ok()?;
+    answered.recv_timeout(LOOK_TIMEOUT).ok()?.contains(&first.key).then_some(&first.key)
 }
 
 /// Shows the next session in the queue. One that can't be reached stays unseen, and would hold up the rest for ever, so
-/// it is passed over; but a `focus_command` that fails is a fault to mend. Returns the key of the session that was
-/// reached, and why the first choice was not, or not quite.
+/// it is passed over; but a `focus_command` that fails is a fault to mend. Returns the keys of the sessions that the
+/// user has now seen, and why the first choice was not, or not quite.
 fn show_next(
     paths: &Paths,
     mut view: View,
     here: Option<&str>,
     focus_command: Option<&str>,
-) -> anyhow::Result<(String, Option<String>)> {
+) -> anyhow::Result<(Vec<String>, Option<String>)> {
     let (began, mut failure) = (Instant::now(), None::<anyhow::Error>);
     while let Some(session) = view.next(clock::now(), here) {
         let key = session.key.clone();
@@ -96,13 +113,26 @@ fn show_next(
         {
             break;
         }
+        let asked_at = Instant::now();
         match show(paths, session, focus_command) {
-            Ok(remark) => return Ok((key, failure.map(|why| format!("{why:#}")).or(remark))),
+            Ok(remark) => {
+                // The session that they leave was in front of them.
+                let seen = here.filter(|here| *here != key).map(String::from).into_iter().chain([key]).collect();
+                return Ok((seen, failure.map(|why| format!("{why:#}")).or(remark)));
+            }
             Err(why) => failure = failure.or(Some(why)),
         }
-        view.sessions.retain(|session| session.key != key);
+        // What has not answered for one session would not for the next.
+        let silent = server_of(session).filter(|_| asked_at.elapsed() >= terminals::TIMEOUT);
+        view.sessions.retain(|session| session.key != key && (silent.is_none() || server_of(session) != silent));
     }
     Err(failure.context("nothing needs you")?)
+}
+
+/// The other machine or the multiplexer that a jump to it asks first.
+fn server_of(session: &SessionView) -> Option<(String, Option<String>)> {
+    let machine = session.host.as_ref().map(|host| (host.to_string(), None));
+    machine.or_else(|| session.pane.as_ref().map(terminals::server_of))
 }
 
 /// Brings the session to the front, and then lets `focus_command` do the rest, or all of it. Returns what the user
@@ -110,7 +140,7 @@ fn show_next(
 fn show(paths: &Paths, session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<Option<String>> {
     let trip = match &session.host {
         Some(host) => {
-            to_remote(paths, host, session).unwrap_or_else(|why| Trip { obstacle: Some(why), ..Trip::default() })
+            to_remote(paths, host, session, false).unwrap_or_else(|why| Trip { obstacle: Some(why), ..Trip::default() })
         }
         None => terminals::go_to(session),
     };
@@ -126,12 +156,16 @@ fn show(paths: &Paths, session: &SessionView, focus_command: Option<&str>) -> an
     Ok(None)
 }
 
-/// Has the other machine select the pane, and then goes to the user's login that shows it.
-fn to_remote(paths: &Paths, host: &Text, session: &SessionView) -> anyhow::Result<Trip> {
+/// Has the other machine select the pane, and then goes to the user's login that shows it. If that login can't be
+/// brought forward, as it is another machine's or has died, the pane is selected `in_latest` instead.
+fn to_remote(paths: &Paths, host: &Text, session: &SessionView, in_latest: bool) -> anyhow::Result<Trip> {
     ensure!(!session.lost, "{host} is out of reach");
-    let request = request::GoFar { host: host.clone(), id: Text::new(&session.id) };
-    let Arrival { selected, raised, holder } = client::ask_running(paths, &request, REMOTE_TIMEOUT)?;
+    let request = request::GoFar { host: host.clone(), id: Text::new(&session.id), in_latest };
+    let Arrival { selected, raised, holder, has_later_login } = client::ask_running(paths, &request, REMOTE_TIMEOUT)?;
     let mut trip = holder.map(terminals::go_to_process).unwrap_or_default();
+    if (trip.reached.is_empty() || trip.is_behind) && !raised && has_later_login && !in_latest {
+        return to_remote(paths, host, session, true);
+    }
     if trip.reached.is_empty() && !raised {
         trip.obstacle
             .get_or_insert_with(|| anyhow!("no window here is known to show it; set focus_command to raise one"));

@@ -25,7 +25,7 @@ pub struct Scripts {
 impl Scripts {
     pub fn look(&self, occupant: &Occupant) -> Found {
         let is_allowed = ALLOWED.lock().unwrap_or_else(PoisonError::into_inner).contains(self.bundle);
-        let is_selected = is_allowed && self.run(self.is_selected, occupant, TIMEOUT).unwrap_or(false);
+        let is_selected = is_allowed.then(|| self.run(self.is_selected, occupant, TIMEOUT).ok()).flatten();
         Found { is_selected, shown: Shown::InOwnWindow }
     }
 

@@ -67,7 +67,7 @@ impl Terminal for Editor {
     }
 
     fn look(&self, occupant: &Occupant) -> anyhow::Result<Found> {
-        self.folder(occupant).map(|_| Found { is_selected: false, shown: Shown::InOwnWindow })
+        self.folder(occupant).map(|_| Found { is_selected: None, shown: Shown::InOwnWindow })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {

@@ -1,6 +1,6 @@
 //! Ghostty: through AppleScript on macOS, and over the session bus on Linux.
 
-use super::{Found, Occupant, Shown, Terminal, apple_script::Scripts};
+use super::{Found, Occupant, Shown, Terminal, Which, apple_script::Scripts};
 use anyhow::Context;
 
 const NAME: &str = "com.mitchellh.ghostty";
@@ -45,7 +45,7 @@ impl Terminal for Ghostty {
         if cfg!(target_os = "macos") {
             return Ok(SCRIPTS.look(occupant));
         }
-        surface(occupant).map(|_| Found { is_selected: false, shown: Shown::InWindow })
+        surface(occupant).map(|_| Found { is_selected: None, shown: Shown::InWindow(Which::Named) })
     }
 
     #[cfg(not(target_os = "linux"))]
@@ -59,7 +59,8 @@ impl Terminal for Ghostty {
         let no_options = std::collections::HashMap::<String, Variant>::new();
         let action = ("present-surface", vec![Variant::from(surface(occupant)?)], no_options);
         let bus = crate::host::os::bus::Bus::of(occupant.desktop())?;
-        bus.call::<()>(NAME, "/com/mitchellh/ghostty", "org.gtk.Actions.Activate", &action).map(|()| Shown::InWindow)
+        bus.call::<()>(NAME, "/com/mitchellh/ghostty", "org.gtk.Actions.Activate", &action)?;
+        Ok(Shown::InWindow(Which::Named))
     }
 }
 

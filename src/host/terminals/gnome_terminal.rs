@@ -1,6 +1,6 @@
 //! GNOME Terminal, over the session bus. It goes to a tab by its id only for GNOME Shell's search, which can be off.
 
-use super::{Found, Occupant, Shown, Terminal, mark::Mark, windows::Candidates};
+use super::{Found, Occupant, Shown, Terminal, Which, mark::Mark, windows::Candidates};
 use crate::host::os::bus::Bus;
 use anyhow::{Context, ensure};
 use std::{collections::HashMap, time::Duration};
@@ -35,9 +35,12 @@ impl Terminal for GnomeTerminal {
     }
 
     fn look(&self, occupant: &Occupant) -> anyhow::Result<Found> {
-        let has_search = Server::of(occupant)?.describe(SEARCH).is_ok_and(|about| about.contains("ActivateResult"));
-        ensure!(has_search || matches!(Candidates::of(occupant), Ok(Some(_))), ADVICE);
-        Ok(Found { is_selected: false, shown: Shown::InWindow })
+        let server = Server::of(occupant)?;
+        if !server.bus.describe(&server.name, SEARCH).is_ok_and(|about| about.contains("ActivateResult")) {
+            let can_leaf_through = |candidates: Candidates| candidates.has_no_tabs() || Mark::check(occupant).is_ok();
+            ensure!(Candidates::of(occupant).ok().flatten().is_some_and(can_leaf_through), ADVICE);
+        }
+        Ok(Found { is_selected: None, shown: Shown::InWindow(Which::Named) })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
@@ -47,7 +50,7 @@ impl Terminal for GnomeTerminal {
         if server.bus.call::<()>(&server.name, SEARCH, activate, &result).is_err() {
             server.leaf_through(occupant).context(ADVICE)?;
         }
-        Ok(Shown::InWindow)
+        Ok(Shown::InWindow(Which::Named))
     }
 }
 
@@ -61,19 +64,13 @@ impl Server {
         Ok(Self { name: occupant.id(SERVICE)?, bus: Bus::of(occupant.desktop())? })
     }
 
-    fn describe(&self, path: &str) -> anyhow::Result<String> {
-        self.bus.call(&self.name, path, "org.freedesktop.DBus.Introspectable.Introspect", &())
-    }
-
     /// Selects each tab in turn until one shows our mark, and leaves the other windows as they were.
     fn leaf_through(&self, occupant: &Occupant) -> Option<()> {
         let candidates = Candidates::of(occupant).ok()??;
         if candidates.has_no_tabs() {
             return Some(());
         }
-        let (mut mark, about) = (Mark::set(&candidates).ok()?, self.describe(WINDOWS).ok()?);
-        let numbers = about.split("<node name=\"").skip(1).filter_map(|rest| rest.split('"').next());
-        let windows: Vec<_> = numbers.map(|number| format!("{WINDOWS}/{number}")).collect();
+        let (mut mark, windows) = (Mark::set(&candidates).ok()?, self.bus.children(&self.name, WINDOWS).ok()?);
         // A busy terminal gets a second, slower round.
         for timeout in [TAB_TIMEOUT, TAB_TIMEOUT * 5] {
             if mark.find(timeout).is_some() {

@@ -1,6 +1,6 @@
 //! kitty, through its remote control. The socket is spoken to directly, since `kitty @` takes long to start.
 
-use super::{Found, Occupant, Shown, TIMEOUT, Terminal};
+use super::{Found, Occupant, Shown, TIMEOUT, Terminal, Which};
 use crate::base::text::Text;
 use anyhow::{Context, ensure};
 use serde::Deserialize;
@@ -28,6 +28,8 @@ pub struct Kitty;
 struct Listed {
     id: u64,
     is_focused: bool,
+    /// Of a desktop's window, on X11.
+    platform_window_id: Option<u32>,
     #[serde(alias = "tabs", alias = "windows")]
     inside: Vec<Listed>,
 }
@@ -49,15 +51,26 @@ impl Terminal for Kitty {
         fn focused(all: &[Listed]) -> Option<&Listed> {
             all.iter().find(|it| it.is_focused)
         }
-        let listed: Vec<Listed> = serde_json::from_str(&send(occupant, "ls", &json!({}))?)?;
+        let (listed, id) = (list(occupant)?, occupant.id(WINDOW)?);
         let window = focused(&listed).and_then(|top| focused(&focused(&top.inside)?.inside));
-        Ok(Found { is_selected: window.map(|it| it.id) == Some(occupant.id(WINDOW)?), shown: Shown::InWindow })
+        Ok(Found { is_selected: Some(window.is_some_and(|it| it.id == id)), shown: window_of(id, &listed) })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
-        let which = json!({ "match": format!("id:{}", occupant.id::<u64>(WINDOW)?) });
-        send(occupant, "focus-window", &which).map(|_| Shown::InWindow)
+        let id = occupant.id::<u64>(WINDOW)?;
+        send(occupant, "focus-window", &json!({ "match": format!("id:{id}") }))?;
+        Ok(window_of(id, &list(occupant).unwrap_or_default()))
     }
+}
+
+fn window_of(id: u64, listed: &[Listed]) -> Shown {
+    let top = listed.iter().find(|top| top.inside.iter().flat_map(|tab| &tab.inside).any(|window| window.id == id));
+    Shown::InWindow(top.and_then(|top| top.platform_window_id).map_or(Which::Named, Which::X11))
+}
+
+fn list(occupant: &Occupant) -> anyhow::Result<Vec<Listed>> {
+    let listed = occupant.once(format!("kitty {:?}", occupant.get(SOCKET)), || send(occupant, "ls", &json!({})))?;
+    Ok(serde_json::from_str(&listed)?)
 }
 
 fn send(occupant: &Occupant, command: &str, payload: &Value) -> anyhow::Result<String> {

@@ -1,6 +1,6 @@
 //! Tells apart the windows of one program, by giving a process's terminal a title of ours for a moment.
 
-use super::windows::Candidates;
+use super::{Occupant, windows::Candidates};
 use crate::{
     base::text::Text,
     host::{
@@ -9,12 +9,7 @@ use crate::{
     },
 };
 use anyhow::{Context, ensure};
-use std::{
-    fs::File,
-    io::Write,
-    thread,
-    time::{Duration, Instant},
-};
+use std::{fs::File, io::Write, time::Duration};
 
 /// The old title comes back when this is dropped.
 pub struct Mark<'a> {
@@ -29,27 +24,32 @@ impl<'a> Mark<'a> {
     /// How long a terminal may take to show a new title.
     pub const TIMEOUT: Duration = Duration::from_secs(1);
 
+    /// Fails if the process's terminal must be left alone for now.
+    pub fn check(occupant: &Occupant) -> anyhow::Result<()> {
+        ensure!(!occupant.is_drawing, "that can be tried only once it has stopped working, or in tmux");
+        Ok(())
+    }
+
+    /// A title that no window has.
+    pub fn new_title() -> String {
+        format!("andon-{}", clock::now().0)
+    }
+
     pub fn set(candidates: &'a Candidates<'a>) -> anyhow::Result<Self> {
         let occupant = candidates.occupant();
-        ensure!(!occupant.is_drawing, "that can be tried only once it has stopped working, or in tmux");
+        Self::check(occupant)?;
         let mut terminal = tty::open(occupant.pid().context("its process is not known")?)?;
-        let title = format!("andon-{}", clock::now().0);
+        let title = Self::new_title();
         terminal.write_all(format!("\x1b[22;2t\x1b]2;{title}\x07").as_bytes())?;
         Ok(Self { candidates, terminal, title, former: None })
     }
 
     /// The window that shows the mark within `timeout`.
     pub fn find(&mut self, timeout: Duration) -> Option<Window> {
-        let began = Instant::now();
-        while began.elapsed() < timeout {
-            if let Some(window) = self.candidates.afresh().into_iter().find(|it| it.title.contains(&self.title)) {
-                let before = self.candidates.windows.iter().find(|before| before.id == window.id);
-                self.former = before.map(|before| Text::new(&before.title));
-                return Some(window);
-            }
-            thread::sleep(Duration::from_millis(5));
-        }
-        None
+        let window = self.candidates.await_title(&self.title, timeout)?;
+        let before = self.candidates.windows.iter().find(|before| before.id == window.id);
+        self.former = before.map(|before| Text::new(&before.title));
+        Some(window)
     }
 }
 

@@ -27,14 +27,15 @@ mod zellij;
 
 pub use looking::in_front;
 pub use panes::{
-    Environment, Multiplexer, Variables, is_inherited, is_same, locate, multiplexers, named, pane_of, socket,
-    users_pane,
+    Environment, Multiplexer, Variables, is_inherited, is_same, locate, multiplexers, named, pane_of, server_of,
+    socket, users_pane,
 };
 pub use titles::Titles;
 pub use trip::{Trip, go_to, go_to_process, reach, select_pane};
 
-use occupant::Occupant;
+use occupant::{Occupant, User};
 use std::time::Duration;
+use windows::Which;
 
 /// Where the variables of several are set and nothing else tells, the first wins. So a multiplexer comes before the
 /// terminals that it runs in.
@@ -57,7 +58,7 @@ const ALL: &[&dyn Terminal] = &[
 ];
 
 /// A terminal answers in milliseconds, unless its server is stopped.
-const TIMEOUT: Duration = Duration::from_secs(3);
+pub const TIMEOUT: Duration = Duration::from_secs(3);
 
 /// Whatever has panes or tabs for a process to run in. Its variables come from outside, so it checks their form.
 pub trait Terminal: Sync {
@@ -103,18 +104,18 @@ pub trait Terminal: Sync {
 }
 
 pub struct Found {
-    /// True only if that is known.
-    is_selected: bool,
+    /// `None` if the terminal does not tell.
+    is_selected: Option<bool>,
     shown: Shown,
 }
 
 /// Where a pane or tab is on show.
 pub enum Shown {
     /// In one of the terminal's windows, which is for the desktop to raise.
-    InWindow,
+    InWindow(Which),
     /// In a window that the terminal raises itself.
     InOwnWindow,
-    /// By these clients, the likeliest first. Each runs in a terminal of its own.
+    /// By the first of these clients, each of which runs in a terminal of its own. The user may be at any.
     ByClients(Vec<u32>),
 }
 

@@ -37,10 +37,29 @@ const OTHER_VARIABLES: [&str; 9] = [
     "__CFBundleIdentifier",
 ];
 
+/// Multiplexers that show each other could make a loop.
+const MOST_LAYERS: usize = 5;
+
 /// What has been asked already, so that one server is asked once for all its sessions.
 pub type Answers = Rc<RefCell<BTreeMap<String, Box<dyn Any>>>>;
 
+/// Where the user is, which decides the client of a multiplexer that is to show them a pane.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum User {
+    /// At any client that shows it already.
+    Anywhere,
+    /// At this machine's desktop, unless the command came from a client that is not.
+    Here,
+    /// On another machine, with any of the logins.
+    Afar,
+    /// On another machine, with the login that was used last.
+    AtLatestLogin,
+}
+
 pub struct Occupant {
+    pub user: User,
+    /// How many multiplexers have led to this client.
+    layers: usize,
     /// The process and then its ancestors. Empty for a session of which only the pane is known.
     pub line: Vec<u32>,
     /// It is an agent at work, whose output nothing may come between.
@@ -70,6 +89,8 @@ impl Occupant {
         let read = pid.map(|pid| search::Variables::of(pid, &names)).unwrap_or_default();
         let variables: BTreeMap<_, _> = names.iter().filter_map(|&name| Some((name, read.get(name)?.into()))).collect();
         Self {
+            user: User::Anywhere,
+            layers: 0,
             line: pid.into_iter().flat_map(|pid| iter::once(pid).chain(process::ancestors_of(pid))).collect(),
             root: None,
             is_drawing: false,
@@ -113,7 +134,12 @@ impl Occupant {
 
     /// The client that shows this one's pane.
     pub fn client(&self, pid: u32) -> Self {
-        Self::of_process(Some(pid), &self.answers)
+        Self { user: self.user, layers: self.layers + 1, ..Self::of_process(Some(pid), &self.answers) }
+    }
+
+    /// Whether it runs in a login from another machine.
+    pub fn is_login(&self) -> bool {
+        self.get("SSH_CONNECTION").is_some()
     }
 
     pub fn pid(&self) -> Option<u32> {
@@ -188,6 +214,9 @@ impl Occupant {
 
     /// `None` for a terminal that is known only by its window, and for none at all.
     pub fn holder(&self) -> Option<Holder> {
+        if self.layers >= MOST_LAYERS {
+            return None;
+        }
         if let Some(terminal) = self.vouched {
             return Some(Holder { terminal, is_direct: true });
         }

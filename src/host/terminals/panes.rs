@@ -72,13 +72,17 @@ pub fn pane_of(pid: u32) -> Option<Pane> {
 pub fn is_inherited(pane: &Pane, pid: u32) -> bool {
     let Ok(multiplexer) = named(&pane.terminal) else { return false };
     let occupant = Occupant::of_process(Some(pid), &Answers::default());
-    let is_above = |terminal: &&dyn Terminal| terminal.claims(&occupant) && occupant.distance_to(*terminal).is_some();
+    occupant.get(multiplexer.variables().pane) == Some(pane.id.as_str()) && is_outside(multiplexer, &occupant)
+}
+
+/// Whether a process that has a multiplexer's variables is shown by something else.
+fn is_outside(multiplexer: &dyn Multiplexer, occupant: &Occupant) -> bool {
+    let is_above = |terminal: &&dyn Terminal| terminal.claims(occupant) && occupant.distance_to(*terminal).is_some();
     let was_handed_down = || occupant.maker().is_some() && occupant.has_inherited(multiplexer.ids());
-    occupant.get(multiplexer.variables().pane) == Some(pane.id.as_str())
-        && match occupant.distance_to(multiplexer) {
-            Some(distance) => has_window_below(&occupant, distance),
-            None => was_handed_down() || ALL.iter().any(is_above),
-        }
+    match occupant.distance_to(multiplexer) {
+        Some(distance) => has_window_below(occupant, distance),
+        None => was_handed_down() || ALL.iter().any(is_above),
+    }
 }
 
 /// Whether a program with a window of its own stands between a process and the multiplexer at `distance` above it.
@@ -97,7 +101,15 @@ fn has_window_below(occupant: &Occupant, distance: usize) -> bool {
 
 /// The pane that this command was run from.
 pub fn users_pane() -> Option<Pane> {
-    multiplexers().find_map(|terminal| terminal.users_pane(&|name| std::env::var(name).ok()))
+    let own = Occupant::of_process(Some(std::process::id()), &Answers::default());
+    multiplexers().find_map(|terminal| {
+        terminal.users_pane(&|name| std::env::var(name).ok()).filter(|_| !is_outside(terminal, &own))
+    })
+}
+
+/// What the panes of one server have in common.
+pub fn server_of(pane: &Pane) -> (String, Option<String>) {
+    (pane.terminal.to_string(), socket(pane).map(String::from))
 }
 
 /// A pane whose server is not known could be on any.

@@ -1,6 +1,6 @@
 //! Reads the titles that programs give their panes, without letting a terminal that has stopped hold up the caller.
 
-use super::{named, socket};
+use super::{named, server_of};
 use crate::model::pane::Pane;
 use std::{
     collections::BTreeMap,
@@ -69,7 +69,7 @@ fn read(panes: &[Pane]) -> Reading {
     let mut reading = Reading::new();
     for pane in panes {
         let ask = || named(&pane.terminal).and_then(|terminal| terminal.open_panes(pane)).unwrap_or_default();
-        let open = servers.entry((&pane.terminal, socket(pane))).or_insert_with(ask);
+        let open = servers.entry(server_of(pane)).or_insert_with(ask);
         reading.extend(open.get(pane.id.as_str()).map(|title| (pane.clone(), title.clone())));
     }
     reading

@@ -1,7 +1,12 @@
 //! tmux. Every command goes to the server that the pane belongs to.
 
-use super::{Environment, Found, Multiplexer, Occupant, Shown, TIMEOUT, Terminal, Variables, socket};
-use crate::{host::os, model::pane::Pane};
+use super::{
+    Environment, Found, Multiplexer, Occupant, Shown, TIMEOUT, Terminal, User, Variables, socket, trip::is_at_desk,
+};
+use crate::{
+    host::os::{self, process},
+    model::pane::Pane,
+};
 use anyhow::{Context, bail};
 use std::{cmp::Reverse, collections::BTreeMap, env, process::Command, time::Duration};
 
@@ -43,7 +48,8 @@ impl Terminal for Tmux {
         let shows_it = |client: &&Client| client.place.is_some_and(|place| place.is_selected) && !client.is_program;
         let showing: Vec<_> = clients.iter().filter(shows_it).map(|client| client.pid).collect();
         let is_selected = !showing.is_empty();
-        Ok(Found { is_selected, shown: Shown::ByClients(if is_selected { showing } else { vec![likeliest.pid] }) })
+        let viewers = if is_selected && occupant.user == User::Anywhere { showing } else { vec![likeliest.pid] };
+        Ok(Found { is_selected: Some(is_selected), shown: Shown::ByClients(viewers) })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
@@ -57,7 +63,8 @@ impl Terminal for Tmux {
         }
         ask(occupant, &commands)?;
         let client = clients.first().with_context(|| nobody_is_attached(occupant, &place))?;
-        Ok(Shown::ByClients(vec![client.pid]))
+        let later = clients.iter().filter(|other| !other.is_program && other.recency > client.recency);
+        Ok(Shown::ByClients([client].into_iter().chain(later).map(|client| client.pid).collect()))
     }
 
     fn as_multiplexer(&self) -> Option<&dyn Multiplexer> {
@@ -97,8 +104,8 @@ impl Multiplexer for Tmux {
 
     fn open_panes(&self, pane: &Pane) -> anyhow::Result<BTreeMap<String, String>> {
         // Without `-u`, a tmux whose locale is not UTF-8 blanks all that isn't ASCII.
-        let listed =
-            run(Command::new("tmux"), socket(pane), &["-u", "list-panes", "-a", "-F", "#{pane_id} #{pane_title}"])?;
+        let server = socket(pane).map(at_socket).unwrap_or_default();
+        let listed = run(Command::new("tmux"), &server, &["-u", "list-panes", "-a", "-F", "#{pane_id} #{pane_title}"])?;
         Ok(listed
             .lines()
             .filter_map(|line| line.split_once(' '))
@@ -123,6 +130,8 @@ struct Client<'a> {
     place: Option<Place<'a>>,
     /// It is in control mode, so a program decides what is on show.
     is_program: bool,
+    /// When it was last used, in whole seconds, and whether it has the session that this command came from.
+    recency: (Option<u64>, bool),
 }
 
 /// The places of the occupant's pane, of which there is at least one, and the clients, the best to show it first.
@@ -146,38 +155,82 @@ fn read<'a>(listing: &'a str, occupant: &Occupant) -> anyhow::Result<(Vec<Place<
     let own_session = own.and_then(|own| Some(format!("${}", own.rsplit(',').next()?)));
     let client = |[_, pid, session, used_at, control, name]: [&'a str; 6]| {
         let place = places.iter().find(|place| place.session == session).copied();
-        let client = Client { pid: pid.parse().ok()?, name, place, is_program: control == "1" };
-        // Times are in whole seconds, so the one that this command came from may only tie.
-        let recency = (used_at.parse::<u64>().ok(), own_session.as_deref() == Some(session));
-        Some((Reverse((!client.is_program, place.map(|place| place.is_selected), recency)), client))
+        let recency = (used_at.parse().ok(), own_session.as_deref() == Some(session));
+        Some(Client { pid: pid.parse().ok()?, name, place, is_program: control == "1", recency })
     };
     let mut clients: Vec<_> = rows().filter(|[kind, ..]| *kind == "client").filter_map(client).collect();
-    clients.sort_by_key(|(rank, _)| *rank);
-    Ok((places, clients.into_iter().map(|(_, client)| client).collect()))
+    rank(&mut clients, occupant);
+    Ok((places, clients))
+}
+
+/// That a client has the pane's session counts only among those that the user can be at: one may have been left
+/// attached from elsewhere.
+fn rank(clients: &mut [Client], occupant: &Occupant) {
+    if clients.len() < 2 {
+        return;
+    }
+    let latest = clients.iter().max_by_key(|client| (!client.is_program, client.recency));
+    let callers = latest.filter(|client| client.recency.1 && occupant.user == User::Here).map(|client| client.pid);
+    clients.sort_by_cached_key(|client| {
+        let process = || occupant.client(client.pid);
+        let nearness = match occupant.user {
+            User::Anywhere => 0,
+            User::Afar | User::AtLatestLogin => process().is_login().into(),
+            User::Here => match process() {
+                process if is_at_desk(&process) => 2,
+                // The user is at it, and would not see a window being raised.
+                _ if callers == Some(client.pid) => 3,
+                process => u8::from(!process.is_login()),
+            },
+        };
+        let place = client.place.filter(|_| occupant.user != User::AtLatestLogin).map(|place| place.is_selected);
+        Reverse((!client.is_program, nearness, place, client.recency))
+    });
 }
 
 fn nobody_is_attached(occupant: &Occupant, place: &Place) -> String {
-    let socket =
-        server(occupant).and_then(|socket| shlex::try_quote(socket).ok()).map(|socket| format!(" -S {socket}"));
-    format!("nobody is attached to its tmux; run `tmux{} attach -t {}`", socket.unwrap_or_default(), place.pane)
+    let options = server_options(occupant);
+    let tmux = shlex::try_join(["tmux"].into_iter().chain(options.iter().map(String::as_str))).unwrap_or_default();
+    format!("nobody is attached to its tmux; run `{tmux} attach -t {}`", place.pane)
 }
 
 fn server(occupant: &Occupant) -> Option<&str> {
     occupant.get("TMUX").map(|server| Tmux.socket(server))
 }
 
+/// The options that choose its server. A nested client has no `TMUX`, which leaves those that started the server.
+fn server_options(occupant: &Occupant) -> Vec<String> {
+    let as_started = || {
+        let mut words = process::arguments(occupant.line[occupant.distance_to(&Tmux)?]).into_iter().skip(1);
+        while let Some(word) = words.next().filter(|word| word.starts_with('-')) {
+            let Some(at) = word.find(['L', 'S', 'T', 'c', 'f']) else { continue };
+            let (option, value) = word[at..].split_at(1);
+            let value = if value.is_empty() { words.next()? } else { value.into() };
+            if ["L", "S"].contains(&option) {
+                return Some(vec![format!("-{option}"), value]);
+            }
+        }
+        None
+    };
+    server(occupant).map(at_socket).or_else(as_started).unwrap_or_default()
+}
+
+fn at_socket(socket: &str) -> Vec<String> {
+    vec!["-S".into(), socket.into()]
+}
+
 fn list(occupant: &Occupant) -> anyhow::Result<String> {
     let list = || ask(occupant, &["list-panes", "-a", "-F", PANES, ";", "list-clients", "-F", CLIENTS]);
-    occupant.once(format!("tmux {:?}", server(occupant)), list)
+    occupant.once(format!("tmux {:?}", server_options(occupant)), list)
 }
 
 fn ask(occupant: &Occupant, arguments: &[&str]) -> anyhow::Result<String> {
-    run(occupant.command("tmux", &["TMUX_TMPDIR"]), server(occupant), arguments)
+    run(occupant.command("tmux", &["TMUX_TMPDIR"]), &server_options(occupant), arguments)
 }
 
-fn run(mut tmux: Command, socket: Option<&str>, arguments: &[&str]) -> anyhow::Result<String> {
-    if let Some(socket) = socket {
-        tmux.args(["-S", socket]).env_remove("TMUX").env_remove("TMUX_PANE");
+fn run(mut tmux: Command, server: &[String], arguments: &[&str]) -> anyhow::Result<String> {
+    if !server.is_empty() {
+        tmux.args(server).env_remove("TMUX").env_remove("TMUX_PANE");
     }
     os::spawn::output_within(tmux.args(arguments), TIMEOUT)
 }

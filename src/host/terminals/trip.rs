@@ -1,14 +1,11 @@
 //! Goes to a process from the inside out: the multiplexer's pane, the terminal's tab, and then the window.
 
-use super::{Occupant, Shown, Terminal, named, occupant::Answers, windows::Candidates};
+use super::{Occupant, Shown, Terminal, User, Which, mark::Mark, named, occupant::Answers, windows::Candidates};
 use crate::{
     host::os::{desktop_env::DesktopEnv, tty},
     model::view::SessionView,
 };
 use anyhow::{Context, anyhow};
-
-/// Multiplexers that show each other could make a loop.
-pub(super) const MOST_LAYERS: usize = 5;
 
 /// How far a jump got.
 #[derive(Default)]
@@ -25,14 +22,16 @@ pub struct Trip {
     pub viewer: Option<u32>,
     /// Its terminal raises its own window.
     pub in_own_window: bool,
-    /// Its window was found and is still not in front, so the jump has failed whatever was selected inside it.
+    /// Its window, its tab or an outer pane stays out of sight, so the jump has failed whatever was selected inside.
     pub is_behind: bool,
+    /// The client that has its pane is not the one that was used last.
+    pub has_later_client: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Errand {
     Go,
-    SelectPanes,
+    SelectPanes(User),
     Look,
 }
 
@@ -47,8 +46,9 @@ pub fn go_to_process(pid: u32) -> Trip {
 }
 
 /// Selects only a local session's pane, for a user who is on another machine. [`Trip::viewer`] is in their login.
-pub fn select_pane(session: &SessionView) -> Trip {
-    to_session(session, Errand::SelectPanes)
+/// `in_latest` brings it to the login that was used last, even if another has it.
+pub fn select_pane(session: &SessionView, in_latest: bool) -> Trip {
+    to_session(session, Errand::SelectPanes(if in_latest { User::AtLatestLogin } else { User::Afar }))
 }
 
 /// How far [`go_to`] would get. Nothing is changed.
@@ -65,33 +65,51 @@ fn to_session(session: &SessionView, errand: Errand) -> Trip {
     trip
 }
 
+/// Whether a jump could bring a multiplexer's client before somebody at this machine's desktop.
+pub(super) fn is_at_desk(client: &Occupant) -> bool {
+    let terminal = client.holder().map(|holder| holder.terminal);
+    match terminal.filter(|it| has_clients(*it)).map(|it| it.look(client).map(|found| found.shown)) {
+        Some(Ok(Shown::ByClients(outer))) => outer.into_iter().any(|pid| is_at_desk(&client.client(pid))),
+        Some(_) => false,
+        None => (terminal.is_some() && !client.is_login()) || matches!(Candidates::of(client), Ok(Some(_))),
+    }
+}
+
+fn has_clients(terminal: &dyn Terminal) -> bool {
+    terminal.as_multiplexer().is_some_and(|it| it.has_clients())
+}
+
 impl Trip {
     fn from(mut occupant: Occupant, errand: Errand) -> Self {
-        let mut trip = Self::default();
-        for _ in 0..MOST_LAYERS {
-            let holder = occupant.holder().map(|holder| holder.terminal);
-            let Some(terminal) = holder.filter(|it| errand != Errand::SelectPanes || it.is_seen_from_afar(&occupant))
-            else {
-                break;
-            };
-            match trip.enter(terminal, &occupant, errand) {
-                Some(Shown::ByClients(clients)) if !clients.is_empty() => occupant = occupant.client(clients[0]),
-                Some(Shown::ByClients(_)) => return trip,
+        occupant.user = if let Errand::SelectPanes(user) = errand { user } else { User::Here };
+        let (mut trip, is_local) = (Self::default(), occupant.user == User::Here);
+        // The window that has its tab, once that is selected.
+        let mut selected = None;
+        while let Some(terminal) =
+            occupant.holder().map(|holder| holder.terminal).filter(|it| is_local || it.is_seen_from_afar(&occupant))
+        {
+            selected = match trip.enter(terminal, &occupant, errand) {
+                Some(Shown::ByClients(clients)) => {
+                    let Some(&client) = clients.first() else { return trip };
+                    trip.has_later_client |= clients.len() > 1;
+                    occupant = occupant.client(client);
+                    continue;
+                }
                 // A pane that nobody shows is in no window, though its server may have been started in one.
-                None if terminal.as_multiplexer().is_some_and(|it| it.has_clients()) => {
-                    trip.obstacle.take_if(|_| !trip.reached.is_empty());
-                    return trip;
+                None if has_clients(terminal) => return Self { is_behind: true, ..trip },
+                None => None,
+                Some(Shown::InWindow(which)) => Some(which),
+                Some(Shown::InOwnWindow) => {
+                    trip.in_own_window = true;
+                    Some(Which::Named)
                 }
-                shown => {
-                    trip.in_own_window = matches!(shown, Some(Shown::InOwnWindow));
-                    break;
-                }
-            }
+            };
+            break;
         }
         trip.viewer = occupant.pid();
-        if errand != Errand::SelectPanes {
+        if is_local {
             trip.ids.extend(occupant.pid().and_then(tty::name).map(|name| ("MONITOR_TTY", name)));
-            match trip.raise(&occupant, errand) {
+            match trip.raise(&occupant, selected.as_ref(), errand) {
                 Err(why) if !trip.in_own_window => trip.obstacle = trip.obstacle.or(Some(why)),
                 _ => {}
             }
@@ -117,20 +135,37 @@ impl Trip {
     }
 
     /// A window that its terminal has raised is raised again if it is known, as Wayland may only have marked it.
-    fn raise(&mut self, occupant: &Occupant, errand: Errand) -> anyhow::Result<()> {
-        let Some(candidates) = Candidates::of(occupant)? else { return Ok(()) };
-        // There was no tab to select.
-        self.obstacle.take_if(|_| candidates.has_no_tabs());
+    fn raise(&mut self, occupant: &Occupant, selected: Option<&Which>, errand: Errand) -> anyhow::Result<()> {
+        let Some(candidates) = Candidates::told(occupant, selected.unwrap_or(&Which::Named))? else { return Ok(()) };
         if self.in_own_window && candidates.certain().is_none() {
             return Ok(());
         }
-        if errand == Errand::Go {
-            let raised = candidates.find().and_then(|window| {
+        let needs_mark = candidates.needs_mark(selected.is_some(), self.obstacle.is_some());
+        // There was no tab to select.
+        self.obstacle.take_if(|_| candidates.has_no_tabs());
+        let may_be_hidden = selected.is_none() && candidates.has_tabs();
+        if errand == Errand::Look {
+            if candidates.certain().is_none() || may_be_hidden {
+                Mark::check(occupant).with_context(|| candidates.doubt())?;
+            }
+        } else {
+            let (window, doubt) = match needs_mark.then(|| candidates.marked()) {
+                Some(Ok(marked)) => {
+                    // Its tab was in front already.
+                    self.obstacle = None;
+                    (Some(marked), None)
+                }
+                unmarked => (candidates.certain().cloned(), unmarked.and_then(Result::err)),
+            };
+            let doubt = doubt.filter(|_| may_be_hidden || window.is_none());
+            let raised = window.map_or(Ok(()), |window| {
                 self.ids.extend(window.x11_id.map(|id| ("WINDOWID", id.to_string())));
                 self.ids.push(("MONITOR_WINDOW_ID", window.id.clone()));
                 candidates.raise(&window)
             });
-            self.is_behind = raised.is_err() && !self.in_own_window && !candidates.may_have_focus();
+            let is_hidden = may_be_hidden && doubt.is_some();
+            let raised = doubt.map_or(raised, Err);
+            self.is_behind = is_hidden || (raised.is_err() && !self.in_own_window && !candidates.may_have_focus());
             raised?;
         }
         self.reached.push("its window".into());

@@ -1,6 +1,6 @@
 //! WezTerm, through `wezterm cli` on the socket that the pane belongs to.
 
-use super::{Found, Multiplexer, Occupant, Shown, TIMEOUT, Terminal, Variables};
+use super::{Found, Multiplexer, Occupant, Shown, TIMEOUT, Terminal, Variables, Which};
 use crate::{host::os, model::pane::Pane};
 use std::{collections::BTreeMap, process::Command};
 
@@ -35,13 +35,14 @@ impl Terminal for WezTerm {
         let list = || run(occupant.command("wezterm", &[SOCKET]), &["list-clients", "--format", "json"]);
         let listed = occupant.once(format!("wezterm {:?}", occupant.get(SOCKET)), list)?;
         let clients: Vec<Client> = serde_json::from_str(&listed)?;
-        let is_selected = clients.iter().any(|client| client.focused_pane_id == Some(pane));
-        Ok(Found { is_selected, shown: Shown::InWindow })
+        let is_selected = Some(clients.iter().any(|client| client.focused_pane_id == Some(pane)));
+        Ok(Found { is_selected, shown: Shown::InWindow(Which::Named) })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
         let pane = occupant.id::<u64>(PANE)?.to_string();
-        run(occupant.command("wezterm", &[SOCKET]), &["activate-pane", "--pane-id", &pane]).map(|_| Shown::InWindow)
+        run(occupant.command("wezterm", &[SOCKET]), &["activate-pane", "--pane-id", &pane])
+            .map(|_| Shown::InWindow(Which::Named))
     }
 
     fn as_multiplexer(&self) -> Option<&dyn Multiplexer> {

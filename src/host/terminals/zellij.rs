@@ -44,7 +44,7 @@ impl Terminal for Zellij {
     fn look(&self, occupant: &Occupant) -> anyhow::Result<Found> {
         let (wanted, focused) = (pane(occupant)?, focused(occupant)?);
         // Which client is which process is not said.
-        let is_selected = focused.iter().all(|pane| *pane == wanted);
+        let is_selected = Some(focused.iter().all(|pane| *pane == wanted));
         Ok(Found { is_selected, shown: Shown::ByClients(clients(occupant)) })
     }
 

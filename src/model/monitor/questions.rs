@@ -39,6 +39,7 @@ pub struct Pulse {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Sought {
     pub id: String,
+    pub pane: Option<Pane>,
     /// When it began to wait.
     pub since: Millis,
     /// It goes on mattering. A dialog that is found to be out of sight needs no second look.
@@ -159,6 +160,7 @@ impl Monitor {
             let recurs = session.shows_unseen() || tracker.watched_until.is_some();
             (recurs || tracker.can_be_watched(self.now)).then(|| Sought {
                 id: id.clone(),
+                pane: session.pane.clone(),
                 since: tracker.since,
                 recurs,
             })

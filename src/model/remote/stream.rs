@@ -61,6 +61,8 @@ enum Line {
 pub enum Ask {
     /// Select the pane of the session with this id.
     Go(Text),
+    /// The same, in the login that was used last. Only for a sender that has said [`Went::has_later_login`].
+    GoInLatest(Text),
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -75,6 +77,8 @@ pub struct Went {
     pub failure: Option<Text>,
     /// The one that shows it.
     pub login: Option<Login>,
+    /// Another has been used since, so that one may have been left behind.
+    pub has_later_login: bool,
 }
 
 /// What tells one of the user's logins to a machine from the others.

@@ -31,8 +31,8 @@ const TIMEOUT: Duration = Duration::from_secs(4);
 const SSH_PROGRAMS: [&str; 2] = ["ssh", "mosh-client"];
 const OTHER_PROGRAMS: [&str; 5] = ["ssh", "docker", "podman", "kubectl", "wsl"];
 
-/// A session's id, and who waits for the answer.
-type Errand = (Text, oneshot::Sender<Went>);
+/// What is asked, and who waits for the answer.
+type Errand = (Ask, oneshot::Sender<Went>);
 
 /// What is asked of one link. A later errand takes the place of one that is under way.
 pub(super) struct Errands {
@@ -46,12 +46,12 @@ impl Errands {
         loop {
             tokio::select! {
                 Some(errand) = self.new.recv() => {
-                    link.ask(&Ask::Go(errand.0.clone())).await;
+                    link.ask(&errand.0).await;
                     self.asked = Some(errand);
                 }
                 batch = link.next() => {
                     if let Some(went) = link.answer()
-                        && let Some((_, waiting)) = self.asked.take_if(|(id, _)| *id == went.id)
+                        && let Some((_, waiting)) = self.asked.take_if(|(Ask::Go(id) | Ask::GoInLatest(id), _)| *id == went.id)
                     {
                         waiting.send(went).ok();
                     }
@@ -79,23 +79,23 @@ impl Links {
     }
 
     /// Has `host` select the pane of its session `id`, if that is in one.
-    pub async fn go(&self, host: &Text, id: Text) -> anyhow::Result<Arrival> {
+    pub async fn go(&self, host: &Text, id: Text, in_latest: bool) -> anyhow::Result<Arrival> {
         let link = self.0.lock().unwrap_or_else(PoisonError::into_inner).get(host).cloned();
         let ask = async {
             let ((route, errands), (answer, answered)) = (link?, oneshot::channel());
-            errands.send((id, answer)).await.ok()?;
+            errands.send((if in_latest { Ask::GoInLatest(id) } else { Ask::Go(id) }, answer)).await.ok()?;
             Some((route, answered.await.ok()?))
         };
         let answer = timeout(TIMEOUT, ask).await.ok().with_context(|| {
             format!("{host} does not answer; its andon may be older than this one, or its command pass on no input")
         })?;
-        let (route, Went { selected, raised, failure, login, .. }) =
+        let (route, Went { selected, raised, failure, login, has_later_login, .. }) =
             answer.with_context(|| format!("{host} is out of reach"))?;
         if let Some(failure) = failure {
             bail!("on {host}, {failure}");
         }
         let holder = tokio::task::spawn_blocking(move || holder(&login.filter(|_| !raised)?, &route)).await?;
-        Ok(Arrival { selected, raised, holder })
+        Ok(Arrival { selected, raised, holder, has_later_login })
     }
 }
 
