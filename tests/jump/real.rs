@@ -327,6 +327,8 @@ fn zellij_selects_the_tab_and_the_pane_and_its_own_client_is_raised() {
         assert_eq!(screen.active(), *window, "{name}");
         expect_in_front(&home, &[name]);
     }
+    let _other = screen.xterm(&["cat"]);
+    expect_in_front(&home, &[]);
     let zellij = |words: &[&str]| screen.command("zellij").args(words).output().unwrap().stdout;
     zellij(&["-s", "named", "action", "rename-session", "my shop"]);
     wait_until(|| String::from_utf8_lossy(&zellij(&["list-sessions", "--short"])).contains("my shop"));

@@ -12,7 +12,7 @@ pub fn in_front<'a>(sessions: impl IntoIterator<Item = &'a SessionView>) -> BTre
     sessions.into_iter().filter(is_it).map(|session| session.key.clone()).collect()
 }
 
-fn is_in_front(occupant: &Occupant) -> bool {
+pub(super) fn is_in_front(occupant: &Occupant) -> bool {
     let Some(holder) = occupant.holder() else { return has_focus(occupant, &Which::Named, None) };
     if !holder.is_direct {
         return false;

@@ -1,6 +1,6 @@
 //! Zellij, through `zellij action` on the session that the pane belongs to.
 
-use super::{Found, Multiplexer, Occupant, Shown, TIMEOUT, Terminal, Variables};
+use super::{Found, Multiplexer, Occupant, Shown, TIMEOUT, Terminal, User, Variables, looking::is_in_front};
 use crate::{
     host::os::{
         self,
@@ -42,10 +42,15 @@ impl Terminal for Zellij {
     }
 
     fn look(&self, occupant: &Occupant) -> anyhow::Result<Found> {
+        let clients = clients(occupant);
+        // To ask Zellij costs several times as much as to ask the desktop.
+        if occupant.user == User::Anywhere && !clients.iter().any(|&pid| is_in_front(&occupant.client(pid))) {
+            return Ok(Found { is_selected: None, shown: Shown::ByClients(Vec::new()) });
+        }
         let (wanted, focused) = (pane(occupant)?, focused(occupant)?);
         // Which client is which process is not said.
         let is_selected = Some(focused.iter().all(|pane| *pane == wanted));
-        Ok(Found { is_selected, shown: Shown::ByClients(clients(occupant)) })
+        Ok(Found { is_selected, shown: Shown::ByClients(clients) })
     }
 
     fn select(&self, occupant: &Occupant) -> anyhow::Result<Shown> {
