@@ -70,7 +70,7 @@ try {
   await page.goto(demo.address);
   await page.locator("#demo").evaluate((banner) => (banner.style.display = "none"));
   await page.locator(".tile[data-key^=search][data-unseen]").waitFor();
-  await draw("dashboard", "dark", 820);
+  await draw("dashboard", "dark", 806);
   await page.keyboard.press("l");
   await page.getByRole("heading", { name: "Today" }).waitFor();
   await page.keyboard.press("ArrowLeft");
