@@ -1,8 +1,9 @@
 //! Codex's limits and tokens in `andon usage`.
 
 use super::{event, limits, line, meta};
-use crate::home::Home;
+use crate::{home::Home, seeded};
 use andon::host::clock;
+use proptest::{prelude::*, sample::Index};
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -74,5 +75,34 @@ fn a_rollout_counts_once_as_it_grows_or_is_copied_and_another_providers_has_no_s
         let rows = report["agents"]["codex"]["projects"].as_array().unwrap().iter();
         let rows: Value = rows.map(|row| json!([row["name"], row["tokens"]["output"], row["week"]])).collect();
         assert_eq!(rows, json!([["local", output, 0.0], ["plan", 5, 40.0]]));
+    }
+}
+
+proptest! {
+    #![proptest_config(seeded::cases(8))]
+
+    #[test]
+    fn damaged_rollouts_change_no_other_projects_tokens(
+        damage in prop::collection::vec((0..4_usize, any::<Index>(), 0..12_usize, r#"["\\{}:,é0-9e.-]{0,3}|9{18,21}|null"#), 400),
+    ) {
+        let (home, at) = (Home::new(), clock::now());
+        let usage = json!({ "input_tokens": 1200, "cached_input_tokens": 1000, "output_tokens": 50 });
+        let record = line(at, "token_usage_record", &json!({ "usage": usage }));
+        let count = json!({ "type": "token_count", "info": { "total_token_usage": usage, "last_token_usage": usage } });
+        home.write(".codex/sessions/rollout-sound.jsonl", format!("{}\n{record}\n", meta(at, "sound", "/api")));
+        for (number, damage) in damage.chunks(4).enumerate() {
+            let mut lines = [meta(at, &format!("t{number}"), "/damaged"), event(at, &count), record.clone(), limits(at, 27.0, 4.0)];
+            for (line, place, length, text) in damage {
+                let line = &mut lines[*line];
+                let start = line.floor_char_boundary(place.index(line.len()));
+                line.replace_range(start..line.floor_char_boundary(start + length), text);
+            }
+            home.write(format!(".codex/sessions/rollout-{number}.jsonl"), lines.join("\n"));
+        }
+        let report: Value = serde_json::from_str(&home.ok(&["usage", "--days", "2", "--format", "json"])).unwrap();
+        let codex = &report["agents"]["codex"];
+        let sound = codex["projects"].as_array().unwrap().iter().find(|project| project["root"] == "/api").unwrap();
+        prop_assert_eq!(["input", "cache_read", "output"].map(|key| sound["tokens"][key].as_u64()), [200, 1000, 50].map(Some));
+        prop_assert!(codex["scan"]["broken_lines"].as_u64() > Some(0));
     }
 }
