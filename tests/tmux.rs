@@ -21,6 +21,15 @@ impl<'a> Tmux<'a> {
         tmux
     }
 
+    /// The same with no option to choose the server, whose `TMUX_TMPDIR` is the home.
+    #[cfg(target_os = "linux")]
+    pub fn start_default(home: &'a Home, command: &str) -> Self {
+        let mut tmux = home.command("tmux");
+        tmux.args(["-f", "/dev/null", "new-session", "-d", "-s", "main", "-P", "-F", "#{socket_path}", command]);
+        let socket = String::from_utf8(tmux.env("TMUX_TMPDIR", home.path()).output().unwrap().stdout).unwrap();
+        Self { home, socket: socket.trim_end().into() }
+    }
+
     /// The user's terminal, which is itself a pane of another server, attached to `shown`. Its client is not told so,
     /// since nobody is attached to that server.
     pub fn showing(shown: &Self) -> Self {

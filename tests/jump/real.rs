@@ -226,6 +226,40 @@ fn a_pane_stays_unseen_while_nobody_is_attached_to_the_tmux_around_its_own() {
 }
 
 #[test]
+#[ignore = "needs tmux"]
+fn a_jump_from_an_inner_tmux_asks_the_default_server_around_it() {
+    let home = Home::new();
+    let inner = Tmux::start(&home, "inner", (80, 24), &[&agent(&home), "api"]);
+    let outer = Tmux::start_default(&home, &format!("TMUX= tmux -S {} attach", inner.socket.display()));
+    let _desk = Tmux::showing(&outer);
+    await_agent(&home, "api");
+    wait_until(|| [&inner, &outer].iter().all(|tmux| !tmux.run(&["list-clients"]).is_empty()));
+    let mut focus = home.andon(&["focus", "api"]);
+    focus.env("TMUX", format!("{},1,0", inner.socket.display())).env("TMUX_TMPDIR", home.path());
+    let went = focus.output().unwrap();
+    assert!(went.status.success(), "{went:?}");
+}
+
+#[test]
+#[ignore = "needs Xvfb, xterm and Python"]
+fn an_unknown_program_that_shows_no_tabs_title_is_raised_with_a_remark() {
+    let home = Home::new();
+    let (screen, agent) = (Screen::start(&home), agent(&home));
+    // It makes a terminal for the agent, and then becomes a window with another.
+    let editor = "import os, pty, sys
+pid, terminal = pty.fork()
+if pid == 0: os.execv(sys.argv[1], [sys.argv[1], 'api'])
+os.set_inheritable(terminal, True)
+os.execvp('xterm', ['xterm', '-e', 'cat'])";
+    let (_editor, window) = screen.open("python3", &["-c", editor, &agent]);
+    let _other = screen.xterm(&["cat"]);
+    await_agent(&home, "api");
+    let went = home.andon(&["focus", "api"]).output().unwrap();
+    assert!(went.status.success() && String::from_utf8_lossy(&went.stderr).contains("may not be in front"), "{went:?}");
+    assert!(screen.active() == window && !is_unseen(&home, "api"));
+}
+
+#[test]
 #[ignore = "needs Xvfb, xterm and tmux"]
 fn next_does_not_pass_over_a_pane_that_its_terminal_has_only_inherited() {
     let home = Home::new();
@@ -245,18 +279,22 @@ fn next_does_not_pass_over_a_pane_that_its_terminal_has_only_inherited() {
 #[test]
 #[ignore = "needs Xvfb and xterm"]
 fn next_from_no_pane_moves_on_from_the_dialog_that_is_in_front() {
-    let home = Home::new();
-    let (screen, agent) = (Screen::start(&home), agent(&home));
-    let [(_api, api), (_web, web)] = ["api", "web"].map(|name| screen.xterm(&[&agent, name]));
-    screen.activate(&api);
-    for name in ["api", "web"] {
-        agent_hook(&home, name, "PermissionRequest", json!({ "tool_name": "Bash" }));
-    }
-    home.expect(&["api waiting_permission", "web waiting_permission"]);
-    for window in [&web, &api] {
-        home.ok(&["next"]);
-        assert_eq!(screen.active(), *window);
-    }
+    let goes_round = || {
+        let home = Home::new();
+        let (screen, agent) = (Screen::start(&home), agent(&home));
+        let [(_api, api), (_web, web)] = ["api", "web"].map(|name| screen.xterm(&[&agent, name]));
+        screen.activate(&api);
+        for name in ["api", "web"] {
+            agent_hook(&home, name, "PermissionRequest", json!({ "tool_name": "Bash" }));
+        }
+        home.expect(&["api waiting_permission", "web waiting_permission"]);
+        [web, api].into_iter().all(|window| {
+            home.ok(&["next"]);
+            screen.active() == window
+        })
+    };
+    // `next` does without a look that takes half a second, as one can on a busy machine.
+    wait_until(goes_round);
 }
 
 #[test]

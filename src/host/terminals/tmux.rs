@@ -210,7 +210,8 @@ fn server_options(occupant: &Occupant) -> Vec<String> {
                 return Some(vec![format!("-{option}"), value]);
             }
         }
-        None
+        // With no option, tmux would go by our own `TMUX`.
+        Some(vec!["-L".into(), "default".into()])
     };
     server(occupant).map(at_socket).or_else(as_started).unwrap_or_default()
 }

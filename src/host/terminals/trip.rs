@@ -140,13 +140,18 @@ impl Trip {
         if self.in_own_window && candidates.certain().is_none() {
             return Ok(());
         }
-        let needs_mark = candidates.needs_mark(selected.is_some(), self.obstacle.is_some());
+        let (has_tabs, has_failed) = (selected.is_none() && candidates.has_tabs(), self.obstacle.is_some());
+        // The terminals that andon knows show the front tab's title. In any other, a missing mark proves nothing.
+        let may_be_hidden = has_tabs && has_failed;
+        // A terminal that has failed to answer may also have moved the tab to another window.
+        let needs_mark =
+            candidates.certain().is_none() || may_be_hidden || (has_failed && candidates.windows.len() > 1);
         // There was no tab to select.
         self.obstacle.take_if(|_| candidates.has_no_tabs());
-        let may_be_hidden = selected.is_none() && candidates.has_tabs();
+        let check_mark = || Mark::check(occupant).with_context(|| candidates.doubt());
         if errand == Errand::Look {
             if candidates.certain().is_none() || may_be_hidden {
-                Mark::check(occupant).with_context(|| candidates.doubt())?;
+                check_mark()?;
             }
         } else {
             let (window, doubt) = match needs_mark.then(|| candidates.marked()) {
@@ -169,7 +174,11 @@ impl Trip {
             raised?;
         }
         self.reached.push("its window".into());
-        Ok(())
+        match errand {
+            _ if !has_tabs || needs_mark => Ok(()),
+            Errand::Look => check_mark(),
+            _ => candidates.marked().map(drop),
+        }
     }
 
     /// What the user should be told of a jump that got at least part of the way, or else why it failed.

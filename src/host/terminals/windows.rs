@@ -94,14 +94,9 @@ impl<'a> Candidates<'a> {
         self.certain().map_or_else(|| self.windows.iter().any(|it| it.is_focused), |it| it.is_focused)
     }
 
-    /// Whether it takes a mark to find the process's window, or to know that its tab is on show there. A terminal that
-    /// was not asked for the tab may have another in front, and one that `has_failed` to answer may have moved it.
-    pub fn needs_mark(&self, is_selected: bool, has_failed: bool) -> bool {
-        self.certain().is_none() || (!is_selected && self.has_tabs()) || (has_failed && self.windows.len() > 1)
-    }
-
     /// The window that shows a mark in the process's title, and so has its tab in front.
     pub fn marked(&self) -> anyhow::Result<Window> {
+        ensure!(self.manager.tells_titles(), self.doubt());
         let marked = Mark::set(self).with_context(|| self.doubt())?.find(Mark::TIMEOUT);
         marked.with_context(|| format!("{}, as no window shows its title; bring its tab to the front", self.doubt()))
     }

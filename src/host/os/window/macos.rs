@@ -17,6 +17,10 @@ impl Manager for MacOs {
         false
     }
 
+    fn tells_titles(&self) -> bool {
+        false
+    }
+
     /// The nearest application among `pids`, which are a process and its ancestors.
     fn list(&self, desktop: &DesktopEnv, pids: &[u32]) -> anyhow::Result<Vec<Window>> {
         // Apple's own programs hide their variables. Any other that lacks this one was started by no application.

@@ -47,6 +47,11 @@ pub trait Manager: Sync {
         true
     }
 
+    /// Whether [`Self::list`] gives their titles.
+    fn tells_titles(&self) -> bool {
+        true
+    }
+
     /// The windows of a process and its ancestors, which have these pids.
     fn list(&self, desktop: &DesktopEnv, pids: &[u32]) -> anyhow::Result<Vec<Window>>;
 
