@@ -10,6 +10,7 @@ use crate::{
     tmux::Tmux,
 };
 use serde_json::json;
+use std::fs;
 use std::process::Stdio;
 
 #[test]
@@ -84,6 +85,13 @@ fn a_login_that_can_not_be_brought_forward_fails_the_jump_or_gives_way_to_a_late
     };
     wait_for(use_it, |times| times.split_once('\n').is_some_and(|(one, other)| one != other));
     let _other = screen.xterm(&["cat"]);
+    // The user's own command may be able to bring the first one forward.
+    let config = fs::read_to_string(near.paths.config_file()).unwrap();
+    near.configure(&format!("focus_command = 'false'\n{config}"));
+    near.fails(&["next"]);
+    assert!(tmux.run(&["list-clients", "-F", "#S"]).contains("misc"));
+
+    near.configure(&config);
     near.ok(&["next"]);
     assert_eq!(screen.active(), window);
     screen.xdotool(&["key", "x", "Return"]);

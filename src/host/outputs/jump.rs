@@ -139,9 +139,8 @@ fn server_of(session: &SessionView) -> Option<(String, Option<String>)> {
 /// should be told of a jump that fell short.
 fn show(paths: &Paths, session: &SessionView, focus_command: Option<&str>) -> anyhow::Result<Option<String>> {
     let trip = match &session.host {
-        Some(host) => {
-            to_remote(paths, host, session, false).unwrap_or_else(|why| Trip { obstacle: Some(why), ..Trip::default() })
-        }
+        Some(host) => to_remote(paths, host, session, focus_command.is_some())
+            .unwrap_or_else(|why| Trip { obstacle: Some(why), ..Trip::default() }),
         None => terminals::go_to(session),
     };
     let Some(command) = focus_command else { return trip.outcome(session) };
@@ -156,20 +155,28 @@ fn show(paths: &Paths, session: &SessionView, focus_command: Option<&str>) -> an
     Ok(None)
 }
 
-/// Has the other machine select the pane, and then goes to the user's login that shows it. If that login can't be
-/// brought forward, as it is another machine's or has died, the pane is selected `in_latest` instead.
-fn to_remote(paths: &Paths, host: &Text, session: &SessionView, in_latest: bool) -> anyhow::Result<Trip> {
+/// Has the other machine select the pane, and then goes to the user's login that shows it. If that login is out of their
+/// sight, as it is another machine's or has died, the pane is brought to the one that was used last instead.
+fn to_remote(paths: &Paths, host: &Text, session: &SessionView, has_focus_command: bool) -> anyhow::Result<Trip> {
     ensure!(!session.lost, "{host} is out of reach");
-    let request = request::GoFar { host: host.clone(), id: Text::new(&session.id), in_latest };
-    let Arrival { selected, raised, holder, has_later_login } = client::ask_running(paths, &request, REMOTE_TIMEOUT)?;
-    let mut trip = holder.map(terminals::go_to_process).unwrap_or_default();
-    if (trip.reached.is_empty() || trip.is_behind) && !raised && has_later_login && !in_latest {
-        return to_remote(paths, host, session, true);
+    let go = |in_latest| {
+        let request = request::GoFar { host: host.clone(), id: Text::new(&session.id), in_latest };
+        let arrival: Arrival = client::ask_running(paths, &request, REMOTE_TIMEOUT)?;
+        anyhow::Ok((arrival.holder.map(terminals::go_to_process).unwrap_or_default(), arrival))
+    };
+    let (mut trip, mut arrival) = go(false)?;
+    // A window that andon has no way to raise may well be in sight, and so may any that `focus_command` has yet to try.
+    let is_hidden = !has_focus_command && (trip.is_behind || (trip.reached.is_empty() && trip.obstacle.is_none()));
+    if (is_hidden || arrival.holder.is_none()) && !arrival.raised && arrival.has_later_login {
+        let (later_trip, later) = go(true)?;
+        if later.raised || later.holder.is_some() || !trip.is_behind {
+            (trip, arrival) = (later_trip, later);
+        }
     }
-    if trip.reached.is_empty() && !raised {
+    if trip.reached.is_empty() && !arrival.raised {
         trip.obstacle
             .get_or_insert_with(|| anyhow!("no window here is known to show it; set focus_command to raise one"));
     }
-    trip.reached.splice(..0, selected.then(|| format!("its pane on {host}")));
+    trip.reached.splice(..0, arrival.selected.then(|| format!("its pane on {host}")));
     Ok(trip)
 }
