@@ -382,10 +382,11 @@ fn a_week_that_has_not_begun_leaves_the_projects_their_shares_of_all_use() {
 }
 
 #[test]
-fn work_from_before_a_switch_of_login_has_no_share_of_the_new_week() {
+fn after_a_switch_of_login_only_later_work_shares_only_later_use() {
     let home = Home::new();
-    let sign_in = |login: &str| {
-        let file = with(cache(31).parse().unwrap(), &[("/oauthAccount/accountUuid", json!(login))]);
+    let sign_in = |login: &str, week: u32| {
+        let week = ("/cachedUsageUtilization/utilization/seven_day/utilization", json!(week));
+        let file = with(cache(31).parse().unwrap(), &[("/oauthAccount/accountUuid", json!(login)), week]);
         home.write(".claude/.claude.json", file.to_string());
     };
     let weeks = || {
@@ -393,11 +394,13 @@ fn work_from_before_a_switch_of_login_has_no_share_of_the_new_week() {
         report["projects"].as_array().unwrap().iter().map(|project| project["week"].as_f64()).collect::<Vec<_>>()
     };
     work(&home, "/src/before", 60, 900);
-    sign_in("one");
+    sign_in("one", 40);
     assert_eq!(weeks(), [Some(20.0)]);
-    sign_in("two");
+    sign_in("two", 70);
     work(&home, "/src/after", -1, 100);
-    assert_eq!(weeks(), [None, Some(20.0)]);
+    assert_eq!(weeks(), [None, Some(0.0)]);
+    sign_in("two", 76);
+    assert_eq!(weeks(), [None, Some(6.0)]);
 }
 
 #[test]

@@ -5,7 +5,7 @@ use super::{
     account::Account,
     cache::{App, Extra, Plan},
     chart::Chart,
-    limit::{Limit, Scope, Source},
+    limit::{Limit, Scope, Source, WEEK},
     limit_view::{LimitView, Outlook},
     refresh::{Refresh, RefreshOutcome},
     split::{ProjectUse, ScanReport},
@@ -296,7 +296,13 @@ impl Account {
         let others = apps(self, now).iter().filter(is_other).map(|app| app.percent).sum::<f32>().min(100.0);
         let is_total = |then: &&Limit| then.scope() == Scope::Week && then.percent < week.percent + ROUNDING;
         let then = self.cache.limits.iter().find(is_total).map_or(0.0, |total| total.percent.max(0.0));
-        (week.percent - then * others / 100.0).max(0.0)
+        (week.percent - self.used_before_switch(week).max(then * others / 100.0)).max(0.0)
+    }
+
+    /// What a login had used of this week when it came to this directory. The work since is not to be charged with that.
+    fn used_before_switch(&self, week: &Limit) -> f32 {
+        let switch = self.switched_at.zip(week.resets_at).filter(|(at, end)| *at > *end - WEEK);
+        switch.map_or(0.0, |(at, end)| self.history.week(at, end).next().map_or(week.percent, |first| first.percent))
     }
 
     /// Every project's share of the weekly limit, or with none of all use, heaviest first. Empty unless the split is of
