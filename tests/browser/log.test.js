@@ -50,6 +50,8 @@ scenario(
     home.command("nightly", "UserPromptSubmit", { prompt: "Run the tests" }, JOB);
     await expect(texts(page, ".log-label"), ["<b>api<b>", "Jobs"]);
     await expect(texts(page, ".log-last"), ["permission", "working"]);
+    home.command("nightly", "StopFailure", { error: "server_error" }, JOB);
+    await expect(async () => /nightly failed/.test((await texts(page, ".log-facts")())[1]), true);
     await page.keyboard.press("ArrowLeft");
     await page.getByText("No turns on this day").waitFor();
     await expect(texts(page, "#log h1"), ["Yesterday"]);
@@ -143,7 +145,8 @@ scenario("without the daemon, the log keeps its heading and its day", async ({ h
   await home.stop();
   await page.keyboard.press("l");
   await expect(texts(page, "#log :is(h1, .log-today):visible"), ["Today"]);
-  const failed = page.waitForEvent("requestfailed", (request) => request.url().includes("/log?"));
+  const isOfYesterday = (request) => Number(new URL(request.url()).searchParams.get("until") ?? Infinity) <= Date.now();
+  const failed = page.waitForEvent("requestfailed", isOfYesterday);
   await page.keyboard.press("ArrowLeft");
   await failed;
   await home.start();

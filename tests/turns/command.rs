@@ -145,6 +145,22 @@ fn the_text_fits_80_columns_and_says_what_to_allow_and_how_to_resume() {
     assert_eq!(commands, expected);
 }
 
+#[test]
+fn a_failure_that_no_row_shows_is_listed_by_name() {
+    let (home, at) = (Home::new(), clock::now() - MINUTE * 50);
+    let job = |name: &str| Who { job: true, id: name.into(), ..who("claude", name) };
+    log_session(&home, job("triage"), at, Outcome::Died);
+    log_session(&home, job("lint"), at + MINUTE, Outcome::Done);
+    log_session(&home, job("nightly"), at + MINUTE * 2, Outcome::Failed);
+    log_session(&home, who("codex", "web"), at + MINUTE * 3, Outcome::Failed);
+    log_session(&home, who("codex", "web"), at + MINUTE * 20, Outcome::Died);
+    let text = home.ok(&["log", "--since", "1h"]);
+    let rows = text.lines().skip_while(|line| !line.ends_with("EARLIER TURN")).skip(1);
+    let rows: Vec<_> = rows.map_while(|row| row.split_once("  ")).collect();
+    let rows: Vec<_> = rows.iter().map(|(name, end)| (*name, end.split_whitespace().next().unwrap())).collect();
+    assert_eq!(rows, [("web", "failed"), ("nightly (job)", "failed"), ("triage (job)", "died")], "{text}");
+}
+
 #[cfg(unix)]
 #[test]
 fn a_resume_command_runs_nothing_but_the_agent_whatever_the_names() {

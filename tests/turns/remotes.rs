@@ -98,6 +98,10 @@ fn what_happened_out_of_reach_is_made_up_for_as_far_as_it_is_known() {
     assert_eq!(watched(&gone_on), ["box:api interrupted: working 10-14", "box:api runs: working 50-"]);
     assert_eq!(watched(&format!("{begun}\n20s remove")), ["box:api interrupted: working 10-14"]);
     assert_eq!(watched(&format!("{begun}\n20s remove\n21s connect")), ["box:api runs: working 10-"]);
+    assert_eq!(
+        watched(&format!("{begun}\n20s remove\n40s hook api Stop\n90s connect")),
+        ["box:api done: working 10-40"]
+    );
     let whole_turn = "10s hook api UserPromptSubmit\n40s hook api StopFailure server_error\n90s connect\n95s restart";
     assert_eq!(watched(whole_turn), ["box:api failed: working 10-40"]);
 }

@@ -7,7 +7,7 @@ use crate::{
         resume,
         table::{fit, fitted},
     },
-    model::turns::{Lane, Outcome, Summary, Totals},
+    model::turns::{Lane, Mishap, Outcome, Summary, Totals},
 };
 use jiff::{Timestamp, ZonedDateTime, tz::TimeZone};
 use std::{cmp::Reverse, time::Duration};
@@ -69,16 +69,16 @@ impl Page {
         fitted(header, rows, self.width(), &steps)
     }
 
-    /// The turns that failed or died, but are no longer their session's last. The latest come first.
+    /// The turns that failed or died, but for those that a session's own row shows. The latest come first.
     fn earlier_mishaps(&self, summary: &Summary) -> String {
         let mishaps = summary.lanes.iter().flat_map(|lane| {
-            let last = lane.turns.last().and_then(|turn| turn.end);
-            lane.mishaps().filter(move |mishap| Some(*mishap) != last).map(|mishap| (mishap, lane.session))
+            let shown = lane.session.and(lane.turns.last()).and_then(|turn| turn.end);
+            lane.mishaps.iter().filter(move |mishap| Some((mishap.at, mishap.outcome)) != shown)
         });
         let mut mishaps: Vec<_> = mishaps.collect();
-        mishaps.sort_by_key(|((at, _), _)| Reverse(*at));
-        let rows = mishaps.iter().take(MOST_LISTED).map(|((at, outcome), session)| {
-            let name = session.map_or("a job".into(), |session| session.who.on_host(&session.who.label).to_string());
+        mishaps.sort_by_key(|mishap| Reverse(mishap.at));
+        let rows = mishaps.iter().take(MOST_LISTED).map(|Mishap { who, at, outcome }| {
+            let name = format!("{}{}", who.on_host(&who.label), if who.job { " (job)" } else { "" });
             [name, format!("{} {}", outcome.name(), self.moment(*at))]
         });
         with_rest(fitted(["SESSION", "EARLIER TURN"], rows, self.width(), &[(0, 16)]), mishaps.len())

@@ -30,7 +30,7 @@ use tokio::time::Instant;
 /// A wall clock that is behind the latest input by more than this has been set back.
 const CLOCK_STEP: Duration = Duration::from_millis(50);
 
-/// The most that a crash takes from a turn in the log.
+/// A note is made at the first commit after this long, so a crash takes a minute or two from a turn in the log.
 const NOTE_INTERVAL: Duration = Duration::from_mins(1);
 
 pub struct Engine {

@@ -10,7 +10,7 @@ mod summary;
 
 pub use entry::{Absence, Entry, Sighting};
 pub use record::Record;
-pub use summary::{Lane, Summary, ToolWait, Totals};
+pub use summary::{Lane, Mishap, Summary, ToolWait, Totals};
 
 use super::state::State;
 use crate::base::{text::Text, time::Millis};

@@ -64,10 +64,13 @@ impl Record {
         if seen.turns_ended < self.turns_ended && seen.since < self.known_until {
             return;
         }
-        if !seen.gone && seen.turns_ended == self.turns_ended && self.open.is_none() {
-            let is_halt = matches!(seen.state, State::Error | State::Paused) && seen.number < seen.turns_ended;
-            // A roll call took the session for gone, as when the log was turned off, and yet it is in the same turn.
-            let is_back = |at| self.ended && seen.outcome.is_none() && seen.since - seen.worked <= at;
+        if !seen.gone && self.open.is_none() {
+            let has_count = seen.turns_ended == self.turns_ended;
+            let is_halt =
+                has_count && matches!(seen.state, State::Error | State::Paused) && seen.number < seen.turns_ended;
+            // A roll call took the session for gone, as when the log was turned off, and yet that turn went on.
+            let is_same_turn = if has_count { seen.outcome.is_none() } else { seen.number == self.turns_ended };
+            let is_back = |at| self.ended && is_same_turn && seen.since - seen.worked <= at;
             let goes_on = |(at, _)| is_back(at) || (is_halt && (at..at + LATE_HALT).contains(&seen.since));
             self.open = self.turns.pop_if(|turn| turn.end.is_some_and(goes_on)).map(|turn| Turn { end: None, ..turn });
         }

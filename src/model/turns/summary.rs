@@ -57,7 +57,16 @@ pub struct Lane<'a> {
     pub session: Option<&'a Record>,
     /// In the order in which they ended, and then those that run.
     pub turns: Vec<&'a Turn>,
+    /// Those of them that failed or died, in the same order.
+    pub mishaps: Vec<Mishap<'a>>,
     pub totals: Totals,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Mishap<'a> {
+    pub who: &'a Who,
+    pub at: Millis,
+    pub outcome: Outcome,
 }
 
 impl Lane<'_> {
@@ -67,11 +76,6 @@ impl Lane<'_> {
             Some(Turn { end: Some((_, outcome)), .. }) => outcome.name(),
             turn => turn.and_then(|turn| turn.state()).map_or("out of reach", |state| state.label(false)),
         }
-    }
-
-    /// The turns that failed or died: when, and which.
-    pub fn mishaps(&self) -> impl Iterator<Item = (Millis, Outcome)> {
-        self.turns.iter().filter_map(|turn| turn.end).filter(|(_, end)| matches!(end, Outcome::Failed | Outcome::Died))
     }
 }
 
@@ -120,15 +124,20 @@ impl<'a> Summary<'a> {
             summary.totals.add(totals);
             let folder = folders.get(record.who.root.as_str()).filter(|_| goes_by_folder(&record.who));
             projects.entry(record.who.on_host(folder.unwrap_or(&record.who.project))).or_default().add(totals);
+            let ends = turns.iter().filter_map(|turn| turn.end);
+            let mishaps = ends.filter(|(_, outcome)| matches!(outcome, Outcome::Failed | Outcome::Died));
+            let mishaps: Vec<_> = mishaps.map(|(at, outcome)| Mishap { who: &record.who, at, outcome }).collect();
             if record.who.job {
                 jobs.totals.add(totals);
+                jobs.mishaps.extend(mishaps);
                 jobs.turns.extend(turns);
             } else {
-                summary.lanes.push(Lane { session: Some(record), turns, totals });
+                summary.lanes.push(Lane { session: Some(record), turns, mishaps, totals });
             }
         }
         summary.lanes.sort_by_key(|lane| lane.turns[0].started_at);
         jobs.turns.sort_by_key(|turn| turn.end.map_or(Millis(i64::MAX), |(at, _)| at));
+        jobs.mishaps.sort_by_key(|mishap| mishap.at);
         summary.lanes.extend((!jobs.turns.is_empty()).then_some(jobs));
         summary.projects.extend(projects);
         summary.projects.sort_by_key(|(_, totals)| Reverse(totals.worked.saturating_add(totals.waited)));

@@ -13,7 +13,7 @@ use crate::{
     model::{
         input::Input,
         state::State as SessionState,
-        turns::{Lane, RETENTION, Summary, Totals},
+        turns::{Lane, Mishap, RETENTION, Summary, Totals},
     },
 };
 use axum::{
@@ -81,7 +81,12 @@ fn lane(lane: &Lane, window: &Range<Millis>, now: Millis, agents: Agents) -> Val
     // The most urgent is drawn last, over the rest.
     let spans =
         spans.iter().rev().map(|(state, parts)| json!({ "state": state, "word": state.label(false), "parts": parts }));
-    let mishaps = lane.mishaps().filter(|(at, _)| window.contains(at));
+    let mishaps =
+        lane.mishaps.iter().filter(|mishap| window.contains(&mishap.at)).map(|Mishap { who, at, outcome }| {
+            // The jobs' lane does not say whose it is.
+            let whose = if who.job { format!("{} ", who.on_host(&who.label)) } else { String::new() };
+            json!({ "at": at, "word": whose + outcome.name() })
+        });
     let who = lane.session.map(|session| &session.who);
     json!({
         "key": who.map(|who| json!(who.key()).to_string()).unwrap_or_default(),
@@ -94,7 +99,7 @@ fn lane(lane: &Lane, window: &Range<Millis>, now: Millis, agents: Agents) -> Val
         "ended_at": lane.turns.last().and_then(|turn| turn.end).map(|(at, _)| at),
         "totals": totals(lane.totals),
         "spans": spans.collect::<Value>(),
-        "mishaps": mishaps.map(|(at, outcome)| json!({ "at": at, "word": outcome.name() })).collect::<Value>(),
+        "mishaps": mishaps.collect::<Value>(),
         "resume": lane.session.and_then(|session| resume::command(session, agents)),
     })
 }
