@@ -12,11 +12,7 @@ use andon::{
     model::view::SessionView,
 };
 use serde_json::{Value, json};
-use std::{
-    fs::File,
-    sync::Arc,
-    time::{Duration, Instant},
-};
+use std::{fs::File, sync::Arc};
 
 struct Desk<'a> {
     /// The daemon, and dunst.
@@ -228,20 +224,24 @@ fn a_stopped_tmux_holds_up_neither_the_look_at_another_session_nor_next() {
         await_agent(&home, name);
     }
     let ((_api, api), (_other, other)) = (desk.screen.xterm(&[&agent, "api"]), desk.screen.xterm(&["cat"]));
+    let noting = r#"case "$*" in *list-clients*) echo >> ~/looks; esac; PATH=${PATH#*:} exec tmux "$@""#;
+    script(&home, "stand-ins/tmux", noting);
     tmux.while_stopped(|| {
         desk.turn("api");
         desk.await_session("api", |session| session.unseen);
         let went = home.andon(&["next"]).output().unwrap();
         assert!(went.status.success() && desk.screen.active() == api, "{went:?}");
 
-        // By now a look at tmux has timed out, after which it is left alone for 15 seconds.
-        desk.screen.activate(&other);
-        desk.turn("api");
-        wait_until(|| home.read("printed").contains("api is done") && desk.dunstctl(&["count", "displayed"]) == "1");
-        std::thread::sleep(Duration::from_secs(4));
-        desk.screen.activate(&api);
-        let began = Instant::now();
-        desk.await_session("api", |session| !session.unseen);
-        assert!(began.elapsed() < Duration::from_secs(8));
+        // A look at tmux comes round now and then, but the looks at `api` are not part of it.
+        let is_seen_without_tmux = || {
+            desk.screen.activate(&other);
+            let looks = home.read("looks");
+            desk.turn("api");
+            desk.await_session("api", |session| session.unseen);
+            desk.screen.activate(&api);
+            desk.await_session("api", |session| !session.unseen);
+            !looks.is_empty() && home.read("looks") == looks
+        };
+        wait_until(is_seen_without_tmux);
     });
 }

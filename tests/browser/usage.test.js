@@ -1,6 +1,8 @@
 // The usage page.
 
 import assert from "node:assert/strict";
+import { isDeepStrictEqual } from "node:util";
+import { until } from "./home.js";
 import { expect, expectText, scenario, texts } from "./scenario.js";
 import { weekOfUsage } from "./scenes.js";
 
@@ -26,9 +28,12 @@ async function restartInUtc(home) {
   await home.start();
 }
 
+/** An update replaces the chart's elements, and one that has been replaced has no box. */
+const boxOf = (locator) => until(() => locator.boundingBox());
+
 /** The middle of an element, as a part of the plot's width. */
 async function across(page, locator) {
-  const [plot, box] = [await page.locator(".plot").boundingBox(), await locator.boundingBox()];
+  const [plot, box] = [await boxOf(page.locator(".plot")), await boxOf(locator)];
   return (box.x + box.width / 2 - plot.x) / plot.width;
 }
 
@@ -45,7 +50,7 @@ scenario("the usage page shows limits, pace, the chart, projects, apps and the p
   assert.deepEqual(await texts(page, ".apps li")(), ["Claude Code71%", "Chats21%", "Cowork8%"]);
   await expectText(page, "#accounts .pairs", /Max 5x.*\$12\.40 of \$50\.00/s);
 
-  const [plot, now] = [await page.locator(".plot").boundingBox(), await page.locator(".now").boundingBox()];
+  const [plot, now] = [await boxOf(page.locator(".plot")), await boxOf(page.locator(".now"))];
   assert.ok(Math.abs((now.x + now.width / 2 - plot.x) / plot.width - 4.5 / 7) < 0.01);
   assert.ok(Math.abs((now.y + now.height / 2 - plot.y) / plot.height - 0.45) < 0.01);
   await page.locator(".plot").hover({ position: { x: plot.width - 5, y: 50 } });
@@ -68,7 +73,7 @@ scenario(
     const since = `Since ${local(Math.floor(Date.now() / DAY) * DAY)}`;
     await expect(texts(page, "#accounts thead th"), ["Project", "Week", since, "Tokens"]);
 
-    const { width } = await page.locator(".plot").boundingBox();
+    const { width } = await boxOf(page.locator(".plot"));
     await page.locator(".plot").hover({ position: { x: (width * 2) / 7, y: 50 } });
     await expect(texts(page, ".reading"), [`${local(read)} · 30%`]);
     const column = await across(page, page.locator(".day", { hasText: local(read).slice(0, 3) }).first());
@@ -88,7 +93,7 @@ scenario(
     await context.clock.setFixedTime(Date.now() + shift);
     await context.addInitScript((shift) => {
       const parse = JSON.parse;
-      const move = (key, value) => (["at", "start", "end"].includes(key) && value ? value + shift : value);
+      const move = (key, value) => (["at", "start", "end", "now"].includes(key) && value ? value + shift : value);
       JSON.parse = (text) => parse(text, move);
     }, shift);
     const page = await open("#usage");
@@ -107,10 +112,13 @@ scenario("one reading has a chart, which says when the week runs out, as the hea
   cache(home, { five_hour: limit(99.6, Date.now() + HOUR), seven_day: limit(45, Date.now() + 6.5 * DAY) });
   const page = await open("#usage");
   await expect(texts(page, ".figure b"), ["99%", "45%"]);
-  const ends = await texts(page, ".limits .outlook")();
-  assert.match(ends[1], /^runs out (\w{3} )?\d\d:\d\d$/);
-  assert.deepEqual([await texts(page, ".meter .news")(), await page.innerText(".projection")], [ends, ends[1]]);
-  assert.ok(home.andon("usage").includes(ends[1]));
+  // The forecast moves on each minute, which may fall between two of these readings.
+  await until(async () => {
+    const ends = await texts(page, ".limits .outlook")();
+    assert.match(ends[1], /^runs out (\w{3} )?\d\d:\d\d$/);
+    const others = [await texts(page, ".meter .news")(), await page.innerText(".projection")];
+    return isDeepStrictEqual(others, [ends, ends[1]]) && home.andon("usage").includes(ends[1]);
+  });
   assert.equal(await page.innerText(".chart .note"), "No earlier readings: this is the average.");
 });
 
