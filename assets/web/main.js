@@ -7,7 +7,7 @@ import { noteChange, noteDeath } from "./alerts.js";
 import { runClocks } from "./clocks.js";
 import { isSecondClick, openDialog } from "./dialogs.js";
 import { dialog, element, fill, find, set } from "./dom.js";
-import { clearFilter, field, startFilter } from "./filter.js";
+import { clearFilter, isFiltering, startFilter } from "./filter.js";
 import { learnIcons, lightTab } from "./icons.js";
 import { inspect, inspected, showEnded } from "./inspector.js";
 import { startKeys } from "./keys.js";
@@ -132,5 +132,5 @@ function mark(wanted, key = headInSight()) {
 /** The headline's session, unless the page or a filter hides it. */
 function headInSight() {
   const { page } = document.body.dataset;
-  return page === "icon" || (page === "sessions" && !field.value) ? (summary?.head ?? undefined) : undefined;
+  return page === "icon" || (page === "sessions" && !isFiltering()) ? (summary?.head ?? undefined) : undefined;
 }
