@@ -220,7 +220,8 @@ pub fn watch_idle(what: &str, home: &Home, redrawn: &[Client]) {
     // Until its spare threads have gone, since their time would go with them.
     pass(2);
     let before = cpu_time(daemon);
-    let watched = time(|| pass(5));
+    // Five minutes, in which it notes once that the turns go on.
+    let watched = time(|| pass(10));
     let what = format!("daemon, 10 sessions, {what}");
     report(&what, 100.0 * (cpu_time(daemon) - before).div_duration_f64(watched), "% CPU", Some(0.02));
     report(&format!("{what}: private"), private_mib(daemon), "MiB", Some(2.0));

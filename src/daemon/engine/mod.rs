@@ -30,8 +30,8 @@ use tokio::time::Instant;
 /// A wall clock that is behind the latest input by more than this has been set back.
 const CLOCK_STEP: Duration = Duration::from_millis(50);
 
-/// A note is made at the first commit after this long, so a crash takes a minute or two from a turn in the log.
-const NOTE_INTERVAL: Duration = Duration::from_mins(1);
+/// About the most that a crash takes from a quiet turn in the log. Each note is a write to the disk.
+const NOTE_INTERVAL: Duration = Duration::from_mins(5);
 
 pub struct Engine {
     paths: Arc<Paths>,
@@ -116,7 +116,7 @@ impl Engine {
         Clocks::read().slept_since(self.clocks).is_some()
     }
 
-    /// Journals that the daemon has watched until now, which is how far the next one will count a turn that it finds over.
+    /// Journals that the daemon has watched until now. The next one counts a turn that it finds over up to there.
     pub fn note_watching(&mut self) {
         self.note_at = Instant::now() + NOTE_INTERVAL;
         if self.monitor.is_logging_a_turn() {
