@@ -10,7 +10,6 @@ use crate::{
     tmux::Tmux,
 };
 use serde_json::json;
-use std::fs;
 use std::process::Stdio;
 
 #[test]
@@ -56,7 +55,32 @@ fn the_far_pane_is_selected_and_the_window_of_its_own_login_is_raised() {
 
 #[test]
 #[ignore = "needs sshd, tmux, Xvfb and xterm"]
-fn a_login_that_can_not_be_brought_forward_fails_the_jump_or_gives_way_to_a_later_one() {
+fn a_login_that_is_out_of_sight_fails_the_jump_or_gives_way_to_a_later_one() {
+    let alone = |near: &Home| {
+        assert!(near.fails(&["next"]).contains("nobody is attached") && near.list()[0]["unseen"] == true);
+    };
+    beside_a_later_login(&[], alone, |near, far, screen, window| {
+        near.ok(&["next"]);
+        assert_eq!(screen.active(), window);
+        screen.xdotool(&["key", "x", "Return"]);
+        wait_for(|| far.read("api.typed"), |typed| typed == "x\n");
+    });
+}
+
+#[test]
+#[ignore = "needs sshd, tmux, Xvfb and xterm"]
+fn a_login_whose_window_andon_has_no_way_to_raise_moves_no_other() {
+    let on_wayland = ["env", "-u", "TMUX", "-u", "TMUX_PANE", "WAYLAND_DISPLAY=wayland-0"];
+    let check = |near: &Home, _: &Home, screen: &Screen, window: &str| {
+        let went = near.andon(&["next"]).output().unwrap();
+        assert!(String::from_utf8_lossy(&went.stderr).contains("Wayland") && screen.active() != window, "{went:?}");
+    };
+    beside_a_later_login(&on_wayland, |_| {}, check);
+}
+
+/// The first login shows `api`, from a detached tmux here and through `wrapper`, and `alone` is called. Then a
+/// second shows another session, and `check` gets the near and far homes, the screen and that login's window.
+fn beside_a_later_login(wrapper: &[&str], alone: impl Fn(&Home), check: impl Fn(&Home, &Home, &Screen, &str)) {
     let (server, near, far) = (Server::start(), Home::new(), Home::new());
     let (screen, agent, _quiet) = (Screen::start(&near), agent(&far), Quiet(&[&far]));
     server.introduce(&near, server.port);
@@ -72,11 +96,11 @@ fn a_login_that_can_not_be_brought_forward_fails_the_jump_or_gives_way_to_a_late
         .map(|name| format!("-oRemoteCommand=TERM=xterm exec tmux -S {} attach -t {name}", tmux.socket.display()));
     let [old, new] = [&old, &new].map(|attach| [ssh.to_str().unwrap(), "-oClearAllForwardings=yes", attach, "devbox"]);
     let used_at = || tmux.run(&["list-clients", "-F", "#{client_activity}"]);
-    let (_detached, _unlink) = (Tmux::start(&near, "local", (80, 24), &old), Unlink(&near));
+    let (_detached, _unlink) = (Tmux::start(&near, "local", (80, 24), &[wrapper, &old].concat()), Unlink(&near));
     wait_for(used_at, |times| !times.is_empty());
     near.ok(&["remote", "add", "devbox"]);
     expect(&near, &["devbox:api waiting_input"]);
-    assert!(near.fails(&["next"]).contains("nobody is attached") && near.list()[0]["unseen"] == true);
+    alone(&near);
 
     let (_login, window) = screen.xterm(&new);
     let use_it = || {
@@ -85,17 +109,7 @@ fn a_login_that_can_not_be_brought_forward_fails_the_jump_or_gives_way_to_a_late
     };
     wait_for(use_it, |times| times.split_once('\n').is_some_and(|(one, other)| one != other));
     let _other = screen.xterm(&["cat"]);
-    // The user's own command may be able to bring the first one forward.
-    let config = fs::read_to_string(near.paths.config_file()).unwrap();
-    near.configure(&format!("focus_command = 'false'\n{config}"));
-    near.fails(&["next"]);
-    assert!(tmux.run(&["list-clients", "-F", "#S"]).contains("misc"));
-
-    near.configure(&config);
-    near.ok(&["next"]);
-    assert_eq!(screen.active(), window);
-    screen.xdotool(&["key", "x", "Return"]);
-    wait_for(|| far.read("api.typed"), |typed| typed == "x\n");
+    check(&near, &far, &screen, &window);
 }
 
 #[test]

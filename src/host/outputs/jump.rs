@@ -165,9 +165,10 @@ fn to_remote(paths: &Paths, host: &Text, session: &SessionView, has_focus_comman
         anyhow::Ok((arrival.holder.map(terminals::go_to_process).unwrap_or_default(), arrival))
     };
     let (mut trip, mut arrival) = go(false)?;
-    // A window that andon has no way to raise may well be in sight, and so may any that `focus_command` has yet to try.
+    // A window that andon has no way to raise may well be in sight, and `focus_command` may yet bring forward any.
     let is_hidden = !has_focus_command && (trip.is_behind || (trip.reached.is_empty() && trip.obstacle.is_none()));
-    if (is_hidden || arrival.holder.is_none()) && !arrival.raised && arrival.has_later_login {
+    let is_in_no_terminal = trip.viewer.is_none();
+    if (is_hidden || is_in_no_terminal) && !arrival.raised && arrival.has_later_login {
         let (later_trip, later) = go(true)?;
         if later.raised || later.holder.is_some() || !trip.is_behind {
             (trip, arrival) = (later_trip, later);
