@@ -401,6 +401,10 @@ fn after_a_switch_of_login_only_later_work_shares_only_later_use() {
     assert_eq!(weeks(), [None, Some(0.0)]);
     sign_in("two", 76);
     assert_eq!(weeks(), [None, Some(6.0)]);
+    for (week, share) in [(0, 0.0), (30, 15.0)] {
+        sign_in("two", week);
+        assert_eq!(weeks(), [None, Some(share)]);
+    }
 }
 
 #[test]

@@ -302,7 +302,9 @@ impl Account {
     /// What a login had used of this week when it came to this directory. The work since is not to be charged with that.
     fn used_before_switch(&self, week: &Limit) -> f32 {
         let switch = self.switched_at.zip(week.resets_at).filter(|(at, end)| *at > *end - WEEK);
-        switch.map_or(0.0, |(at, end)| self.history.week(at, end).next().map_or(week.percent, |first| first.percent))
+        // That is the first reading since, unless the provider has lowered the figure.
+        let lowest = |(at, end)| self.history.week(at, end).map(|sample| sample.percent).fold(week.percent, f32::min);
+        switch.map_or(0.0, lowest)
     }
 
     /// Every project's share of the weekly limit, or with none of all use, heaviest first. Empty unless the split is of
