@@ -17,6 +17,7 @@ use serde_json::{Value, json};
 use std::{
     collections::BTreeSet,
     env, fs,
+    path::PathBuf,
     process::Command,
     sync::atomic::{AtomicBool, AtomicU64, Ordering},
     thread,
@@ -133,13 +134,30 @@ fn expect_every_state(home: &Home, sessions: &[Session]) {
     wait_for(board, |boards| boards[0]["status"]["state"] == "waiting_user" && boards[0]["status"]["link"] == "ok");
 }
 
-/// The daemon's descriptors, threads and KiB of its own memory.
+/// The daemon's threads in the runtime's pool, or else the others: each one's path, and how much it has run.
+fn threads(pid: u32, is_pooled: bool) -> BTreeSet<(PathBuf, String)> {
+    let describe = |thread: PathBuf| {
+        let read = |file| fs::read_to_string(thread.join(file)).ok();
+        let (name, has_run) = (read("comm")?, read("schedstat")?);
+        (name.starts_with("tokio") == is_pooled).then_some((thread, has_run))
+    };
+    fs::read_dir(format!("/proc/{pid}/task")).unwrap().flatten().filter_map(|thread| describe(thread.path())).collect()
+}
+
+/// Spare threads take turns at the periodic work, so the pool keeps any that were once busy together, and its size shows
+/// no leak. But each soon runs or ends, unless it is stuck.
+fn expect_no_stuck_thread(pid: u32) {
+    let before = threads(pid, true);
+    assert!(!before.is_empty());
+    wait_for(|| threads(pid, true), |now| now.is_disjoint(&before));
+}
+
+/// The daemon's descriptors, threads outside the pool, and KiB of its own memory.
 fn footprint(pid: u32) -> [usize; 3] {
-    let count = |folder: &str| fs::read_dir(format!("/proc/{pid}/{folder}")).unwrap().count();
     let status = fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
     let memory =
         status.lines().find_map(|line| line.strip_prefix("RssAnon:")?.trim_end_matches("kB").trim().parse().ok());
-    [count("fd"), count("task"), memory.unwrap()]
+    [fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count(), threads(pid, false).len(), memory.unwrap()]
 }
 
 /// Returns how many have fired.
@@ -214,6 +232,7 @@ fn stress() {
             println!("descriptors, threads and KiB: {before:?} before, {after:?} after");
             before = after;
         }
+        expect_no_stuck_thread(daemon);
         alerts += expect_no_alert_twice(&home);
     }
 
