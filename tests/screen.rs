@@ -147,6 +147,12 @@ pub fn agent_hook(home: &Home, name: &str, event: &str, mut fields: Value) {
     run_hook(home.andon(&["hook"]).env("CLAUDE_PID", pid), fields.to_string().as_bytes());
 }
 
+/// Has the [`agent`] of this name finish another turn.
+pub fn agent_turn(home: &Home, name: &str) {
+    agent_hook(home, name, "UserPromptSubmit", json!({ "prompt": "go" }));
+    agent_hook(home, name, "Stop", json!({}));
+}
+
 /// Waits until the [`agent`] of this name is listed, and returns its pid.
 #[track_caller]
 pub fn await_agent(home: &Home, name: &str) -> u32 {

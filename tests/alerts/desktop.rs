@@ -4,7 +4,7 @@
 use crate::{
     home::{Home, Running, wait_for, wait_until},
     remotes::far::script,
-    screen::{Screen, agent, agent_hook, await_agent},
+    screen::{Screen, agent, agent_hook, agent_turn, await_agent},
     tmux::Tmux,
 };
 use andon::{
@@ -70,8 +70,7 @@ impl<'a> Desk<'a> {
     }
 
     fn turn(&self, name: &str) {
-        self.hook(name, "UserPromptSubmit", json!({ "prompt": "go" }));
-        self.hook(name, "Stop", json!({}));
+        agent_turn(self.home, name);
     }
 
     #[track_caller]

@@ -3,7 +3,7 @@
 
 use crate::{
     home::{ANDON, Home, Running, wait_for, wait_until},
-    screen::{Screen, agent, agent_hook, await_agent},
+    screen::{Screen, agent, agent_hook, agent_turn, await_agent},
     tmux::Tmux,
 };
 use andon::{
@@ -49,11 +49,9 @@ fn await_agents(home: &Home, names: &[&str]) {
     }
 }
 
-/// Has the agent of this name finish another turn.
-fn finish_turn(home: &Home, name: &str) {
-    agent_hook(home, name, "UserPromptSubmit", json!({}));
-    agent_hook(home, name, "Stop", json!({}));
-    wait_until(|| is_unseen(home, name));
+/// The desktop's variables, to go before a command in a shell.
+fn as_assignments(screen: &Screen) -> String {
+    screen.variables.iter().map(|(name, value)| format!("{name}='{value}' ")).collect()
 }
 
 fn doctor(home: &Home) -> String {
@@ -123,7 +121,7 @@ fn a_pane_that_a_terminal_has_only_inherited_is_left_alone() {
     let (screen, agent) = (Screen::start(&home), agent(&home));
     let tmux = Tmux::start(&home, "work", (80, 24), &["cat"]);
     let _desk = Tmux::showing(&tmux);
-    let desktop = screen.variables.iter().map(|(name, value)| format!("{name}='{value}' ")).collect::<String>();
+    let desktop = as_assignments(&screen);
     // The first stays below the pane, and the second leaves it, as an editor does.
     tmux.run(&["new-window", "-d", &format!("{desktop} xterm -e {agent} api")]);
     tmux.run(&["new-window", "-d", &format!("({desktop} xterm -e {agent} web &); cat")]);
@@ -264,13 +262,14 @@ os.execvp('xterm', ['xterm', '-e', 'cat'])";
 fn next_does_not_pass_over_a_pane_that_its_terminal_has_only_inherited() {
     let home = Home::new();
     let (screen, agent) = (Screen::start(&home), agent(&home));
-    let desktop = screen.variables.iter().map(|(name, value)| format!("{name}='{value}' ")).collect::<String>();
+    let desktop = as_assignments(&screen);
     let editor = format!("xterm -e sh -c 'until [ -e ~/now ]; do sleep 0.1; done; {ANDON} next; echo $? > ~/went'");
     let tmux = Tmux::start(&home, "work", (80, 24), &[&format!("{desktop} {editor} & exec {agent} api")]);
     let _desk = Tmux::showing(&tmux);
     wait_until(|| !screen.active().is_empty() && !tmux.run(&["list-clients"]).is_empty());
     let _others = [screen.xterm(&[&agent, "web"]), screen.xterm(&["cat"])];
-    finish_turn(&home, "web");
+    agent_turn(&home, "web");
+    wait_until(|| is_unseen(&home, "web"));
     home.write("now", "");
     wait_for(|| home.read("went"), |status| status == "0\n");
     assert_eq!(["api", "web"].map(|name| is_unseen(&home, name)), [false, true]);
